@@ -1,0 +1,258 @@
+"""Runs the IR. This is the only way in which the compiler executes what an agent wrote."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import deepcopy
+from typing import Any, Protocol
+
+from freeze.errors import ToolError
+from freeze.guards import GuardTripped
+from freeze_compiler.ir import library
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+
+Variables = dict[str, Any]
+
+MAX_TURNS = 200_000
+MAX_SIZE = 1_000_000
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+    "//": operator.floordiv, "%": operator.mod, "**": operator.pow,
+    "|": operator.or_, "&": operator.and_,
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le,
+    ">": operator.gt, ">=": operator.ge, "is": operator.is_, "is not": operator.is_not,
+    "in": lambda a, b: a in b, "not in": lambda a, b: a not in b,
+}  # fmt: skip
+COLLECTIONS: dict[str, Callable[[Any], Any]] = {
+    "list": list, "tuple": tuple, "set": set, "dict": dict, "generator": iter,
+}  # fmt: skip
+CONVERSIONS: dict[str, Callable[[Any], Any]] = {"": lambda x: x, "r": repr, "s": str, "a": ascii}
+ORDERED = frozenset({"enumerate", "extend", "filter", "iter", "join", "list", "map", "tuple", "zip"})
+
+
+class Unknown(BaseException):
+    """The recordings do not say what this read would have returned."""
+
+
+class World(Protocol):
+    def read(self, tool: str, arguments: dict[str, Any]) -> Any: ...
+    def call(self, tool: str, arguments: dict[str, Any]) -> Any: ...
+    def decide(self, decision: s.Decide, evidence: Variables, options: Variables) -> Variables: ...
+
+
+class Choices:
+    """A decision's answer, as the program sees it."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.values = dict(values)
+
+
+class Returned(BaseException):
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+class Interpreter:
+    """`watch` is shown every term with its value, and every `Var` as it is bound."""
+
+    def __init__(
+        self,
+        inputs: Mapping[str, Any],
+        world: World,
+        watch: Callable[[t.Term, Any], None] | None = None,
+    ) -> None:
+        self._inputs, self._world, self._watch = inputs, world, watch
+        self._turns = 0
+
+    def value(self, term: t.Term, variables: Variables) -> Any:
+        result = self._compute(term, variables)
+        if self._watch:
+            self._watch(term, result)
+        return result
+
+    def _compute(self, term: t.Term, variables: Variables) -> Any:
+        value = self.value
+        match term:
+            case t.Var(name):
+                return variables[name]
+            case t.Const(constant):
+                return constant
+            case t.Item(base, key):
+                return value(base, variables)[value(key, variables)]
+            case t.Apply():
+                return self._apply(term, variables)
+            case t.Input(name):
+                return self._inputs[name]
+            case t.Binary(symbol, left, right):
+                return _operate(symbol, value(left, variables), value(right, variables))
+            case t.Global(name):
+                return library.resolve(name)
+            case t.Attr(base, name):
+                return _attribute(value(base, variables), name)
+            case t.Read(tool, arguments):
+                return self._world.read(tool, self._named(arguments, variables))
+            case t.Call(tool, arguments):
+                return self._world.call(tool, self._named(arguments, variables))
+            case t.Unary(symbol, operand):
+                result = value(operand, variables)
+                return not result if symbol == "not" else -result
+            case t.Logic(symbol, operands):
+                for operand in operands:
+                    result = value(operand, variables)
+                    if bool(result) == (symbol == "or"):
+                        break
+                return result
+            case t.Choice(test, then, otherwise):
+                return value(then if value(test, variables) else otherwise, variables)
+            case t.Text(pieces):
+                return "".join(self._piece(piece, variables) for piece in pieces)
+            case t.Slice(lower, upper, step):
+                return slice(*(end and value(end, variables) for end in (lower, upper, step)))
+            case t.Pair(key, item):
+                return value(key, variables), value(item, variables)
+            case t.Display(kind, items):
+                return COLLECTIONS[kind](self._spread(items, variables))
+            case t.Comprehension(kind, element, clauses):
+                scopes = self._scopes(clauses, dict(variables))
+                return COLLECTIONS[kind](value(element, scope) for scope in scopes)
+            case t.Lambda(parameters, body):
+                names = t.Display("tuple", parameters)
+                return lambda *given: value(body, self._bind(names, given, dict(variables)))
+            case s.Block(_, body):
+                return self.answer(body, dict(variables))
+        raise TypeError(f"not a term: {term!r}")
+
+    def answer(self, body: s.Body, variables: Variables) -> Any:
+        """Run a body to its `Return`."""
+        try:
+            self.run(body, variables)
+        except Returned as returned:
+            return returned.value
+        return None
+
+    def run(self, body: s.Body, variables: Variables) -> s.Break | s.Continue | None:
+        for statement in body:
+            if jump := self._step(statement, variables):
+                return jump
+        return None
+
+    def _step(self, statement: s.Statement, variables: Variables) -> s.Break | s.Continue | None:
+        match statement:
+            case s.Assign(target, term):
+                self._bind(target, self._own(term, variables), variables)
+            case s.Do(term):
+                self.value(term, variables)
+            case s.If(test, then, otherwise):
+                return self.run(then if self.value(test, variables) else otherwise, variables)
+            case s.For(target, source, body, otherwise):
+                for row in self._iterate(self._own(source, variables)):
+                    if self.run(body, self._bind(target, row, variables)) == s.Break():
+                        return None
+                return self.run(otherwise, variables)
+            case s.While(test, body):
+                while self.value(test, variables) and self.run(body, variables) != s.Break():
+                    self._turn()
+            case s.Try(body, handler):
+                try:
+                    return self.run(body, variables)
+                except ToolError:
+                    return self.run(handler, variables)
+            case s.Break() | s.Continue():
+                return statement
+            case s.Return(term):
+                raise Returned(self.value(term, variables))
+            case s.Stop(reason):
+                raise GuardTripped(reason)
+            case s.Decide(target, _, fields, evidence):
+                options = {f.name: self.value(f.options, variables) for f in fields if f.options}
+                chosen = self._world.decide(statement, self._named(evidence, variables), options)
+                self._bind(target, Choices(chosen), variables)
+        return None
+
+    def _own(self, term: t.Term, variables: Variables) -> Any:
+        """A value that the program may change without touching the recordings or the IR."""
+        result = self.value(term, variables)
+        shared = not term.free and isinstance(result, list | dict | set)
+        return deepcopy(result) if shared else result
+
+    def _bind(self, target: t.Term, value: Any, variables: Variables) -> Variables:
+        match target:
+            case t.Var(name):
+                variables[name] = value
+                if self._watch:
+                    self._watch(target, value)
+            case t.Item(base, key):
+                self.value(base, variables)[self.value(key, variables)] = value
+            case t.Display(_, targets):
+                for inner, part in zip(targets, self._iterate(value), strict=True):
+                    self._bind(inner, part, variables)
+            case _:
+                raise TypeError(f"cannot assign to {target!r}")
+        return variables
+
+    def _apply(self, term: t.Apply, variables: Variables) -> Any:
+        function = self.value(term.function, variables)
+        arguments = list(self._spread(term.arguments, variables))
+        if any(isinstance(one, set | frozenset) for one in arguments):
+            _refuse_if(library.applied(term) in ORDERED, "a set has no fixed order")
+        result = function(*arguments, **self._named(term.keywords, variables))
+        _refuse_if(isinstance(result, range | str) and len(result) > MAX_SIZE * 100, "too long")
+        return result
+
+    def _named(self, keywords: tuple[t.Keyword, ...], variables: Variables) -> Variables:
+        return {keyword.name: self.value(keyword.value, variables) for keyword in keywords}
+
+    def _spread(self, items: tuple[t.Term, ...], variables: Variables) -> Iterator[Any]:
+        for item in items:
+            if isinstance(item, t.Spread):
+                many = self.value(item.value, variables)
+                yield from self._iterate(many)
+            else:
+                yield self.value(item, variables)
+
+    def _piece(self, piece: str | t.Slot, variables: Variables) -> str:
+        if isinstance(piece, str):
+            return piece
+        return format(CONVERSIONS[piece.conversion](self.value(piece.value, variables)), piece.spec)
+
+    def _scopes(self, clauses: tuple[t.Clause, ...], variables: Variables) -> Iterator[Variables]:
+        if not clauses:
+            yield variables
+            return
+        clause = clauses[0]
+        for row in self._iterate(self.value(clause.source, variables)):
+            self._bind(clause.target, row, variables)
+            if all(self.value(test, variables) for test in clause.tests):
+                yield from self._scopes(clauses[1:], variables)
+
+    def _iterate(self, rows: Iterable[Any]) -> Iterator[Any]:
+        _refuse_if(isinstance(rows, set | frozenset), "a set has no fixed order")
+        for row in rows:
+            self._turn()
+            yield row
+
+    def _turn(self) -> None:
+        self._turns += 1
+        _refuse_if(self._turns > MAX_TURNS, "too many turns of a loop")
+
+
+def _refuse_if(condition: bool, reason: str) -> None:
+    if condition:
+        raise ValueError(reason)
+
+
+def _attribute(base: Any, name: str) -> Any:
+    if isinstance(base, Choices):
+        return base.values.get(name)
+    _refuse_if(name not in library.ATTRIBUTES, f"{name} is not in the library")
+    return getattr(base, name)
+
+
+def _operate(symbol: str, left: Any, right: Any) -> Any:
+    if symbol == "**":
+        _refuse_if(abs(right) > 1000 or abs(left) > MAX_SIZE**3, "too large a power")
+    elif symbol == "*":
+        for many, times in ((left, right), (right, left)):
+            _refuse_if(isinstance(many, str | list | tuple) and len(many) * times > MAX_SIZE, "too long")
+    return OPERATORS[symbol](left, right)

@@ -1,0 +1,74 @@
+"""What all IR nodes share: they are immutable, compare by structure, and can be walked."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+
+T = TypeVar("T")
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def node(cls: type[T]) -> type[T]:
+    return dataclass(frozen=True, eq=False)(cls)
+
+
+class Node:
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+
+    @cached_property
+    def parts(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self.__match_args__)
+
+    @cached_property
+    def children(self) -> tuple["Node", ...]:
+        flat = (one for part in self.parts for one in (part if type(part) is tuple else (part,)))
+        return tuple(one for one in flat if isinstance(one, Node))
+
+    @cached_property
+    def nodes(self) -> tuple["Node", ...]:
+        """This node and all below it, parents first, each once."""
+        return tuple(dict.fromkeys((self, *(n for child in self.children for n in child.nodes))))
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        """The variables that this node reads and does not bind itself."""
+        return self._free()
+
+    def _free(self) -> frozenset[str]:
+        return frozenset().union(*(child.free for child in self.children))
+
+    def find(self, kind: type[T]) -> Iterator[T]:
+        return (one for one in self.nodes if isinstance(one, kind))
+
+    def map(self, change: Callable[[Any], Any]) -> Self:
+        """This node with `change` applied to each of its children."""
+
+        def mapped(part: Any) -> Any:
+            if type(part) is tuple:
+                return tuple(change(one) if isinstance(one, Node) else one for one in part)
+            return change(part) if isinstance(part, Node) else part
+
+        return type(self)(*map(mapped, self.parts)) if self.children else self
+
+    def rewrite(self, change: Callable[[Any], Any]) -> Any:
+        """This node with `change` applied to everything in it, children first."""
+        return change(self.map(lambda child: child.rewrite(change)))
+
+    def replace(self, replacements: Mapping[Any, Any]) -> Any:
+        """This node with the outermost occurrences of some nodes swapped for others."""
+        if self in replacements:
+            return replacements[self]
+        return self.map(lambda child: child.replace(replacements))
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((type(self).__name__, self.parts))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if self is other:
+            return True
+        return type(other) is type(self) and self._hash == other._hash and self.parts == other.parts

@@ -1,0 +1,148 @@
+"""Checks that generated code makes. Each stops the run when the data is unlike the recorded runs."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+__all__ = [
+    "GuardTripped",
+    "agreed",
+    "expect",
+    "expect_complete",
+    "expect_reply",
+    "expect_rows",
+    "first",
+    "greatest",
+    "last",
+    "least",
+    "only",
+    "until_exhausted",
+]
+
+T = TypeVar("T")
+
+_NO_ROWS = re.compile(
+    r"\W*(no\b[\w\s'-]*\b(found|results?|match\w*|exists?|available|yet)\b|nothing (found|match\w*)"
+    r"|none found|(0|zero) (results|matches|rows)|there (are|is|were) no\b).*",
+    re.IGNORECASE | re.DOTALL,
+)
+_REFUSAL = re.compile(
+    r"^\W*(no|nothing|sorry|please)\b|n't\b|\b(not|cannot|unable|error|exception|invalid|unknown"
+    r"|missing|must|already|fail(ed|ure)?|denied|refused|rejected|declined|forbidden|locked"
+    r"|insufficient|unavailable|unauthori[sz]ed|exceed(s|ed)|timed out|try again)\b",
+    re.IGNORECASE,
+)
+
+
+class GuardTripped(BaseException):
+    """The run met something new. Not an `Exception`, so that no handler in a node hides it."""
+
+
+def expect(condition: object, what: str) -> None:
+    """Stop unless the condition holds."""
+    if not condition:
+        raise GuardTripped(f"expected {what}")
+
+
+def expect_rows(result: list[T] | str | None) -> list[T]:
+    """The rows of a search that says in words when it found none. Any other words stop the run."""
+    if isinstance(result, list):
+        return result
+    empty = result is None or _NO_ROWS.fullmatch(result)
+    expect(empty, f"rows, but got {_brief(result)}")
+    return []
+
+
+def expect_complete(rows: list[T], *, limit: int) -> list[T]:
+    """The rows of a search that returns at most `limit`, unless there may be more."""
+    expect(len(rows) < limit, f"fewer than {limit} rows: a full page may be cut short")
+    return rows
+
+
+def expect_reply(reply: T, *forms: str) -> T:
+    """A tool's reply, if it has one of these forms, in which `*` is any text and `#` a number.
+
+    A reply that says no, where the form does not, is a refusal even if `*` would cover it.
+    """
+    if not isinstance(reply, str):
+        expect(not forms and not is_refusal(reply), f"acceptance, but got {_brief(reply)}")
+        return reply
+    for form in forms or ("*",):
+        loose = form.startswith("*") and is_refusal(reply) and not is_refusal(form)
+        pattern = re.escape(form).replace(r"\*", ".*").replace(r"\#", r"(?:\d+|\#)")
+        if re.fullmatch(pattern, reply, re.DOTALL) and not loose:
+            return reply
+    wanted = " or ".join(map(repr, forms)) or "acceptance"
+    raise GuardTripped(f"expected {wanted}, but got {_brief(reply)}")
+
+
+def is_refusal(reply: object) -> bool:
+    """Whether a reply reads as a tool saying no. The words are English."""
+    if isinstance(reply, dict):
+        flags = (reply.get(key) is False for key in ("ok", "success", "accepted"))
+        status = reply.get("status")
+        said = isinstance(status, str) and is_refusal(status.replace("_", " "))
+        return bool(reply.get("error") or reply.get("errors")) or any(flags) or said
+    return reply is False or (isinstance(reply, str) and bool(_REFUSAL.search(reply)))
+
+
+def only(rows: Sequence[T], what: str) -> T:
+    """The one row."""
+    expect(len(rows) == 1, f"exactly one {what}, but found {len(rows)}")
+    return rows[0]
+
+
+def first(rows: Sequence[T], what: str) -> T:
+    """The first of at least one row."""
+    expect(rows, f"at least one {what}, but found none")
+    return rows[0]
+
+
+def last(rows: Sequence[T], what: str) -> T:
+    """The last of at least one row."""
+    return first(rows[-1:], what)
+
+
+def least(rows: Sequence[T], what: str, *, key: Callable[[T], Any]) -> T:
+    """The one row with the least key. A tie stops the run."""
+    return _extreme(min, rows, what, key)
+
+
+def greatest(rows: Sequence[T], what: str, *, key: Callable[[T], Any]) -> T:
+    """The one row with the greatest key. A tie stops the run."""
+    return _extreme(max, rows, what, key)
+
+
+def agreed(value: T, *rivals: object, on: str) -> T:
+    """A value that the recorded runs explain in several ways, if those ways agree here too."""
+    for rival in rivals:
+        expect(rival == value, f"one answer for {on}, but got {_brief(value)} and {_brief(rival)}")
+    return value
+
+
+def until_exhausted(
+    search: Callable[[], list[T]], *, limit: int, key: Callable[[T], Hashable]
+) -> Iterator[T]:
+    """Every row of a search that returns at most `limit`, when handling a row takes it out."""
+    handled: set[Hashable] = set()
+    while True:
+        page = search()
+        new = [row for row in page if key(row) not in handled]
+        expect(new or len(page) < limit, "handled rows to leave the search, but it is still full")
+        handled.update(map(key, new))
+        yield from new
+        if len(page) < limit:
+            return
+
+
+def _extreme(
+    best: Callable[[Iterable[Any]], Any], rows: Sequence[T], what: str, key: Callable[[T], Any]
+) -> T:
+    first(rows, what)
+    mark = best(map(key, rows))
+    return only([row for row in rows if key(row) == mark], f"{what} at {_brief(mark)}")
+
+
+def _brief(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 120 else f"{text[:117]}..."
