@@ -1,1 +1,52 @@
-"""freeze."""
+"""Turn a code agent's recorded runs into a typed, tested, checkpointed LangGraph graph."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from freeze.agent import Agent
+    from freeze.errors import CompileError, FreezeError, ModelUnavailable
+    from freeze.model import Reply, ScriptedModel
+    from freeze.runtime import load
+    from freeze.tools import Task, tool
+    from freeze.trace import Trace
+    from freeze_compiler import compile
+
+__all__ = [
+    "Agent",
+    "CompileError",
+    "FreezeError",
+    "ModelUnavailable",
+    "Reply",
+    "ScriptedModel",
+    "Task",
+    "Trace",
+    "compile",
+    "load",
+    "tool",
+]
+
+# Each name loads on first use, so a production process never imports the compiler.
+_HOMES = {
+    "Agent": "freeze.agent",
+    "CompileError": "freeze.errors",
+    "FreezeError": "freeze.errors",
+    "ModelUnavailable": "freeze.errors",
+    "Reply": "freeze.model",
+    "ScriptedModel": "freeze.model",
+    "Task": "freeze.tools",
+    "Trace": "freeze.trace",
+    "compile": "freeze_compiler",
+    "load": "freeze.runtime",
+    "tool": "freeze.tools",
+}
+
+if not TYPE_CHECKING:  # else a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'freeze' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return __all__

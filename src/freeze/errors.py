@@ -1,0 +1,59 @@
+"""The errors that freeze raises on purpose. Each message names the cause and the fix."""
+
+
+class FreezeError(Exception):
+    """The base of every error that is meant to be shown to a user without a traceback."""
+
+
+class CompileError(FreezeError):
+    """The traces cannot be compiled into a graph."""
+
+
+class ModelUnavailable(FreezeError):
+    """The model cannot answer now."""
+
+
+class ToolError(FreezeError):
+    """A tool raised. Carries the type name and message of the original exception."""
+
+    def __init__(self, type_name: str, message: str) -> None:
+        super().__init__(type_name, message)
+        self.type_name = type_name
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.type_name}: {self.message}"
+
+    @classmethod
+    def parse(cls, error: str) -> "ToolError":
+        """The error that a call recorded as "TypeName: message"."""
+        type_name, _, message = error.partition(":")
+        return cls(type_name, message.removeprefix(" "))
+
+
+class ConversionError(FreezeError, ValueError):
+    """A value cannot be read as the date, time or amount that was asked for."""
+
+
+class CodecError(FreezeError, ValueError):
+    """A value cannot be encoded, or data is not an encoded value."""
+
+
+class DefinitionError(FreezeError, ValueError):
+    """A tool, task, agent or model is set up wrongly."""
+
+
+class ArgumentError(FreezeError, TypeError):
+    """A call's arguments do not fit the tool's signature."""
+
+
+class InputError(FreezeError, ValueError):
+    """A run's inputs do not fit its task."""
+
+
+class TraceError(FreezeError):
+    """A trace file cannot be read or written."""
+
+
+class ExecutorError(FreezeError):
+    """The worker process that runs the agent's code cannot start."""

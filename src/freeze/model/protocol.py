@@ -1,0 +1,26 @@
+"""What freeze asks of a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+Message = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A model's answer."""
+
+    text: str
+
+
+@runtime_checkable
+class Model(Protocol):
+    def complete(
+        self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
+    ) -> Reply:
+        """Answer a chat of {"role", "content"} messages, or raise ModelUnavailable.
+
+        With `schema`, the JSON Schema of an object, the reply's text should be such an object.
+        """
+        ...

@@ -1,0 +1,21 @@
+"""What a trace and a graph know of a tool."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Effect = Literal["read", "write"]
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    """A tool's signature as data.
+
+    `parameters` is the JSON Schema of an object whose properties are in signature order, and
+    `returns` that of the result. Each holds its own "$defs".
+    """
+
+    name: str
+    description: str
+    effect: Effect
+    parameters: dict[str, Any]
+    returns: dict[str, Any]

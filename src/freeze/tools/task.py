@@ -1,0 +1,115 @@
+"""A task: a template with `{name}` slots, and the rules for its inputs."""
+
+import difflib
+import json
+import keyword
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from freeze.errors import CodecError, DefinitionError, InputError
+from freeze.tools.tool import by_name
+from freeze.values import encode
+
+_SLOT = re.compile(r"\{\{|\}\}|\{([^\W\d]\w*)\}")
+
+
+class Task:
+    """What to do, and with which tools.
+
+    `check(inputs, output)` says whether an explored run did the job; one that did not is not
+    learned from. `secrets` names environment variables whose values must never be recorded.
+    """
+
+    def __init__(
+        self,
+        template: str,
+        tools: Iterable[Callable[..., Any]] = (),
+        *,
+        check: Callable[[dict[str, Any], Any], object] | None = None,
+        secrets: Iterable[str] = (),
+    ) -> None:
+        if not isinstance(template, str) or not template.strip():
+            raise DefinitionError(
+                'A task needs its text, as in Task("Settle ticket {ticket_id}.").'
+            )
+        if check is not None and not callable(check):
+            raise DefinitionError("check= takes a function: check(inputs, output) -> bool.")
+        if isinstance(secrets, str):
+            raise DefinitionError("secrets= takes a list of names of environment variables.")
+        self.template = template
+        self.tools = tuple(by_name(tools).values())
+        self.check = check
+        self.secrets = tuple(secrets)
+
+    def __repr__(self) -> str:
+        return f"Task({self.template!r})"
+
+    @property
+    def slots(self) -> tuple[str, ...]:
+        return slots(self.template)
+
+    def render(self, inputs: Mapping[str, Any]) -> str:
+        return render(self.template, inputs)
+
+    def check_inputs(self, inputs: Mapping[str, Any]) -> None:
+        """Raise InputError unless a run can start with these inputs."""
+        check_inputs(self.slots, inputs, secrets=self.secrets)
+        for name in ("final_answer", *(each.name for each in self.tools)):
+            if name in inputs:
+                raise InputError(f"The input {name!r} has the name of a tool. Rename one of them.")
+
+
+def slots(template: str) -> tuple[str, ...]:
+    """The names in the template's `{name}` slots, in order, once each."""
+    return tuple(dict.fromkeys(filter(None, _SLOT.findall(template))))
+
+
+def render(template: str, inputs: Mapping[str, Any]) -> str:
+    """The template with its slots filled. `{{` is one brace; other braces stay as they are."""
+    _check_present(slots(template), inputs)
+    return _SLOT.sub(lambda found: str(inputs[found[1]]) if found[1] else found[0][0], template)
+
+
+def check_inputs(
+    required: Iterable[str], inputs: Mapping[str, Any], *, secrets: Iterable[str] = ()
+) -> None:
+    """Raise InputError if an input is missing, badly named, secret or cannot be recorded."""
+    if not isinstance(inputs, Mapping):
+        raise InputError(f"Inputs are a dict of names and values, not a {type(inputs).__name__}.")
+    _check_present(tuple(required), inputs)
+    hidden = {variable: os.environ.get(variable) for variable in secrets}
+    for name, value in inputs.items():
+        if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
+            raise InputError(
+                f"The input name {name!r} cannot be a Python variable. Rename it, using letters, "
+                "digits and underscores, and no Python keyword."
+            )
+        if _is_secret(name, value, hidden):
+            raise InputError(
+                f"The input {name!r} holds a secret, and inputs are recorded and shown to the "
+                "model. Let the tool that needs it read it from the environment."
+            )
+
+
+def _check_present(required: tuple[str, ...], inputs: Mapping[str, Any]) -> None:
+    spare = {str(name).lower(): name for name in inputs if name not in required}
+    faults = []
+    for name in required:
+        if name not in inputs:
+            close = difflib.get_close_matches(name.lower(), spare, n=1)
+            hint = f" You gave {spare[close[0]]!r}: did you mean {name!r}?" if close else ""
+            faults.append(f"The input {name!r} is missing.{hint}")
+    if faults:
+        raise InputError(f"{' '.join(faults)} Give a value for each of: {', '.join(required)}.")
+
+
+def _is_secret(name: str, value: Any, hidden: Mapping[str, str | None]) -> bool:
+    if name in hidden or hasattr(type(value), "get_secret_value"):
+        return True
+    try:
+        text = json.dumps(encode(value))
+    except CodecError as error:
+        raise InputError(f"The input {name!r} cannot be recorded. {error}") from None
+    return any(json.dumps(secret)[1:-1] in text for secret in hidden.values() if secret)

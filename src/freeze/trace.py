@@ -1,0 +1,228 @@
+"""The record of one explored run, and its file format."""
+
+import json
+import os
+import tempfile
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from freeze.errors import CodecError, TraceError
+from freeze.tools import Effect, ToolSpec
+from freeze.values import decode, digest, encode
+
+__all__ = ["Call", "Place", "Status", "Step", "Trace"]
+
+FORMAT = "freeze-trace"
+VERSION = 1
+
+Status = Literal["done", "rejected", "max_steps", "failed"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a call stands in its step's code.
+
+    Lines count from 1 and columns from 0, in characters; the end is exclusive.
+    """
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True)
+class Call:
+    """One tool call. `arguments` holds only those that were passed, by name, as validated.
+
+    `error` is None or "TypeName: message". `place` is None where the call is not written in the
+    step's own code, as under `eval`.
+    """
+
+    tool: str
+    arguments: dict[str, Any]
+    result: Any = None
+    error: str | None = None
+    place: Place | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """One reply of the model, and what running its code did."""
+
+    reply: str
+    code: str
+    printed: str = ""
+    error: str | None = None
+    calls: tuple[Call, ...] = ()
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One run of an agent. Only a run whose status is "done" finished and was accepted.
+
+    `task` is the template, and `error` says why a run is not done.
+    """
+
+    task: str
+    inputs: dict[str, Any]
+    tools: tuple[ToolSpec, ...] = field(repr=False)
+    steps: tuple[Step, ...] = field(repr=False)
+    status: Status
+    output: Any = None
+    error: str | None = None
+    model: str = ""
+    model_calls: int = 0
+
+    @property
+    def id(self) -> str:
+        """A short hash of what was recorded, whichever model it came from."""
+        return digest(self._behaviour())[:12]
+
+    def save(self, folder: str | os.PathLike[str]) -> Path:
+        """Write the trace to `<folder>/<id>.json`, whole or not at all."""
+        header = {"format": FORMAT, "version": VERSION}
+        origin = {"model": self.model, "model_calls": self.model_calls}
+        text = json.dumps(header | origin | self._behaviour(), indent=2, ensure_ascii=False)
+        path = Path(folder) / f"{self.id}.json"
+        try:
+            # A lone surrogate has no UTF-8 form; its backslash form is its JSON escape.
+            _write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
+        except OSError as error:
+            raise TraceError(
+                f"Cannot save a trace in {folder}: {error.strerror}. Choose a writable folder."
+            ) from None
+        return path
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Trace":
+        """Read a saved trace. Raises TraceError with the cause and the fix."""
+        data = _read(Path(path))
+        try:
+            return cls(
+                task=_get(data, "task", str),
+                inputs=_by_name(data, "inputs"),
+                tools=tuple(map(_load_tool, _get(data, "tools", list))),
+                steps=tuple(map(_load_step, _get(data, "steps", list))),
+                status=_choice(data, "status", Status),
+                output=decode(_get(data, "output", object)),
+                error=_get(data, "error", str | None),
+                model=_get(data, "model", str),
+                model_calls=_get(data, "model_calls", int),
+            )
+        except (CodecError, TraceError) as error:
+            raise TraceError(f"{path} is damaged: {error} Remove it, or explore again.") from None
+
+    def _behaviour(self) -> dict[str, Any]:
+        return {
+            "task": self.task,
+            "inputs": encode(self.inputs),
+            "status": self.status,
+            "output": encode(self.output),
+            "error": self.error,
+            "steps": [_dump_step(step) for step in self.steps],
+            "tools": [asdict(spec) for spec in self.tools],
+        }
+
+
+def _dump_step(step: Step) -> dict[str, Any]:
+    return vars(step) | {"calls": [_dump_call(call) for call in step.calls]}
+
+
+def _dump_call(call: Call) -> dict[str, Any]:
+    return vars(call) | {
+        "arguments": encode(call.arguments),
+        "result": encode(call.result),
+        "place": asdict(call.place) if call.place else None,
+    }
+
+
+def _write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        data = json.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise TraceError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError as error:
+        cut = error.reason == "unexpected end of data"
+        raise TraceError(
+            f"{path} is cut off. Restore it, or remove it and explore again."
+            if cut
+            else f"{path} is not UTF-8 text. Save it as UTF-8, or remove it if it is not a trace."
+        ) from None
+    except (RecursionError, ValueError) as error:
+        raise TraceError(
+            f"{path} is cut off or is not JSON ({error}). Restore it, or remove it and explore "
+            "again."
+        ) from None
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise TraceError(f"{path} is not a freeze trace. Move it away from the traces.")
+    version = data.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise TraceError(
+            f"{path} has the newer trace format {version}, and this freeze reads format {VERSION}. "
+            "Upgrade freeze: pip install --upgrade freeze-agents"
+        )
+    if version != VERSION:
+        raise TraceError(f"{path} has no valid format version. Remove it, or explore again.")
+    return data
+
+
+def _load_tool(data: Any) -> ToolSpec:
+    return ToolSpec(
+        name=_get(data, "name", str),
+        description=_get(data, "description", str),
+        effect=_choice(data, "effect", Effect),
+        parameters=_get(data, "parameters", dict),
+        returns=_get(data, "returns", dict),
+    )
+
+
+def _load_step(data: Any) -> Step:
+    return Step(
+        reply=_get(data, "reply", str),
+        code=_get(data, "code", str),
+        printed=_get(data, "printed", str),
+        error=_get(data, "error", str | None),
+        calls=tuple(map(_load_call, _get(data, "calls", list))),
+    )
+
+
+def _load_call(data: Any) -> Call:
+    place = _get(data, "place", dict | None)
+    return Call(
+        tool=_get(data, "tool", str),
+        arguments=_by_name(data, "arguments"),
+        result=decode(_get(data, "result", object)),
+        error=_get(data, "error", str | None),
+        place=None if place is None else Place(*(_get(place, f.name, int) for f in fields(Place))),
+    )
+
+
+def _get(data: Any, name: str, kind: Any) -> Any:
+    if not isinstance(data, dict) or name not in data or not isinstance(data[name], kind):
+        raise TraceError(f"a field {name!r} is missing or has the wrong type.")
+    return data[name]
+
+
+def _choice(data: Any, name: str, options: Any) -> Any:
+    if _get(data, name, str) not in get_args(options):
+        raise TraceError(f"{data[name]!r} is not a known {name}.")
+    return data[name]
+
+
+def _by_name(data: Any, name: str) -> Any:
+    return _get({name: decode(_get(data, name, dict))}, name, dict)
