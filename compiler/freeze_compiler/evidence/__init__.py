@@ -1,0 +1,1 @@
+"""What the compiler learns from: the runs, the task's wording and the tools' descriptions."""

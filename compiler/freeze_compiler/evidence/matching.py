@@ -1,0 +1,41 @@
+"""When two recorded values count as the same."""
+
+import math
+from decimal import Decimal
+from typing import Any, TypeGuard
+
+Number = int | float | Decimal
+
+
+def is_number(value: object) -> TypeGuard[Number]:
+    return isinstance(value, Number) and not isinstance(value, bool)
+
+
+def is_rows(value: object) -> bool:
+    """Whether a value is a non-empty list of records."""
+    return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
+
+
+def same(a: Any, b: Any, *, loosely: bool = False) -> bool:
+    """Equal but for float noise. Loosely, also but for letter case, and 7 for "7"."""
+    if isinstance(a, str) and isinstance(b, str):
+        return a == b or (loosely and a.casefold() == b.casefold())
+    if is_number(a) and is_number(b):
+        return a == b or math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-9)
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+        pairs = zip(a, b, strict=False)
+        return len(a) == len(b) and all(same(x, y, loosely=loosely) for x, y in pairs)
+    if isinstance(a, dict) and isinstance(b, dict):
+        return a.keys() == b.keys() and all(same(a[key], b[key], loosely=loosely) for key in a)
+    if loosely and (is_number(a) or is_number(b)) and (isinstance(a, str) or isinstance(b, str)):
+        return str(a) == str(b)
+    return isinstance(a, bool) == isinstance(b, bool) and bool(a == b)
+
+
+def plain(value: Any) -> Any:
+    """A value with its records as plain dicts, as nodes see them."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(plain, value))
+    return value

@@ -1,0 +1,135 @@
+"""Traces, checked and reduced to what each run read, wrote and answered."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from freeze.errors import CompileError
+from freeze.tools import ToolSpec
+from freeze.trace import Trace
+from freeze_compiler.evidence.matching import plain, same
+from freeze_compiler.evidence.refusals import refusals
+from freeze_compiler.evidence.wording import Wording
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    """A recorded call, less the arguments that only repeat a default."""
+
+    tool: str
+    arguments: dict[str, Any]
+    result: Any
+    error: str | None
+    epoch: int = 0  # how many accepted writes came before it
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    name: str  # the trace's id
+    trace: Trace = field(repr=False)
+    inputs: dict[str, Any]
+    reads: tuple[Event, ...] = field(repr=False)
+    writes: tuple[Event, ...] = field(repr=False)  # the accepted ones
+    refused: tuple[Event, ...] = field(repr=False)
+    output: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    task: str
+    tools: Mapping[str, ToolSpec]
+    runs: tuple[Run, ...]  # in order of name, so that the traces' order does not matter
+    unfinished: Mapping[str, str]  # the other traces, with the reason
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording(self.task, self.tools)
+
+    def parameters(self, tool: str) -> dict[str, Any]:
+        return dict(self.tools[tool].parameters.get("properties", {}))
+
+    def without_defaults(self, tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: arguments[name]
+            for name, schema in self.parameters(tool).items()
+            if name in arguments
+            and not ("default" in schema and same(schema["default"], arguments[name]))
+        }
+
+
+def gather(traces: Iterable[Trace]) -> Evidence:
+    """Raises CompileError unless the traces hold finished runs of one task."""
+    distinct = dict(sorted({trace.id: trace for trace in traces}.items()))
+    if not distinct:
+        raise CompileError("There are no traces to compile. Record some with `freeze explore`.")
+    _require_one_task(distinct)
+    finished = {name: trace for name, trace in distinct.items() if trace.status == "done"}
+    unfinished = {
+        name: f"its status is {trace.status!r}" + (f": {trace.error}" if trace.error else "")
+        for name, trace in distinct.items()
+        if name not in finished
+    }
+    if not finished:
+        reasons = "; ".join(f"{name}: {reason}" for name, reason in unfinished.items())
+        raise CompileError(f"No trace is of a finished run ({reasons}). Explore again.")
+    bare = Evidence(next(iter(finished.values())).task, _tools(finished), (), unfinished)
+    calls = {name: _calls(trace, bare) for name, trace in finished.items()}
+    refused = refusals(calls.values(), bare.tools)
+    runs = tuple(_run(name, finished[name], calls[name], refused, bare) for name in finished)
+    return replace(bare, runs=runs)
+
+
+def _require_one_task(traces: Mapping[str, Trace]) -> None:
+    tasks: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for name, trace in traces.items():
+        tasks.setdefault((trace.task, tuple(sorted(trace.inputs))), []).append(name)
+    if len(tasks) > 1:
+        listing = "".join(
+            f"\n  {', '.join(names)}: {task!r}, with inputs {', '.join(inputs) or '(none)'}"
+            for (task, inputs), names in tasks.items()
+        )
+        raise CompileError(
+            f"The traces are of {len(tasks)} different tasks. Compile one task at a time, or "
+            f"remove the traces of its older wording:{listing}"
+        )
+
+
+def _tools(traces: Mapping[str, Trace]) -> dict[str, ToolSpec]:
+    found: dict[str, tuple[str, ToolSpec]] = {}
+    used = {call.tool for trace in traces.values() for step in trace.steps for call in step.calls}
+    for name, trace in traces.items():
+        for spec in trace.tools:
+            other, known = found.setdefault(spec.name, (name, spec))
+            if spec.name in used and replace(spec, description=known.description) != known:
+                raise CompileError(
+                    f"The tool {spec.name} has one signature in trace {other} and another in "
+                    f"{name}. Remove the traces that were recorded before it changed."
+                )
+    return {name: spec for name, (_, spec) in sorted(found.items())}
+
+
+def _calls(trace: Trace, evidence: Evidence) -> list[Event]:
+    return [
+        Event(
+            call.tool,
+            evidence.without_defaults(call.tool, plain(call.arguments)),
+            plain(call.result),
+            call.error,
+        )
+        for step in trace.steps
+        for call in step.calls
+        if call.tool in evidence.tools
+    ]
+
+
+def _run(name: str, trace: Trace, calls: list[Event], refused: set[Event], known: Evidence) -> Run:
+    reads: list[Event] = []
+    writes: list[Event] = []
+    failures: list[Event] = []
+    for call in calls:
+        is_read = known.tools[call.tool].effect == "read"
+        kind = reads if is_read else failures if call in refused else writes
+        kind.append(replace(call, epoch=len(writes)))
+    inputs = dict(sorted(plain(trace.inputs).items()))
+    return Run(name, trace, inputs, (*reads,), (*writes,), (*failures,), plain(trace.output))

@@ -1,0 +1,143 @@
+"""What a read would have returned in a recorded run, even with arguments that the run never used.
+
+A run that searched more widely saw the rows of a narrower search too. To pick them out, we learn
+from all the recordings what each parameter means: a lower or upper bound, or text to be matched.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Literal
+
+from freeze.guards import GuardTripped, expect_rows
+from freeze_compiler.evidence.matching import is_number, is_rows, same
+from freeze_compiler.evidence.runs import Event, Evidence, Run
+from freeze_compiler.evidence.wording import words
+from freeze_compiler.ir.interpreter import Unknown
+
+LOWER = frozenset({"min", "from", "since", "start", "after", "earliest", "begin", "first"})
+UPPER = frozenset({"max", "to", "until", "end", "before", "latest", "through", "last"})
+KEY = "(key)"  # stands for the key of a result that maps dates to values
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    relation: Literal["at least", "at most", "matches"]
+    fields: tuple[str, ...]
+
+    def holds(self, row: Row, argument: Any) -> bool:
+        if self.relation == "matches":
+            text = " ".join(str(row.get(field)) for field in self.fields).casefold()
+            return all(word in text for word in str(argument).casefold().split())
+        return self._within(row.get(self.fields[0]), argument)
+
+    def narrows(self, narrow: Any, wide: Any) -> bool:
+        """Whether every row that one argument lets through, the other does too."""
+        if self.relation == "matches":
+            return self.holds({self.fields[0]: narrow}, wide)
+        return self._within(narrow, wide)
+
+    def _within(self, value: Any, bound: Any) -> bool:
+        if value is None or is_number(value) != is_number(bound):
+            return False
+        if not is_number(value):
+            value, bound = (str(one).replace("T", " ") for one in (value, bound))
+            value, bound = value[: len(bound)], bound[: len(value)]
+        return bool(value >= bound if self.relation == "at least" else value <= bound)
+
+
+class World:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self.meaning = cache(self._meaning)
+        self.page_size = cache(self._page_size)
+
+    def recorded(self, run: Run, tool: str, arguments: Row) -> list[Event]:
+        """The run's calls with just these arguments, or failing that, these but for letter case."""
+        wanted = self._evidence.without_defaults(tool, arguments)
+        calls = [call for call in run.reads if call.tool == tool]
+        exact = [call for call in calls if same(call.arguments, wanted)]
+        return exact or [call for call in calls if same(call.arguments, wanted, loosely=True)]
+
+    def read(self, run: Run, tool: str, arguments: Row) -> Event:
+        """The first such read of the run, recorded or inferred. Raises `Unknown`."""
+        if recorded := self.recorded(run, tool, arguments):
+            return recorded[0]
+        wanted = self._evidence.without_defaults(tool, arguments)
+        for call in run.reads:
+            if call.tool == tool and (result := self._narrowed(call, wanted)) is not None:
+                return replace(call, arguments=wanted, result=result)
+        raise Unknown
+
+    def calls(self, tool: str) -> list[Event]:
+        return [call for run in self._evidence.runs for call in run.reads if call.tool == tool]
+
+    def _narrowed(self, call: Event, wanted: Row) -> Any:
+        rows = None if call.error else _rows(call.result)
+        if rows is None or not call.arguments.keys() <= wanted.keys():
+            return None
+        full = len(rows) == self.page_size(call.tool)
+        for name, value in wanted.items():
+            if name in call.arguments and same(call.arguments[name], value, loosely=True):
+                continue
+            meaning = self.meaning(call.tool, name)
+            if not meaning or not meaning.narrows(value, call.arguments.get(name, value)):
+                return None
+            rows = [row for row in rows if meaning.holds(row, value)]
+        if isinstance(call.result, dict):
+            return {row[KEY]: call.result[row[KEY]] for row in rows}
+        if rows or full:  # what is left of a full page is at least how the narrower one starts
+            return rows or None
+        return next((one.result for one in self.calls(call.tool) if _rows(one.result) == []), [])
+
+    def _meaning(self, tool: str, parameter: str) -> Meaning | None:
+        seen = [
+            (row, call.arguments[parameter])
+            for call in self.calls(tool)
+            if parameter in call.arguments
+            for row in _rows(call.result) or ()
+        ]
+        if not seen:
+            return None
+        own = words(parameter)
+        fields = sorted(seen[0][0], key=lambda field: -len(words(field) & own))
+        guesses = []
+        if _ordered(seen[0][1]) and own & (LOWER | UPPER):
+            ordered = [field for field in fields if _ordered(seen[0][0][field])]
+            guesses += [Meaning("at least" if own & LOWER else "at most", (f,)) for f in ordered]
+        if isinstance(seen[0][1], str):
+            guesses += [Meaning("matches", (field,)) for field in fields if words(field) >= own]
+            guesses.append(Meaning("matches", tuple(fields)))
+        return next((m for m in guesses if all(m.holds(*pair) for pair in seen)), None)
+
+    def _page_size(self, tool: str) -> int | None:
+        results = {repr(call.result): call.result for call in self.calls(tool)}
+        sizes = [len(result) for result in results.values() if isinstance(result, list)]
+        parameters = self._evidence.parameters(tool)
+        limits = [parameters[n].get("default") for n in ("limit", "max_results") if n in parameters]
+        if not sizes:
+            return None
+        for stated in (self._evidence.wording.page_size(tool), *limits):
+            if isinstance(stated, int) and stated >= max(sizes):
+                return stated
+        # Unstated, a limit shows as several different results of the same round, greatest size.
+        round_size = max(sizes) if max(sizes) % 5 == 0 and sizes.count(max(sizes)) >= 3 else None
+        says_all = re.search(r"(?i)\b(all|every)\b", self._evidence.tools[tool].description)
+        return None if says_all else round_size or None
+
+
+def _rows(result: Any) -> list[Row] | None:
+    if is_rows(result) or result == []:
+        return list(result)
+    if isinstance(result, dict) and all(map(_ordered, result)):
+        return [{KEY: key} for key in result]
+    try:
+        return expect_rows(result) if isinstance(result, str) else None
+    except GuardTripped:
+        return None
+
+
+def _ordered(value: Any) -> bool:
+    return is_number(value) or bool(re.match(r"\d{4}-\d\d-\d\d", str(value)))
