@@ -1,0 +1,106 @@
+"""What is particular to SQLite: a private file, batched commits, and a file lock for each run."""
+
+import fcntl
+import os
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from freeze.errors import FreezeError
+
+_MOST_DEFERRED = 1000
+
+
+class StoreError(FreezeError):
+    """The store cannot be read or written."""
+
+
+class SQLite:
+    """A database whose changes wait in memory for the next commit, so that no lock is held
+    while a tool works. With no path it lives in memory."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.name = str(path or ":memory:")
+        self._locks = Path(f"{path.resolve()}-locks") if path else None
+        self._mutex = threading.RLock()
+        self._deferred: list[tuple[str, Sequence[object]]] = []
+        with self._explained():
+            if path:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if not path.exists():
+                    path.touch(mode=0o600)
+            self._connection = sqlite3.connect(
+                self.name, timeout=60, isolation_level=None, check_same_thread=False
+            )
+        weakref.finalize(self, self._connection.close)
+
+    def tables(self) -> set[str]:
+        return {name for (name,) in self.query("SELECT name FROM sqlite_master")}
+
+    def prepare(self) -> None:
+        """Make a database that is known to be ours private and durable."""
+        with self._explained():
+            if self._locks and not self.tables():
+                Path(self.name).chmod(0o600)
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            self._connection.execute("PRAGMA synchronous = FULL")
+
+    def defer(self, statement: str, *parameters: object) -> None:
+        with self._mutex:
+            self._deferred.append((statement, parameters))
+            if len(self._deferred) >= _MOST_DEFERRED:
+                self.commit()
+
+    def commit(self) -> None:
+        with self._mutex, self._explained():
+            if not self._deferred:
+                return
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                for statement, parameters in self._deferred:
+                    self._connection.execute(statement, parameters)
+            self._deferred.clear()
+
+    def query(self, statement: str, *parameters: object) -> list[Any]:
+        with self._mutex, self._explained():
+            self.commit()
+            return self._connection.execute(statement, parameters).fetchall()
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Wait to be the only holder of this name. A holder that dies lets go at once."""
+        with self._flock(self._locks / name) if self._locks else nullcontext():
+            yield
+
+    @contextmanager
+    def _flock(self, path: Path) -> Iterator[None]:
+        while True:
+            with self._explained():
+                path.parent.mkdir(mode=0o700, exist_ok=True)
+                descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+                # The holder before us removed its file: a lock on that file excludes nobody.
+                if os.fstat(descriptor).st_nlink:
+                    try:
+                        yield
+                    finally:
+                        path.unlink(missing_ok=True)
+                    return
+            finally:
+                fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked child may share the descriptor
+                os.close(descriptor)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise StoreError(
+                f"Cannot use the store {self.name}: {error}. "
+                "Check that it is a freeze store that you may write to, or name another."
+            ) from error

@@ -1,0 +1,164 @@
+"""A decision's answer: its type, the JSON Schema that asks for it, and the reading of a reply."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
+
+from freeze.runtime.prompt import as_json, jsonable
+from freeze.runtime.shapes import spell
+
+_FENCE = re.compile(r"^```[\w ]*\n(.*?)\n?```[ \t]*$", re.DOTALL | re.MULTILINE)
+
+
+class Answer(BaseModel):
+    """The base of a decision's answer. Name each field after the tool parameter that it fills."""
+
+    model_config = ConfigDict(defer_build=True, protected_namespaces=())
+
+
+class Unusable(Exception):
+    """A reply is not an answer. The message tells the model why."""
+
+
+def only_if(**branches: object) -> Any:
+    """Marks a field that is needed only when an earlier one has this value, or one of a tuple.
+
+    On other branches the field is None.
+    """
+    when = {name: list(it) if isinstance(it, tuple) else [it] for name, it in branches.items()}
+    said = " and ".join(f"{name} is {' or '.join(map(as_json, it))}" for name, it in when.items())
+    extra: dict[str, Any] = {"only_if": when}
+    return Field(None, description=f"Only if {said}; else null.", json_schema_extra=extra)
+
+
+class Form:
+    """An answer's fields, with the options that each has now. Null is "none of these"."""
+
+    def __init__(self, kind: type[Answer], options: Mapping[str, Iterable[Any]]) -> None:
+        self.name = kind.__name__
+        self._fields = kind.model_fields
+        offered = {name: _literals(field) for name, field in self._fields.items()}
+        offered = {name: each for name, each in offered.items() if each} | {
+            name: sorted(each, key=as_json) if isinstance(each, set | frozenset) else list(each)
+            for name, each in options.items()
+        }
+        self._options = {name: {as_json(it): it for it in each} for name, each in offered.items()}
+
+    @property
+    def options(self) -> dict[str, list[Any]]:
+        return {name: list(each.values()) for name, each in self._options.items()}
+
+    def without_options(self) -> list[str]:
+        """The fields that every answer needs, and that have nothing to choose from."""
+        empty = [name for name, each in self._options.items() if not each]
+        return [name for name in empty if not _conditions(self._fields[name])]
+
+    def declined(self, answer: Mapping[str, Any]) -> list[str]:
+        """The needed fields that were answered "none of these"."""
+        return [n for n in self._fields if self._is_needed(n, answer) and answer[n] is None]
+
+    def schema(self) -> dict[str, Any]:
+        properties: dict[str, Any] = {}
+        definitions: dict[str, Any] = {}
+        for name, field in self._fields.items():
+            value = self._value_schema(name, field)
+            definitions |= value.pop("$defs", {})
+            described = {"description": field.description} if field.description else {}
+            properties[name] = {"anyOf": [value, {"type": "null"}], **described}
+        return {
+            "title": self.name,
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+            **({"$defs": definitions} if definitions else {}),
+        }
+
+    def read(self, reply: str) -> dict[str, Any]:
+        """The value of every field. Raises Unusable."""
+        data = _json_object(reply)
+        answer: dict[str, Any] = {}
+        for name in self._fields:
+            if not self._is_needed(name, answer):
+                answer[name] = None
+            elif name in data:
+                answer[name] = None if data[name] is None else self._value(name, data[name])
+            else:
+                raise Unusable(f"it has no {name}")
+        return answer
+
+    def _is_needed(self, name: str, answer: Mapping[str, Any]) -> bool:
+        conditions = _conditions(self._fields[name])
+        return all(answer.get(other) in values for other, values in conditions.items())
+
+    def _value_schema(self, name: str, field: FieldInfo) -> dict[str, Any]:
+        if name not in self._options:
+            return _adapter(field).json_schema()
+        values = jsonable(self.options[name])
+        if not values:
+            return {"type": "null"}
+        typed = {"type": "string"} if all(isinstance(each, str) for each in values) else {}
+        choice = {**typed, "enum": values}
+        return {"type": "array", "items": choice} if _is_list(field) else choice
+
+    def _value(self, name: str, given: Any) -> Any:
+        field = self._fields[name]
+        if name not in self._options:
+            return _validated(name, field, given)
+        if not _is_list(field):
+            return self._option(name, given)
+        if not isinstance(given, list):
+            raise Unusable(f"{name} must be a list")
+        once_each = {json.dumps(each): each for each in given}.values()
+        return [self._option(name, each) for each in once_each]
+
+    def _option(self, name: str, given: Any) -> Any:
+        for option in self._options[name].values():
+            if jsonable(option) == given and isinstance(option, bool) == isinstance(given, bool):
+                return option
+        raise Unusable(f"{name} must be among {', '.join(self._options[name])}, or null")
+
+
+def _json_object(reply: str) -> dict[str, Any]:
+    fenced = _FENCE.findall(reply.strip())
+    try:
+        data = json.loads(fenced[0] if len(fenced) == 1 else reply, parse_constant=int)
+    except (RecursionError, ValueError):
+        raise Unusable("it is not JSON") from None
+    if not isinstance(data, dict):
+        raise Unusable("it is not a JSON object")
+    return data
+
+
+def _validated(name: str, field: FieldInfo, given: Any) -> Any:
+    if isinstance(given, str) and not given.strip():
+        raise Unusable(f"{name} is empty")
+    try:
+        return _adapter(field).validate_json(json.dumps(given), strict=True)
+    except ValidationError as error:
+        fault = error.errors()[0]["msg"]
+        raise Unusable(f"{name} is no valid {spell(field.annotation)} ({fault})") from None
+
+
+@lru_cache(maxsize=256)
+def _adapter(field: FieldInfo) -> TypeAdapter[Any]:
+    return TypeAdapter(field.rebuild_annotation())
+
+
+def _conditions(field: FieldInfo) -> Any:
+    extra = field.json_schema_extra
+    return extra.get("only_if", {}) if isinstance(extra, dict) else {}
+
+
+def _is_list(field: FieldInfo) -> bool:
+    return get_origin(field.annotation) is list
+
+
+def _literals(field: FieldInfo) -> list[Any]:
+    kind = get_args(field.annotation)[0] if _is_list(field) else field.annotation
+    return list(get_args(kind)) if get_origin(kind) is Literal else []

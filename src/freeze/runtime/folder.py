@@ -1,0 +1,130 @@
+"""A graph's folder, imported from a snapshot of its text under a name made from its hash.
+
+So the folder's own name does not matter, no bytecode is written or trusted, and a recompiled
+folder is a new package.
+"""
+
+import inspect
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Self, get_type_hints
+
+from freeze.runtime.manifest import RESTORE, GraphError, Manifest
+from freeze.runtime.state import BaseState
+from freeze.values import digest
+
+if TYPE_CHECKING:
+    from langgraph.graph import StateGraph
+
+_IMPORTING = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Folder:
+    """`version` is a hash of what decides a run's course: the code and the task's text."""
+
+    path: Path
+    manifest: Manifest
+    version: str
+    graph: "StateGraph[Any]"
+    inputs: type[BaseState]
+    methods: Mapping[str, Callable[..., Any]]
+    returns: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        from langgraph.graph import StateGraph
+
+        manifest = Manifest.read(path)
+        path = path.resolve()
+        sources = _sources(path)
+        version = digest([manifest.task, sources])[:16]
+        package = f"freeze_graph_{digest([str(path), version])[:16]}"
+        with _IMPORTING:
+            if package not in sys.modules:
+                sys.meta_path.insert(0, _Snapshot(package, path, sources))
+                import_module(package)
+
+        def member(module: str, name: str, fits: Callable[[Any], bool]) -> Any:
+            found = getattr(import_module(f"{package}.{module}"), name, None)
+            if not fits(found):
+                raise GraphError(f"{path / module}.py has no valid `{name}`. {RESTORE}")
+            return found
+
+        try:
+            protocol = member("tools", "Tools", inspect.isclass)
+            inputs = member("state", "Inputs", lambda it: BaseState in getattr(it, "__mro__", ()))
+            graph = member("graph", "graph", lambda it: isinstance(it, StateGraph))
+            graph.validate()
+            methods = {
+                name: method
+                for name, method in inspect.getmembers(protocol, inspect.isfunction)
+                if not name.startswith("__")
+            }
+            returns = {n: get_type_hints(each).get("return", Any) for n, each in methods.items()}
+        except GraphError:
+            raise
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}".replace(f"{package}.", "")
+            where = place_of(error, path) or "graph.py"
+            raise GraphError(f"{path} does not load, at {where} ({cause}). {RESTORE}") from error
+        return cls(path, manifest, version, graph, inputs, methods, returns)
+
+
+def place_of(error: BaseException, folder: Path) -> str | None:
+    """The innermost line of the folder's code that an error passed through."""
+    places: list[tuple[str, int | None]] = [
+        (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    ours = [f"{Path(file).name}:{line}" for file, line in places if Path(file).parent == folder]
+    return ours[-1] if ours else None
+
+
+def _sources(folder: Path) -> dict[str, bytes]:
+    """The code, by module name. Tests and line endings are no part of a graph's version."""
+    try:
+        sources = {
+            file.stem: file.read_bytes().replace(b"\r\n", b"\n")
+            for file in folder.glob("*.py")
+            if file.stem.isidentifier() and not file.stem.startswith(("test_", "conftest"))
+        }
+    except OSError as error:
+        raise GraphError(f"Cannot read {error.filename}: {error.strerror}. {RESTORE}") from None
+    for name in ("graph", "nodes", "state", "tools"):
+        if name not in sources:
+            raise GraphError(f"{folder / name}.py is missing. {RESTORE}")
+    return sources
+
+
+class _Snapshot:
+    """Finds and loads the modules of one package from text held in memory."""
+
+    def __init__(self, package: str, folder: Path, sources: dict[str, bytes]) -> None:
+        self._package = package
+        self._folder = folder
+        self._sources = sources
+
+    def find_spec(
+        self, name: str, path: Iterable[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        package, _, module = name.partition(".")
+        if package != self._package or (module and module not in self._sources):
+            return None
+        return ModuleSpec(name, self, is_package=not module)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        if name := module.__name__.partition(".")[2]:
+            module.__file__ = str(self._folder / f"{name}.py")
+            exec(compile(self._sources[name], module.__file__, "exec", optimize=0), vars(module))

@@ -1,0 +1,40 @@
+"""Checks a run's inputs against its graph's `Inputs`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import PydanticUserError, TypeAdapter, ValidationError
+
+from freeze.errors import InputError
+from freeze.runtime.folder import Folder
+from freeze.runtime.shapes import misfit, plain, spell
+from freeze.tools import check_inputs, slots
+from freeze.values import decode, encode
+
+
+def checked(folder: Folder, inputs: Mapping[str, Any], secrets: Iterable[str]) -> dict[str, Any]:
+    """The inputs as plain data. Text, as from a CSV file, is read as the type that is needed."""
+    fields = folder.inputs.model_fields
+    required = [name for name, field in fields.items() if field.is_required()]
+    required += [name for name in slots(folder.manifest.task) if name not in required]
+    check_inputs(required, inputs, secrets=secrets)
+    if unknown := [name for name in inputs if name not in fields and name not in required]:
+        known = ", ".join(fields) or "none"
+        raise InputError(f"This graph has no input {unknown[0]!r}. Its inputs are: {known}.")
+    return {
+        name: _typed(name, value, fields[name].annotation) if name in fields else value
+        for name, value in plain(decode(encode(dict(inputs)))).items()
+    }
+
+
+def _typed(name: str, value: Any, kind: Any) -> Any:
+    fault = misfit(value, kind, f"The input {name!r}")
+    if fault is None:
+        return value
+    if isinstance(value, str):
+        for read in (TypeAdapter.validate_json, TypeAdapter.validate_strings):
+            try:
+                return read(TypeAdapter(kind), value, strict=True)
+            except (PydanticUserError, ValidationError):
+                continue
+    raise InputError(f"{fault}. Give it as {spell(kind)}.")

@@ -1,0 +1,84 @@
+"""freeze.json: what a graph was compiled from, and for which tools."""
+
+import json
+from pathlib import Path
+from typing import Final, Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from freeze.errors import FreezeError
+from freeze.tools import ToolSpec
+
+FORMAT: Final = "freeze-graph"
+VERSION: Final = 1
+RESTORE = "Restore it, or compile again."
+
+
+class GraphError(FreezeError):
+    """A graph's folder cannot be loaded, or does not fit its task, its tools or a run."""
+
+
+class UsedTrace(BaseModel):
+    """A run that the graph reproduces, and how often the explorer called its model."""
+
+    id: str
+    model_calls: int
+
+
+class LeftOut(BaseModel):
+    """A run that the graph does not claim."""
+
+    id: str
+    reason: str
+
+
+class Finding(BaseModel):
+    """Something that a reviewer should know. `code` is stable; `node` is where it applies."""
+
+    code: str
+    reason: str
+    hint: str
+    node: str | None = None
+
+
+class Manifest(BaseModel):
+    """`task` is the template, and `task_reference` its home, as in "refunds:task".
+
+    `tools` has those that the graph calls. `functions` maps each generated function, as in
+    "nodes.refund", to a hash of its code. `decisions` says why each one stays with a model.
+    """
+
+    format: Literal["freeze-graph"] = FORMAT
+    version: Literal[1] = VERSION
+    task: str
+    task_reference: str | None = None
+    traces: list[UsedTrace] = []
+    left_out: list[LeftOut] = []
+    decisions: list[Finding] = []
+    findings: list[Finding] = []
+    functions: dict[str, str] = {}
+    tools: list[ToolSpec]
+
+    def to_json(self) -> str:
+        return json.dumps(self.model_dump(), indent=2) + "\n"
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / "freeze.json"
+        if not path.is_file():
+            cause = "has no freeze.json" if folder.is_dir() else "is not a folder"
+            raise GraphError(f"{folder} {cause}. Name a folder that `freeze compile` wrote.")
+        try:
+            data = json.loads(path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise GraphError(f"{path} cannot be read ({error}). {RESTORE}") from None
+        if not isinstance(data, dict) or data.get("format") != FORMAT:
+            raise GraphError(f"{path} does not describe a freeze graph. {RESTORE}")
+        if isinstance(version := data.get("version"), int) and version > VERSION:
+            raise GraphError(f"{path} has the newer format {version}. Upgrade freeze.")
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            where = ".".join(map(str, fault["loc"]))
+            raise GraphError(f"{path} is damaged ({where}: {fault['msg']}). {RESTORE}") from None

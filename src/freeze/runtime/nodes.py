@@ -1,0 +1,119 @@
+"""Makes a LangGraph node of a plain function `(state, tools) -> Update`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from freeze.errors import CodecError, FreezeError, ToolError
+from freeze.journal.history import History, Visit
+from freeze.model import Model
+from freeze.runtime.folder import Folder
+from freeze.runtime.shapes import misfit, plain
+from freeze.runtime.state import BaseState
+from freeze.trace import Call
+from freeze.values import decode, encode
+
+S = TypeVar("S", bound=BaseState, contravariant=True)
+T = TypeVar("T")
+
+
+class Caller(Protocol):
+    """The gate, or a recording that stands in for it."""
+
+    def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call: ...
+
+
+class Node(Protocol[S]):
+    def __call__(self, state: S) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What the nodes of one run need, from when it is taken up until it stops."""
+
+    folder: Folder
+    task: str
+    history: History
+    gate_for: Callable[[Visit], Caller]
+    model: Model | None
+
+
+TURN: ContextVar[Turn] = ContextVar("turn")
+VISIT: ContextVar[Visit] = ContextVar("visit")
+
+
+def current(variable: ContextVar[T]) -> T:
+    try:
+        return variable.get()
+    except LookupError:
+        raise FreezeError(
+            "Tools and decisions work only inside a node, in a run of freeze.load(folder)."
+        ) from None
+
+
+@contextmanager
+def within(variable: ContextVar[T], value: T) -> Iterator[T]:
+    token = variable.set(value)
+    try:
+        yield value
+    finally:
+        variable.reset(token)
+
+
+def node(function: Callable[[S, Any], Mapping[str, object]]) -> Node[S]:
+    """The function as a node, whose calls are journalled and whose results are checked."""
+
+    def visit_node(state: Any) -> dict[str, Any]:
+        from langgraph.config import get_config
+
+        turn, step = current(TURN), get_config()["metadata"]
+        name = step["langgraph_node"]
+        # A copy: a change made in place would be lost when the run resumes from a checkpoint.
+        own_state = type(state)(**plain(vars(state)))
+        with within(VISIT, Visit(turn.history, name, step["langgraph_step"])) as visit:
+            update = function(own_state, _Tools(turn, turn.gate_for(visit)))
+        visit.close()
+        return _storable(turn, name, update, type(state))
+
+    return visit_node
+
+
+def _storable(turn: Turn, name: str, update: object, state: type[BaseState]) -> dict[str, Any]:
+    """The update as a resumed run would read it back."""
+    if not isinstance(update, dict):
+        turn.history.stop("failed", f"The node {name} must return a dict of what it changes.")
+    if unknown := sorted(update.keys() - state.model_fields.keys()):
+        turn.history.stop("failed", f"The node {name} sets {unknown[0]!r}. Add it to State.")
+    try:
+        return {field: plain(decode(encode(value))) for field, value in update.items()}
+    except CodecError as error:
+        turn.history.stop("failed", f"The node {name} sets a value that cannot be kept. {error}")
+
+
+class _Tools:
+    """The graph's `Tools` protocol, brought to life."""
+
+    def __init__(self, turn: Turn, gate: Caller) -> None:
+        self.__turn = turn
+        self.__gate = gate
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        history, returns = self.__turn.history, self.__turn.folder.returns
+        if name not in returns:
+            history.stop("failed", f"A node calls {name}, which tools.py does not list. Add it.")
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            history.check()
+            made = self.__gate.call(name, args, kwargs)
+            if made.error is not None:
+                error = ToolError.parse(made.error)
+                error.add_note(f"The tool {name} failed")
+                raise error
+            result = plain(made.result)
+            if fault := misfit(result, returns[name], "result"):
+                history.stop("needs_model", f"{name} returned something new: {fault}.")
+            return result
+
+        return call

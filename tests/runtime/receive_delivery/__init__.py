@@ -1,0 +1,1 @@
+"""Receive a delivery: a graph compiled by freeze."""
