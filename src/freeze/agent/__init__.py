@@ -1,0 +1,5 @@
+"""The code agent that explores a task and records what it did."""
+
+from freeze.agent.loop import Agent
+
+__all__ = ["Agent"]

@@ -1,0 +1,140 @@
+import copy
+import json
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from enum import Enum, IntEnum
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import BaseModel, Field, SecretStr
+
+from freeze.errors import CodecError
+from freeze.values import Record, decode, digest, encode
+
+PARIS = ZoneInfo("Europe/Paris")
+tags = st.sampled_from(["$dict", "$set", "$date", "$record", "$ref"])
+leaves = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False)
+    | st.text(max_size=4)
+    | tags
+    | st.binary(max_size=4)
+    | st.decimals(allow_nan=False)
+    | st.dates()
+    | st.times()
+    | st.datetimes(timezones=st.sampled_from([None, UTC, PARIS]))
+    | st.timedeltas()
+    | st.uuids()
+)
+values = st.recursive(
+    leaves,
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.tuples(inner, inner)
+        | st.dictionaries(tags | leaves, inner, max_size=2)
+        | st.dictionaries(tags, inner, max_size=2).map(Record)
+    ),
+    max_leaves=8,
+)
+
+
+def carried(value):
+    return decode(json.loads(json.dumps(encode(value), allow_nan=False)))
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@given(values)
+def test_values_come_back_as_they_were(value):
+    assert repr(carried(value)) == repr(value)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {(1, 2)},
+        frozenset({1}),
+        float("nan"),
+        float("-inf"),
+        Decimal("1.50"),
+        2**80,
+        Counter("aab"),
+        Path("a/b"),
+        {"$decimal": "1"},
+        {1: "a", "1": "b"},
+        time(9, tzinfo=PARIS),
+        timedelta(days=-1, microseconds=1),
+        datetime(2024, 10, 27, 2, 30, tzinfo=PARIS, fold=1),
+    ],
+    ids=repr,
+)
+def test_awkward_values_come_back(value):
+    assert repr(carried(value)) == repr(value)
+
+
+def test_an_int_too_long_to_print_comes_back():
+    assert carried(-(10**5000)) == -(10**5000)
+
+
+def test_the_form_is_readable():
+    plain = {"rows": [{"id": 1, "ok": True, "price": 2.5, "note": None}]}
+    assert encode(plain) == plain
+    assert encode([date(2024, 1, 2), (1,)]) == [{"$date": "2024-01-02"}, {"$tuple": [1]}]
+
+
+def test_enums_cross_as_their_values():
+    assert repr(carried([Enum("Size", {"BIG": "big"}).BIG, IntEnum("N", "A").A])) == "['big', 1]"
+
+
+@dataclass
+class Line:
+    price: Decimal
+
+
+class Order(BaseModel):
+    items: list[Line]
+    internal: str = Field("x", exclude=True)
+
+
+def test_models_and_dataclasses_become_records():
+    order = carried(Order(items=[Line(Decimal(2))]))
+    assert order == {"items": [{"price": Decimal(2)}]}
+    assert order.items[0].price == order["items"][0]["price"] == 2
+    assert carried(order).items == copy.deepcopy(order).items == order.items
+    with pytest.raises(AttributeError, match="no field 'totl'; it has items"):
+        _ = order.totl
+
+
+@pytest.mark.parametrize("value", [object(), len, Line, 1j, SecretStr("hunter2")])
+def test_other_values_are_refused_by_name(value):
+    with pytest.raises(CodecError, match=f"of type {type(value).__name__}") as refusal:
+        encode({"deep": [value]})
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_a_cycle_is_refused():
+    cycle = []
+    cycle.append(cycle)
+    with pytest.raises(CodecError, match="contains itself"):
+        encode(cycle)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [{"$new": 1}, {"$date": 3}, {"$decimal": "x"}, {"$set": [[]]}, {"$time": "09:00[No/Zone]"}],
+)
+def test_foreign_data_is_refused(data):
+    with pytest.raises(CodecError):
+        decode(data)
+
+
+def test_a_digest_ignores_order_but_not_type():
+    assert digest({"a": {1: 1, 2: {0, 8}}, "b": 2}) == digest({"b": 2, "a": {2: {8, 0}, 1: 1}})
+    distinct = [1, 1.0, True, "1", Decimal(1), [1], (1,), {1}, [1, 2], [2, 1]]
+    assert len(set(map(digest, distinct))) == len(distinct)
