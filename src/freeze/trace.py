@@ -36,8 +36,7 @@ class Place:
 class Call:
     """One tool call. `arguments` holds only those that were passed, by name, as validated.
 
-    `error` is None or "TypeName: message". `place` is None where the call is not written in the
-    step's own code, as under `eval`.
+    `error` is None or "TypeName: message". `place` is None for a call that no step made.
     """
 
     tool: str

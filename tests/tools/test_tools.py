@@ -1,7 +1,8 @@
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 import pytest
 from pydantic import BaseModel, Field, SecretStr
@@ -68,6 +69,33 @@ def test_an_unresolvable_annotation_costs_only_itself():
 def test_validation_does_not_mangle():
     assert repr(checked(refund, "7", 0.1)) == "{'order': '7', 'amount': Decimal('0.1')}"
     assert repr(list(checked(refund, 7, 1, rate=2).values())) == "[7, Decimal('1'), 2]"
+
+
+def test_an_iterable_is_checked_before_the_call():
+    def tag(ids: Iterable[int]): ...
+
+    assert checked(tool(tag), (1, 2)) == {"ids": [1, 2]}
+    with pytest.raises(ArgumentError, match="ids="):
+        checked(tool(tag), [1, "x"])
+
+
+class Row(TypedDict):
+    day: date
+    note: NotRequired[str]
+
+
+class Page(TypedDict, total=False):
+    rows: list[Row]
+
+
+def test_typed_dicts_are_described_and_checked():
+    @tool
+    def turn(page: Page | None) -> list[Row]: ...
+
+    assert turn.spec.returns["$defs"]["Row"]["required"] == ["day"]
+    assert checked(turn, {}) == {"page": {}}
+    page = checked(turn, {"rows": [{"day": "2024-01-02"}]})["page"]
+    assert page == {"rows": [{"day": date(2024, 1, 2)}]}
 
 
 def test_records_turn_back_into_their_classes():

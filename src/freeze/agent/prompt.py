@@ -60,6 +60,7 @@ def instructions(tools: Sequence[ToolSpec], imports: Iterable[str]) -> str:
         for root in (spec.parameters, spec.returns)
         for name, schema in root.get("$defs", {}).items()
     }
+    definitions |= {s.returns["title"]: s.returns for s in tools if "title" in s.returns}
     stubs = [*(_definition(*each) for each in definitions.items()), *map(_stub, tools)]
     public = sorted(name for name in imports if not name.startswith("_"))
     return _INSTRUCTIONS.format(imports=", ".join(public), tools="\n\n".join(stubs) or "(none)")
@@ -137,6 +138,8 @@ def _type(schema: Any) -> str:
             return f"tuple[{', '.join(map(_type, items))}]"
         case {"type": "array"}:
             return f"{'set' if schema.get('uniqueItems') else 'list'}[{_type(schema.get('items'))}]"
+        case {"title": str(name), "properties": _}:
+            return name
         case {"type": "object"}:
             values = _type(schema.get("additionalProperties"))
             return "dict" if values == "Any" else f"dict[str, {values}]"

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date, time
 from typing import Any
 
@@ -12,6 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_jsonable_python
 
 from freeze.errors import ArgumentError, DefinitionError
+from freeze.tools.typed_dicts import backported
 
 
 class _Schemas(GenerateJsonSchema):
@@ -56,6 +57,8 @@ def convert(tool: str, parameter: inspect.Parameter, value: Any) -> Any:
     refusal = f"{tool}() cannot take {parameter.name}={reprlib.repr(value)}"
     try:
         converted = _adapter_for(tool, parameter).validate_python(value, by_name=True)
+        if isinstance(converted, Iterator):  # pydantic validates an Iterable lazily
+            converted = list(converted)
     except ValidationError as error:
         raise ArgumentError(f"{refusal}: {_reasons(error)}") from None
     if _changes_meaning(value, converted):
@@ -67,7 +70,7 @@ def convert(tool: str, parameter: inspect.Parameter, value: Any) -> Any:
 def _changes_meaning(given: Any, converted: Any) -> bool:
     """Whether pydantic read True as a number, or a number as a timestamp."""
     if isinstance(given, bool):
-        return isinstance(converted, int | float) and type(converted) in (int, float)
+        return type(converted) in (int, float)
     return isinstance(given, int | float) and isinstance(converted, date | time)
 
 
@@ -105,6 +108,6 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
 @functools.lru_cache(maxsize=512)
 def _build(annotation: Any, spelling: str) -> TypeAdapter[Any]:
     """`spelling` keeps `int | str` and `str | int`, which are equal, apart in the cache."""
-    adapter: TypeAdapter[Any] = TypeAdapter(annotation)
+    adapter: TypeAdapter[Any] = TypeAdapter(backported(annotation))
     adapter.json_schema()  # a type with no schema, such as Callable, cannot be carried either
     return adapter

@@ -79,7 +79,7 @@ def check_inputs(
     if not isinstance(inputs, Mapping):
         raise InputError(f"Inputs are a dict of names and values, not a {type(inputs).__name__}.")
     _check_present(tuple(required), inputs)
-    hidden = {variable: os.environ.get(variable) for variable in secrets}
+    hidden = {variable: os.environ.get(variable, "").strip() for variable in secrets}
     for name, value in inputs.items():
         if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
             raise InputError(
@@ -105,7 +105,7 @@ def _check_present(required: tuple[str, ...], inputs: Mapping[str, Any]) -> None
         raise InputError(f"{' '.join(faults)} Give a value for each of: {', '.join(required)}.")
 
 
-def _is_secret(name: str, value: Any, hidden: Mapping[str, str | None]) -> bool:
+def _is_secret(name: str, value: Any, hidden: Mapping[str, str]) -> bool:
     if name in hidden or hasattr(type(value), "get_secret_value"):
         return True
     try:
