@@ -1,0 +1,39 @@
+"""The `freeze` command. Each command imports what is heavy only when it runs."""
+
+import sys
+
+import typer
+
+from freeze.cli import console
+from freeze.cli.commands import approve, compile, demo, explore, reject, resume, run, test
+from freeze.cli.exits import BAD_INPUT
+from freeze.errors import FreezeError
+
+__all__ = ["main"]
+
+_app = typer.Typer(
+    help="Turn a code agent's recorded runs into a typed, tested, checkpointed LangGraph graph.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for _command in (
+    explore.explore,
+    compile.compile,
+    test.test,
+    run.run,
+    resume.resume,
+    approve.approve,
+    reject.reject,
+    demo.demo,
+):
+    _app.command()(_command)
+
+
+def main() -> None:
+    try:
+        _app(prog_name="freeze")
+    except (FreezeError, OSError) as error:
+        console.note(f"Error: {error}", "red")
+        sys.exit(BAD_INPUT)

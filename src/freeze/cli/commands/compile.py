@@ -1,0 +1,105 @@
+"""`freeze compile`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import freeze
+from freeze.cli import console, options
+from freeze.cli.tasks import FoundTask, find_task
+from freeze.errors import CompileError
+from freeze.trace import Trace
+
+if TYPE_CHECKING:
+    from freeze_compiler.findings import Finding
+    from freeze_compiler.report import Report
+
+
+def compile(
+    task: options.TaskFile,
+    traces: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A trace or a folder of them, if not those explored."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where to write, if not graphs/TASK.")
+    ] = None,
+    model: options.ModelName = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Turn a task's traces into a graph. It needs no model, and calls no tool."""
+    with console.reporting(as_json) as report:
+        compiled = compile_task(find_task(task), traces, out, model)
+        report.update(summary(compiled))
+        show(compiled)
+        console.note(f"Next: {console.command('test', compiled.folder)}")
+
+
+def compile_task(
+    found: FoundTask,
+    sources: list[Path] | None = None,
+    out: Path | None = None,
+    model: str | None = None,
+) -> "Report":
+    traces = _load_traces(found, sources or [found.traces])
+    out = out or Path("graphs", found.name)
+    with console.working(f"Compiling {console.counted(len(traces), 'trace')}"):
+        return freeze.compile(traces, out=out, task=found.reference, model=model)
+
+
+def _load_traces(found: FoundTask, sources: list[Path]) -> list[Trace]:
+    traces: dict[Path, Trace] = {}
+    for source in sources:
+        paths = [source] if source.is_file() else sorted(source.glob("*.json"))
+        if not paths:
+            explore = console.command("explore", found.reference)
+            raise CompileError(
+                f"There are no traces in {source}. Record some with `{explore}`, or say where "
+                "they are with --traces."
+            )
+        traces |= {path: Trace.load(path) for path in paths}
+    if others := [path for path, trace in traces.items() if trace.task != found.task.template]:
+        raise CompileError(
+            f"These traces are of a different task from {found.reference}, or of another wording "
+            f"of it: {', '.join(map(str, others))}. The first was told {traces[others[0]].task!r}. "
+            "Move them away, and explore again if none is left."
+        )
+    return list(traces.values())
+
+
+def show(report: "Report") -> None:
+    total = console.counted(len(report.reproduced) + len(report.left_out), "trace")
+    console.say(f"Wrote {report.folder}, which reproduces {len(report.reproduced)} of {total}.\n")
+    console.table(
+        ["node", "kind", "what it does", "writes", "guards"],
+        [
+            [node.name, node.kind, node.summary, ", ".join(node.writes), node.guards]
+            for node in report.nodes
+        ],
+    )
+    console.say()
+    if not report.decisions:
+        console.say("No decision stays with a model.")
+    for name, finding in report.decisions.items():
+        console.say(f"Stays with a model: {name}. {_explained(finding)}")
+    for finding in report.findings:
+        console.say(f"To review: {_explained(finding)}", "yellow")
+    for trace, reason in report.left_out.items():
+        console.say(f"Left out trace {trace}: {reason}", "yellow")
+    for note in report.notes:
+        console.note(f"Note: {note}")
+
+
+def summary(report: "Report") -> dict[str, Any]:
+    def with_hint(finding: "Finding") -> dict[str, str]:
+        return {"code": finding.code, "reason": finding.reason, "hint": finding.hint}
+
+    return vars(report) | {
+        "decisions": {name: with_hint(finding) for name, finding in report.decisions.items()},
+        "findings": [with_hint(finding) for finding in report.findings],
+    }
+
+
+def _explained(finding: "Finding") -> str:
+    return f"{finding.reason} [{finding.code}]\n  {finding.hint}"

@@ -1,0 +1,41 @@
+"""`freeze test`."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import typer
+
+from freeze.cli import console, options
+from freeze.cli.exits import FAILED
+from freeze.errors import FreezeError
+
+
+def test(folder: options.Folder, as_json: options.AsJson = False) -> None:
+    """Run a graph's generated tests, which call no live tool and no model."""
+    with console.reporting(as_json) as report:
+        report.update(run_tests(folder))
+    raise typer.Exit(0 if report["ok"] else FAILED)
+
+
+def run_tests(folder: Path) -> dict[str, int | bool]:
+    """Run pytest on the folder, with its usual output, and count the outcomes."""
+    if not (folder / "test_graph.py").is_file():
+        raise FreezeError(
+            f"{folder} has no test_graph.py. Name a folder that `freeze compile` wrote."
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        results = Path(scratch, "results.xml")
+        # -P: the task's module, in the working folder, often has the name of the graph's package.
+        pytest = [sys.executable, "-B", "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+        code = subprocess.call(
+            [*pytest, "--import-mode=importlib", f"--junit-xml={results}", folder.resolve()]
+        )
+        cases = list(ElementTree.parse(results).iter("testcase")) if results.exists() else []
+    outcomes = [{child.tag for child in case} for case in cases]
+    failed = sum(bool(tags & {"failure", "error"}) for tags in outcomes)
+    skipped = sum("skipped" in tags for tags in outcomes)
+    passed = len(cases) - failed - skipped
+    return {"ok": code == 0 and passed > 0, "passed": passed, "failed": failed, "skipped": skipped}

@@ -1,0 +1,119 @@
+"""Joins --input and --inputs into one checked set of inputs for each run."""
+
+import difflib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from freeze.cli import console
+from freeze.cli.inputs.cells import Spelling, as_type
+from freeze.cli.inputs.files import Row, read_rows
+from freeze.errors import ConversionError, InputError
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: dict[str, Any]
+    key: str | None = None
+
+
+def read_jobs(
+    pairs: Sequence[str],
+    file: Path | None,
+    *,
+    types: Mapping[str, Any],
+    check: Callable[[dict[str, Any]], object],
+    spelling: Spelling,
+    optional: Collection[str] = (),
+    key: str | None = None,
+) -> list[Job]:
+    """One job for each row of `file`, or one alone; `pairs` go into every job.
+
+    `types` has each input's annotation, `check` raises InputError, and `key` names the input or
+    column that identifies a run.
+    """
+    names = [*types, *([key] if key and key not in types else [])]
+    shared = _split(pairs)
+    rows = read_rows(file, names) if file else [Row("--input", {})]
+    jobs: list[Job] = []
+    first_with_key: dict[str | None, tuple[Row, Job]] = {}
+    for row in rows:
+        try:
+            if both := sorted(shared.keys() & row.values.keys()):
+                raise InputError(f"{both[0]!r} is also given with --input. Give it once.")
+            values = row.values | shared
+            _require(types, optional, values)
+            _refuse_unknown(shared, names)
+            inputs = _typed(values, types, spelling, row.semicolons)
+            check(inputs)
+            job = Job(inputs, _key(key, values | inputs))
+            first_row, first_job = first_with_key.setdefault(job.key, (row, job))
+            if key and first_job != job:
+                raise InputError(
+                    f"The key {job.key!r} has other inputs at {first_row.where}. Mend one of them."
+                )
+        except InputError as error:
+            raise InputError(f"{row.where}: {error}" if file else str(error)) from None
+        jobs.append(job)
+    if unused := sorted({name for row in rows for name in row.values} - set(names)):
+        console.note(f"Ignoring what is not an input in {file}: {', '.join(map(repr, unused))}.")
+    return jobs
+
+
+def _split(pairs: Sequence[str]) -> dict[str, Any]:
+    values = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--input takes name=value, not {pair!r}. For a file, use --inputs.")
+        if name in values:
+            raise InputError(f"--input gives {name!r} twice. For several runs, use --inputs FILE.")
+        values[name] = value
+    return values
+
+
+def _require(names: Collection[str], optional: Collection[str], given: Collection[str]) -> None:
+    spare = [other for other in given if other not in names]
+    for name in (name for name in names if name not in given):
+        close = difflib.get_close_matches(name, spare, n=1)
+        if close or name not in optional:
+            hint = f" You gave {close[0]!r}: did you mean {name!r}?" if close else ""
+            raise InputError(
+                f"The input {name!r} is missing.{hint} Give each of {', '.join(names)} with "
+                "--input NAME=VALUE, or in the file of --inputs."
+            )
+
+
+def _refuse_unknown(given: Collection[str], names: Sequence[str]) -> None:
+    for name in given:
+        if name not in names:
+            raise InputError(
+                f"There is no input {name!r}. The inputs are: {', '.join(names) or 'none'}."
+            )
+
+
+def _typed(
+    values: Mapping[str, Any], types: Mapping[str, Any], spelling: Spelling, semicolons: bool
+) -> dict[str, Any]:
+    inputs = {}
+    for name in (name for name in types if name in values):
+        try:
+            inputs[name] = as_type(values[name], types[name], spelling, semicolons=semicolons)
+        except ConversionError as error:
+            raise InputError(f"The input {name!r} cannot be used. {error}") from None
+    return inputs
+
+
+def _key(name: str | None, values: Mapping[str, Any]) -> str | None:
+    if name is None:
+        return None
+    if values.get(name) in (None, ""):
+        raise InputError(
+            f"--key names the input or column that identifies a run, and {name!r} has no value. "
+            f"Choose from: {', '.join(values)}."
+        )
+    key = str(values[name])
+    if not key.strip() or not key.isprintable():
+        raise InputError(f"The key {key!r} is blank or has control characters. Give another.")
+    return key

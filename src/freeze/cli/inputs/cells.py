@@ -1,0 +1,120 @@
+"""A value from a file or the command line, as the type that a graph's input has."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from pydantic import TypeAdapter, ValidationError
+
+from freeze import convert
+from freeze.errors import ConversionError
+
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the user says that numbers and dates are written, if they said."""
+
+    decimal_mark: Literal[".", ","] | None = None
+    day_first: bool | None = None
+
+
+def as_type(value: Any, annotation: Any, spelling: Spelling, *, semicolons: bool) -> Any:
+    """Raises ConversionError. Text stays as it is wherever the type allows text."""
+    union = get_origin(annotation) in (Union, UnionType)
+    kinds = get_args(annotation) if union else (annotation,)
+    if value is None:
+        if NoneType not in kinds:
+            raise ConversionError("It is empty. Give it a value.")
+        return None
+    if Any in kinds or type(value) in kinds:
+        return value
+    faults = []
+    for kind in (kind for kind in kinds if kind is not NoneType or len(kinds) == 1):
+        try:
+            if isinstance(value, str):
+                return _from_text(value, kind, spelling, semicolons)
+            return _from_json(value, kind)
+        except ConversionError as error:
+            faults.append(error)
+    raise faults[0]
+
+
+def _from_text(text: str, kind: Any, spelling: Spelling, semicolons: bool) -> Any:
+    if kind in (int, float, Decimal):
+        return _number_of(_amount(text, spelling, semicolons), kind)
+    if kind is bool:
+        if text.lower() not in _BOOLEANS:
+            raise ConversionError(f"Cannot read {text!r} as true or false. Write one of those.")
+        return _BOOLEANS[text.lower()]
+    if kind is date:
+        return _date(text, spelling)
+    if kind is time:
+        return convert.parse_time(text)
+    if kind is timedelta:
+        return convert.parse_duration(text)
+    if kind is datetime:
+        return convert.parse_datetime(text)
+    try:
+        return _from_json(text, kind)
+    except ConversionError:
+        with suppress(RecursionError, json.JSONDecodeError):  # a list or a record, as JSON
+            return _from_json(json.loads(text), kind)
+        raise
+
+
+def _from_json(value: Any, kind: Any) -> Any:
+    if type(value) in (int, float) and kind in (int, float, Decimal):
+        return _number_of(convert.parse_amount(value), kind)
+    if type(value) is int and kind is str:
+        return str(value)
+    try:
+        return _adapter(kind).validate_json(json.dumps(value), strict=True)
+    except ValidationError as error:
+        raise ConversionError(f"{value!r} does not fit: {error.errors()[0]['msg']}.") from None
+
+
+def _amount(text: str, spelling: Spelling, semicolons: bool) -> Decimal:
+    if spelling.decimal_mark:
+        return convert.parse_amount(text, decimal_mark=spelling.decimal_mark)
+    try:
+        with_comma = convert.parse_amount(text, decimal_mark=",")
+    except ConversionError:
+        return convert.parse_amount(text)
+    try:
+        with_point = convert.parse_amount(text)
+    except ConversionError:
+        return with_comma
+    if with_point != with_comma and (semicolons or "," in text):
+        raise ConversionError(
+            f"{text!r} could be {with_point} or {with_comma}. Say which with --decimal-mark."
+        )
+    return with_point
+
+
+def _number_of(amount: Decimal, kind: Any) -> Any:
+    if kind is int and amount != int(amount):
+        raise ConversionError(f"{amount} is not a whole number. Give one that is.")
+    # An int may stand for a float, and keeps 7 from showing as "7.0" in what a graph writes.
+    return int(amount) if kind is float and amount.as_tuple().exponent == 0 else kind(amount)
+
+
+def _date(text: str, spelling: Spelling) -> date:
+    try:
+        return convert.parse_date(text, day_first=spelling.day_first)
+    except ConversionError:
+        raise ConversionError(
+            f"Cannot be sure which day {text!r} is. Write it like 2025-03-04; for dates like "
+            "04/03/2025, give --day-first or --month-first."
+        ) from None
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

@@ -1,0 +1,46 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+TaskFile = Annotated[
+    str, Argument(metavar="TASK", help="The task's file or module, with :NAME if it has several.")
+]
+Folder = Annotated[Path, Argument(metavar="FOLDER", help="A compiled graph's folder.")]
+RunFolder = Annotated[
+    Path | None,
+    Option("--graph", metavar="FOLDER", help="The run's graph, if it is not under graphs/."),
+]
+RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, as `freeze run` printed it.")]
+
+Pairs = Annotated[
+    list[str] | None,
+    Option("--input", metavar="NAME=VALUE", help="An input. Repeat it for each one."),
+]
+InputsFile = Annotated[
+    Path | None,
+    Option("--inputs", metavar="FILE", help="One run a row, from CSV, TSV, JSON or JSON Lines."),
+]
+DecimalMark = Annotated[
+    Literal[".", ","] | None, Option("--decimal-mark", help="How to read an input like 1,234.")
+]
+DayFirst = Annotated[
+    bool | None, Option("--day-first/--month-first", help="How to read an input like 01/02/2025.")
+]
+
+ModelName = Annotated[
+    str | None, Option("--model", metavar="NAME", help="A litellm model, as provider/model.")
+]
+ReplayFile = Annotated[
+    Path | None, Option("--replay", metavar="FILE", help="Recorded replies, in place of a model.")
+]
+Store = Annotated[
+    str | None, Option("--store", metavar="PATH", help="Where runs are kept, if not in .freeze/.")
+]
+OtherTask = Annotated[
+    str | None,
+    Option("--task", metavar="TASK", help="Where the tools are, if not where the graph says."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object on stdout, and no more.")]

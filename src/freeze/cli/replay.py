@@ -1,0 +1,89 @@
+"""A file of recorded replies, standing in for a model."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from freeze.cli import console
+from freeze.errors import InputError, ModelUnavailable
+from freeze.model import Message, Reply
+
+
+class _Run(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    inputs: dict[str, Any]
+    replies: list[str]
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    version: Literal[1]
+    origin: str
+    runs: list[_Run] = Field(min_length=1)
+
+
+class Replay:
+    """Gives the replies recorded for the inputs that it was last cued with, in order."""
+
+    def __init__(self, path: Path) -> None:
+        recorded = _read(path)
+        self.name = f"replay ({recorded.origin})"
+        self._origin = recorded.origin
+        self.inputs = [run.inputs for run in recorded.runs]
+        self._path, self._runs = path, recorded.runs
+        self._replies: list[str] = []
+
+    def announce(self) -> None:
+        console.note(
+            f"Replaying {self._origin} replies from {self._path}. No live model is called."
+        )
+
+    def cue(self, inputs: Mapping[str, Any]) -> None:
+        # As text, since a row of a CSV file has no types.
+        runs = (run for run in self._runs if _as_text(run.inputs) == _as_text(inputs))
+        self._replies = next((list(run.replies) for run in runs), [])
+
+    def complete(
+        self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
+    ) -> Reply:
+        if not self._replies:
+            raise ModelUnavailable(
+                f"{self._path} has no reply left for these inputs. Add one, or use --model."
+            )
+        return Reply(self._replies.pop(0))
+
+
+def model_from(name: str | None, replies: Path | None) -> str | Replay | None:
+    """The model that --model or --replay asks for."""
+    if replies is None:
+        return name
+    if name is not None:
+        raise InputError("--replay stands in for a model. Give --model or --replay, not both.")
+    replay = Replay(replies)
+    replay.announce()
+    return replay
+
+
+def _as_text(inputs: Mapping[str, Any]) -> dict[str, str]:
+    return {name: str(value) for name, value in inputs.items()}
+
+
+def _read(path: Path) -> _File:
+    try:
+        return _File.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except ValueError as error:
+        fault = str(error)
+    raise InputError(
+        f"{path} is not a file of replies that this freeze reads ({fault}). It should be TOML with "
+        "version = 1, origin, and [[runs]] that each have inputs and replies."
+    )

@@ -1,0 +1,103 @@
+from datetime import date
+from decimal import Decimal
+from typing import Any, Literal
+
+import pytest
+
+from freeze.cli.inputs import Spelling, read_jobs
+from freeze.errors import InputError
+
+TYPES = {"claim_id": str, "amount": Decimal}
+WANTED = [{"claim_id": "007é", "amount": Decimal("1250.5")}, {"claim_id": "08", "amount": 3}]
+CLEAN = "claim_id,amount\n007é,1250.5\n08,3\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="in.csv", types=TYPES, pairs=(), key=None, **spelling):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        jobs = read_jobs(
+            pairs, path, types=types, check=dict, spelling=Spelling(**spelling), key=key
+        )
+        return [job.inputs for job in jobs]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        *[("in.csv", CLEAN.encode(encoding)) for encoding in ("utf-8-sig", "utf-16", "cp1252")],
+        ("in.csv", CLEAN.replace("\n", "\r")),
+        ("in.csv", "sep=;\nClaims, March\n\n Claim ID ;AMOUNT;\n007é;1.250,5;\n;;\n08;3;\n"),
+        ("in.csv", 'note, amount, claim_id\n"two\nlines", "$1,250.50", 007é\n, 3, 08'),
+        ("in.tsv", CLEAN.replace(",", "\t")),
+        ("in.json", '[{"claim_id": "007é", "amount": 1250.5}, {"claim_id": "08", "amount": "3"}]'),
+        ("in.txt", '{"claim_id": "007é", "amount": 1250.5}\n\n{"claim_id": "08", "amount": 3}\n'),
+    ],
+)
+def test_files_as_people_save_them(read, name, content):
+    assert read(content, name) == WANTED
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("in.csv", "", "no rows"),
+        ("in.csv", "claim_id,amount\n", "no rows"),
+        ("in.csv", b"PK\x03\x04\x00\x00", "not text"),
+        ("in.csv", "claim_id,amuont\n1,2\n", "did you mean 'amount'"),
+        ("in.csv", "claim_id,amount,Amount\n1,2,3\n", "'amount' twice"),
+        ("in.csv", "claim_id,amount\n1,2\n1,2,50\n", "line 3 has more cells"),
+        ("in.csv", "claim_id,amount\n1\n", "line 2.*empty"),
+        ("in.csv", 'claim_id,amount\n"1,2\n3,4\n', "line 2 is not valid CSV"),
+        ("in.csv", "claim_id;amount\n1;1.250\n", "--decimal-mark"),
+        ("in.csv", 'claim_id,amount\n1,"1,250"\n', "--decimal-mark"),
+        ("in.json", '[{"claim_id": "1", "amount": 2}', "not valid JSON"),
+        ("in.json", '{"claim_id": "1", "amount": 2, "amount": 3}', "'amount' twice"),
+        ("in.json", '{"claim_id": "1", "amount": true}', "True does not fit"),
+        ("in.json", "[1]", "item 1 is not an object"),
+        ("in.jsonl", '{"claim_id": "1", "amount": 2}\n{"claim_id": "2"}', "line 2.*missing"),
+    ],
+)
+def test_faults_are_named(read, name, content, said):
+    with pytest.raises(InputError, match=said):
+        read(content, name)
+
+
+@pytest.mark.parametrize(
+    ("cell", "kind", "spelling", "expected"),
+    [
+        ("007", Any, {}, "007"),
+        ("007", int | str, {}, "007"),
+        ("007", int, {}, 7),
+        ("7", float, {}, 7),
+        ("1.250", float, {"decimal_mark": ","}, 1250),
+        ("1.250", float, {}, 1.25),
+        ("No", bool, {}, False),
+        ("", int | None, {}, None),
+        ("5", Literal[5], {}, 5),
+        ("[1]", list[int], {}, [1]),
+        ("01/02/2025", date, {"day_first": True}, date(2025, 2, 1)),
+    ],
+)
+def test_text_becomes_the_input_s_type(read, cell, kind, spelling, expected):
+    [inputs] = read(f"row,it\n1,{cell}\n", types={"it": kind}, **spelling)
+    assert repr(inputs["it"]) == repr(expected)
+
+
+@pytest.mark.parametrize(("cell", "kind"), [("1.5", int), ("maybe", bool), ("01/02/2025", date)])
+def test_text_that_does_not_fit_is_quoted(read, cell, kind):
+    with pytest.raises(InputError, match=cell):
+        read(f"it\n{cell}\n", types={"it": kind})
+
+
+def test_one_key_with_two_sets_of_inputs(read):
+    with pytest.raises(InputError, match=r"line 3.*other inputs at .*line 2"):
+        read("claim_id,amount\n1,2\n1,3\n", key="claim_id")
+
+
+def test_an_input_given_both_ways(read):
+    with pytest.raises(InputError, match="also given with --input"):
+        read(CLEAN, pairs=["amount=1"])

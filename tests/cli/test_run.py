@@ -1,0 +1,73 @@
+import json
+
+RUN = "run graphs/claims --input day=2025-03-04"
+
+
+def only_run(done):
+    [run] = json.loads(done.stdout)["runs"]
+    return run
+
+
+def suggested(done, label):
+    [line] = [line for line in done.stderr.splitlines() if label in line]
+    return line.partition("freeze ")[2]
+
+
+def test_a_batch_with_keys_pays_once_however_often_it_is_run(command, office, paid):
+    (office / "today.csv").write_text("Ref,Claim,Amount\na,007,12.50\nb,008,7\na,007,12.50\n")
+    first, again = (
+        json.loads(command(f"{RUN} --inputs today.csv --key Ref --json").stdout) for _ in range(2)
+    )
+    assert first == again
+    assert [run["output"] for run in first["runs"]] == ["12.50", "7", "12.50"]
+    assert paid() == ["007 12.50 2025-03-04", "008 7 2025-03-04"]
+
+
+def test_a_fault_in_the_last_row_stops_every_row(command, office, paid):
+    (office / "today.csv").write_text("claim,amount\n007,12.50\n008,lots\n")
+    error = command(f"{RUN} --inputs today.csv", code=2).stderr
+    assert "today.csv, line 3" in error
+    assert "'lots'" in error
+    assert paid() == []
+
+
+def test_a_parked_run_goes_on_by_its_id_or_its_key(command, paid):
+    start = f"{RUN} --input claim=007 --input amount=-5 --key claim --json"
+    parked = only_run(command(start, code=3))
+    assert (parked["status"], paid()) == ("needs_model", [])
+    resumed = only_run(command(f"resume {parked['id']} --replay verdicts.toml --json"))
+    assert (resumed["status"], resumed["model_calls"]) == ("done", 1)
+    assert only_run(command(start)) == resumed
+    assert paid() == ["007 -5 2025-03-04"]
+
+
+def test_the_suggested_commands_approve_and_reject(command, office, paid):
+    (office / "graphs/claims").rename(office / "else where")
+    start = "run 'else where' --store my.db --input day=2025-03-04 --input amount=500"
+    first, second = (command(f"{start} --input claim={claim}", code=4) for claim in "AB")
+    assert "pay(claim='A', amount=Decimal('500')" in first.stdout
+    command(suggested(second, "To make this call"))
+    command(suggested(first, "To end the run"), code=6)
+    assert paid() == ["B 500 2025-03-04"]
+
+
+def test_users_text_stays_text(command):
+    done = command(f"{RUN} --input amount=1 --input 'claim=[/b] :smile: [red]x\x1b[2J'")
+    assert r"claim='[/b] :smile: [red]x\x1b[2J'" in done.stdout
+
+
+def test_a_missing_tool_is_named(command, office):
+    (office / "bare.py").write_text((office / "claims.py").read_text().replace("[pay]", "[]"))
+    assert "needs the tool pay" in command(f"{RUN} --task bare.py", code=2).stderr
+
+
+def test_resuming_with_no_store_makes_none(command, office):
+    assert "no store" in command("resume abc", code=2).stderr
+    assert not (office / ".freeze").exists()
+
+
+def test_the_test_command_counts_and_fails(command, office):
+    tests = "def test_good():\n    assert 1\n\n\ndef test_bad():\n    assert 0\n"
+    (office / "graphs/claims/test_graph.py").write_text(tests)
+    report = json.loads(command("test graphs/claims --json", code=1).stdout)
+    assert report == {"ok": False, "passed": 1, "failed": 1, "skipped": 0}
