@@ -1,0 +1,103 @@
+"""Score freeze on the corpus in ../shared, and hold the scores to floors.toml."""
+
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+SCORER = ROOT.parent / "shared" / "corpus" / "score.py"
+FLOORS = ".ci/floors.toml"
+MODES = {"now": [], "later": ["--later"]}
+
+
+class Floor(NamedTuple):
+    min_right_percent: float
+    max_model_calls: int
+
+
+class Score(NamedTuple):
+    cases: int
+    right: int
+    deferred: int
+    wrong: int
+    crashed: int
+    model_calls: int
+
+
+def read_floors(text: str) -> dict[str, Floor]:
+    return {
+        f"{mode}.{suite}": Floor(**figures)
+        for mode, suites in tomllib.loads(text).items()
+        for suite, figures in suites.items()
+    }
+
+
+def git(*arguments: str) -> str:
+    return subprocess.check_output(["git", *arguments], cwd=ROOT, text=True)
+
+
+def loosened(floors: dict[str, Floor]) -> list[str]:
+    """Each floor that some commit held higher."""
+    return [
+        f"{name} is looser than in commit {commit}, which has {old}"
+        for commit in git("log", "--format=%h", "--diff-filter=AM", "--", FLOORS).split()
+        for name, old in read_floors(git("show", f"{commit}:{FLOORS}")).items()
+        if name not in floors
+        or floors[name].min_right_percent < old.min_right_percent
+        or floors[name].max_model_calls > old.max_model_calls
+    ]
+
+
+def measure() -> dict[str, Score]:
+    """Run the scorer in every mode at once. Its last paragraph has a row for each suite."""
+    scorers = {
+        mode: subprocess.Popen([sys.executable, SCORER, *flags], stdout=subprocess.PIPE, text=True)
+        for mode, flags in MODES.items()
+    }
+    tables = {mode: scorer.communicate()[0] for mode, scorer in scorers.items()}
+    scores = {}
+    for mode, table in tables.items():
+        print(f"{mode}:\n{table}", flush=True)
+        if scorers[mode].returncode:
+            sys.exit(f"The scorer failed in mode {mode!r}.")
+        _seconds, *rows = table.rsplit("\n\n", 1)[-1].splitlines()
+        for suite, *figures in map(str.split, rows):
+            scores[f"{mode}.{suite}"] = Score(*map(int, figures))
+    return scores
+
+
+def shortfalls(scores: dict[str, Score], floors: dict[str, Floor]) -> list[str]:
+    found = [f"{name} was not scored" for name in floors if name not in scores]
+    for name, score in scores.items():
+        percent = 100 * score.right / score.cases
+        figures = f"{percent:.2f}% right with {score.model_calls} model calls"
+        if score.wrong or score.crashed:
+            found.append(f"{name} has {score.wrong} wrong and {score.crashed} crashed")
+        if name not in floors:
+            found.append(f"{name} has no floor in {FLOORS}; it is {figures}")
+        elif (
+            percent < floors[name].min_right_percent
+            or score.model_calls > floors[name].max_model_calls
+        ):
+            found.append(f"{name} is {figures}, against {floors[name]}")
+    return found
+
+
+def main() -> None:
+    floors = read_floors((ROOT / FLOORS).read_text(encoding="utf-8"))
+    problems = loosened(floors)
+    if SCORER.exists():
+        problems += shortfalls(measure(), floors)
+    elif os.environ.get("CI"):
+        problems.append("CI needs the corpus, and ../shared/corpus/score.py is missing")
+    else:
+        print("Skipping the corpus: ../shared/corpus/score.py is not here.")
+    if problems:
+        sys.exit("\n".join(problems))
+
+
+if __name__ == "__main__":
+    main()
