@@ -22,7 +22,8 @@ class History:
         self.store = store
         self.run_id = run_id
         self.entries = {entry.id: entry for entry in store.entries(run_id)}
-        self.positions = count(len(self.entries))
+        self._last = max((entry.position for entry in self.entries.values()), default=-1)
+        self.positions = count(self._last + 1)
         self.stopped: Stopped | None = None
 
     def stop(self, status: Status, reason: str) -> NoReturn:
@@ -36,8 +37,7 @@ class History:
 
     def may_try_again(self, entry: Entry) -> bool:
         """A read that raised is made again, unless later calls were built on its failure."""
-        is_last = entry.position == len(self.entries) - 1
-        return entry.kind == "read" and entry.error is not None and is_last
+        return entry.kind == "read" and entry.error is not None and entry.position == self._last
 
 
 class Visit:

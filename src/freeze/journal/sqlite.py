@@ -36,18 +36,18 @@ class SQLite:
             self._connection = sqlite3.connect(
                 self.name, timeout=60, isolation_level=None, check_same_thread=False
             )
-        weakref.finalize(self, self._connection.close)
+            weakref.finalize(self, self._connection.close)
+            self._connection.execute("PRAGMA synchronous = FULL")
 
     def tables(self) -> set[str]:
         return {name for (name,) in self.query("SELECT name FROM sqlite_master")}
 
     def prepare(self) -> None:
-        """Make a database that is known to be ours private and durable."""
+        """Make an empty database private, and readable during a write."""
         with self._explained():
-            if self._locks and not self.tables():
+            if self._locks:
                 Path(self.name).chmod(0o600)
             self._connection.execute("PRAGMA journal_mode = WAL")
-            self._connection.execute("PRAGMA synchronous = FULL")
 
     def defer(self, statement: str, *parameters: object) -> None:
         with self._mutex:

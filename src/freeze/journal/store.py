@@ -88,17 +88,21 @@ class Store:
             scheme = name.partition("://")[0]  # the rest may hold a password
             raise StoreError(f"A {scheme}:// store is not supported. Give a SQLite file's path.")
         self._db = SQLite(None if name == ":memory:" else Path(name).expanduser())
-        with self._db.lock("schema"):
-            self._open()
+        if not self._is_set_up():
+            with self._db.lock("schema"):
+                self._set_up()
 
-    def _open(self) -> None:
+    def _is_set_up(self) -> bool:
         tables = self._db.tables()
         if tables and "freeze_format" not in tables:
             raise StoreError(f"{self._db.name} is some other database. Name a new file as store.")
         if tables and self._db.query("SELECT version FROM freeze_format") != [(FORMAT,)]:
             raise StoreError(f"The store {self._db.name} has a newer format. Upgrade freeze.")
-        self._db.prepare()
-        if not tables:
+        return bool(tables)
+
+    def _set_up(self) -> None:
+        if not self._is_set_up():  # another process may have held the lock first
+            self._db.prepare()
             for statement in _SCHEMA.split(";"):
                 self._db.defer(statement)
             self._db.defer("INSERT INTO freeze_format VALUES (?)", FORMAT)
@@ -309,6 +313,9 @@ class Store:
             *key,
         )
         return [(task, channel, self._get(content)) for task, channel, content in rows]
+
+    def delete_task_writes(self, thread: str) -> None:
+        self._db.defer("DELETE FROM task_writes WHERE thread = ?", thread)
 
     def delete_checkpoints(self, thread: str) -> None:
         for table in ("checkpoints", "channels", "task_writes"):

@@ -114,8 +114,8 @@ class Form:
             return self._option(name, given)
         if not isinstance(given, list):
             raise Unusable(f"{name} must be a list")
-        once_each = {json.dumps(each): each for each in given}.values()
-        return [self._option(name, each) for each in once_each]
+        chosen = [self._option(name, each) for each in given]
+        return list({as_json(each): each for each in chosen}.values())
 
     def _option(self, name: str, given: Any) -> Any:
         for option in self._options[name].values():

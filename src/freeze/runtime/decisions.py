@@ -27,6 +27,8 @@ def decide(
     It returns only with a value for every field that is needed. Otherwise the run stops.
     """
     turn, visit = current(TURN), current(VISIT)
+    if strays := sorted(set(options or ()) - answer.model_fields.keys()):
+        turn.history.stop("failed", f"{answer.__name__} has no field {strays[0]} to give options.")
     form = Form(answer, options or {})
     if empty := form.without_options():
         turn.history.stop("needs_model", f'"{question}" There is no {empty[0]} to choose from.')

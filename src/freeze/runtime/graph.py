@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from freeze.errors import FreezeError, InputError, ToolError
 from freeze.guards import GuardTripped
 from freeze.journal.history import History, Visit
 from freeze.journal.records import Run, Stopped
+from freeze.journal.secrets import redact
 from freeze.journal.store import Store
 from freeze.model import Model
 from freeze.runtime.folder import Folder, place_of
@@ -16,9 +17,6 @@ from freeze.runtime.manifest import GraphError, Manifest
 from freeze.runtime.nodes import TURN, Caller, Turn, within
 from freeze.tools import render
 from freeze.values import digest
-
-if TYPE_CHECKING:
-    from langchain_core.runnables import RunnableConfig
 
 _FINAL = ("done", "rejected", "cancelled", "undone")
 _MOST_STEPS = 10_000
@@ -85,15 +83,19 @@ class Graph:
         """Carry on a run that stopped or was cut off. A finished run is returned as it is."""
         return self._carry_on(self._store.run(run_id))
 
-    def approve(self, run_id: str) -> Run:
-        """Make the call that a waiting run shows as its `question`, and carry on."""
-        return self._answer(self._store.run(run_id), approved=True)
+    def approve(self, run: str | Run) -> Run:
+        """Make the call that a waiting run shows as its `question`, and carry on.
 
-    def reject(self, run_id: str) -> Run:
+        Given a Run rather than an id, it answers only the question that this Run showed.
+        """
+        return self._answer(run, approved=True)
+
+    def reject(self, run: str | Run) -> Run:
         """End a waiting run without making the call."""
-        return self._answer(self._store.run(run_id), approved=False)
+        return self._answer(run, approved=False)
 
-    def _answer(self, seen: Run, *, approved: bool) -> Run:
+    def _answer(self, which: str | Run, *, approved: bool) -> Run:
+        seen = which if isinstance(which, Run) else self._store.run(which)
         if seen.question is None or seen.question.kind != "approval":
             if seen.status == "rejected" and not approved:
                 return seen
@@ -102,7 +104,12 @@ class Graph:
             raise FreezeError(f"Run {seen.id} waits for no approval: its status is {seen.status}.")
         with self._store.own(seen):
             # The answer goes to the call that was seen, even if another process has moved on.
-            if (run := self._store.run(seen.id)).question != seen.question:
+            run = self._store.run(seen.id)
+            if (
+                run.status != "waiting"
+                or not run.question
+                or run.question.call != seen.question.call
+            ):
                 return run
             if approved:
                 self._check_version(run)
@@ -132,23 +139,30 @@ class Graph:
         """Run the graph until it ends or stops. The caller owns the run."""
         history = History(self._store, run.id)
         task = render(self.manifest.task, run.inputs)
-        config: RunnableConfig = {
-            "configurable": {"thread_id": run.id},
-            "recursion_limit": _MOST_STEPS,
-        }
         start = None if self._store.has_checkpoint(run.id) else run.inputs
+        # When a branch raises, LangGraph keeps its node's update, and on resuming would skip the
+        # branch and report success. So an unfinished step runs again whole, from the journal.
+        self._store.delete_task_writes(run.id)
         self._store.set_status(run.id, "running")
         try:
             with within(TURN, Turn(self._folder, task, history, self._gate_for, self._model)):
-                state = self._compiled.invoke(start, config, durability="sync")
+                state = self._invoke(run.id, start)
         except (Exception, GuardTripped, Stopped) as error:
             stop = history.stopped or _as_stop(error, self._folder.path)
-            self._store.set_status(run.id, stop.status, reason=stop.reason)
+            self._store.set_status(run.id, stop.status, reason=redact(stop.reason, self._secrets))
         else:
             self._store.set_status(run.id, "done", output=(state or {}).get("output"))
         finally:
             self._store.commit()
         return self._store.run(run.id)
+
+    def _invoke(self, run_id: str, start: dict[str, Any] | None) -> Any:
+        from langchain_core.runnables.config import RunnableConfig, var_child_runnable_config
+
+        config = RunnableConfig(configurable={"thread_id": run_id}, recursion_limit=_MOST_STEPS)
+        # Called from a node of another graph, LangGraph would use that graph's checkpoints.
+        with within(var_child_runnable_config, None):
+            return self._compiled.invoke(start, config, durability="sync")
 
 
 def _as_stop(error: BaseException, folder: Path) -> Stopped:

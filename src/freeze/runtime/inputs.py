@@ -32,9 +32,9 @@ def _typed(name: str, value: Any, kind: Any) -> Any:
     if fault is None:
         return value
     if isinstance(value, str):
-        for read in (TypeAdapter.validate_json, TypeAdapter.validate_strings):
+        for read in (TypeAdapter.validate_strings, TypeAdapter.validate_json):
             try:
-                return read(TypeAdapter(kind), value, strict=True)
+                return read(TypeAdapter(kind, config={"allow_inf_nan": False}), value, strict=True)
             except (PydanticUserError, ValidationError):
                 continue
     raise InputError(f"{fault}. Give it as {spell(kind)}.")

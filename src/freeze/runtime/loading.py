@@ -11,7 +11,7 @@ from freeze.model import Model, resolve_model
 from freeze.runtime.folder import Folder
 from freeze.runtime.graph import Graph
 from freeze.runtime.manifest import GraphError
-from freeze.runtime.tasks import import_task
+from freeze.runtime.tasks import find_task
 from freeze.tools import Task, Tool, ToolSpec, by_name
 
 
@@ -28,7 +28,7 @@ def load(
     """
     compiled = Folder.read(Path(folder))
     if tools is None and compiled.manifest.task_reference:
-        tools = import_task(compiled.manifest.task_reference)
+        tools = find_task(compiled.manifest.task_reference).task
     elif tools is None and compiled.methods:
         raise GraphError(f"{folder} names no task to take its tools from. Pass tools= or --task.")
     task = tools if isinstance(tools, Task) else Task(compiled.manifest.task, tools or ())

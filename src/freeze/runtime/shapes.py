@@ -49,13 +49,13 @@ def spell(kind: Any) -> str:
         return " or ".join(map(spell, parts))
     if origin is Literal:
         return " or ".join(map(repr, parts))
-    name = "None" if kind is NoneType else getattr(origin or kind, "__name__", "...")
+    name = "None" if kind in (None, NoneType) else getattr(origin or kind, "__name__", "...")
     return f"{name}[{', '.join(map(spell, parts))}]" if parts else name
 
 
 def _is_a(value: Any, kind: Any) -> bool:
     """Whether the value is of this kind, whatever it holds."""
-    base = get_origin(kind) or kind
+    base = get_origin(kind) or kind or NoneType
     if base is Literal:
         return any(type(value) is type(each) and value == each for each in get_args(kind))
     if base is Annotated or base is Any or not isinstance(base, type):

@@ -1,24 +1,95 @@
-"""Finds the task that a graph names."""
+"""Finding the user's `Task` from "refunds.py", "refunds.py:task" or "package.refunds:task"."""
 
+import importlib
+import re
 import sys
-from importlib import import_module
+import traceback
+from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
-from freeze.runtime.manifest import GraphError
+from freeze.errors import DefinitionError
 from freeze.tools import Task
 
 
-def import_task(reference: str) -> Task:
-    """The task at "module:name", looked for in the working folder and then on Python's path."""
-    module, _, name = reference.partition(":")
-    if (here := str(Path.cwd())) not in sys.path:
-        sys.path.insert(0, here)
-    fix = "Run from the folder where it was compiled, or pass tools= or --task."
+@dataclass(frozen=True)
+class FoundTask:
+    task: Task
+    reference: str  # finds it again from the same working folder
+    name: str  # of its folders of traces and of generated code
+
+    @property
+    def traces(self) -> Path:
+        return Path(".freeze", "traces", self.name)
+
+
+def find_task(reference: str) -> FoundTask:
+    source, variable = reference, None
+    if match := re.fullmatch(r"(.+):(\w+)", reference):
+        source, variable = match[1], match[2]
+    if source.endswith(".py"):
+        source, module = _import_file(Path(source))
+    else:
+        module = _import_module(source)
+    tasks = {name: value for name, value in vars(module).items() if isinstance(value, Task)}
+    if not tasks:
+        raise DefinitionError(f'{source} has no task. Add: task = freeze.Task("...", tools=[...])')
+    variable = variable or (next(iter(tasks)) if len(tasks) == 1 else "task")
+    if variable not in tasks:
+        choices = " or ".join(f"{source}:{name}" for name in tasks)
+        raise DefinitionError(f"{source} has no task named {variable!r}. Use {choices}.")
+    stem = module.__name__.rpartition(".")[2]
+    name = stem if variable == "task" else f"{stem}_{variable}"
+    return FoundTask(tasks[variable], f"{source}:{variable}", re.sub(r"\W", "_", name))
+
+
+def _import_file(path: Path) -> tuple[str, ModuleType]:
+    """The module, with its dotted name if it has one from the working folder, else its path."""
+    if not path.is_file():
+        raise DefinitionError(f"There is no task file {path}. Check the path.")
+    file, here = path.resolve(), Path.cwd()
+    parts = file.relative_to(here).with_suffix("").parts if file.is_relative_to(here) else ()
+    if parts and all(part.isidentifier() for part in parts):
+        return ".".join(parts), _import_module(".".join(parts))
+    _search(file.parent)
+    return path.as_posix(), _import(file.stem, file)
+
+
+def _import_module(name: str) -> ModuleType:
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise DefinitionError(f"{name!r} is not a task. Give a file, such as refunds.py.")
+    _search(Path.cwd())
+    file = Path.cwd() / f"{name.replace('.', '/')}.py"
+    if not file.is_file():
+        return _import(name, None)
+    if not (file.parent / "__init__.py").exists():
+        _search(file.parent)  # as when Python runs a script, which may import its neighbours
+    return _import(name, file)
+
+
+def _search(folder: Path) -> None:
+    # Last, so that a user's email.py does not replace the one that freeze's libraries import.
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _import(name: str, file: Path | None) -> ModuleType:
     try:
-        task = getattr(import_module(module), name or "task")
-    except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise GraphError(f"Cannot import the task {reference} ({cause}). {fix}") from error
-    if not isinstance(task, Task):
-        raise GraphError(f"{reference} is not a freeze.Task. {fix}")
-    return task
+        module = importlib.import_module(name)
+    except (Exception, SystemExit) as error:
+        raise DefinitionError(_why_not(name, file, error)) from error
+    if file and Path(getattr(module, "__file__", None) or "").resolve() != file.resolve():
+        raise DefinitionError(f"Another Python module is named {name}. Rename {file}.")
+    return module
+
+
+def _why_not(name: str, file: Path | None, error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+        return (
+            f"Cannot find the task's module {name!r} from {Path.cwd()}. Work in the folder that "
+            "holds it, or give the path of its file (to run a graph, with --task)."
+        )
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(file)]
+    place = f"{file or name}{lines[-1] if lines else ''}"
+    return f"Importing {place} failed with {type(error).__name__}: {error}. Mend it and try again."

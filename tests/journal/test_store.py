@@ -1,0 +1,78 @@
+import asyncio
+import sqlite3
+from contextlib import closing
+from typing import TypedDict
+
+import pytest
+from langgraph.graph import END, START, StateGraph
+
+from freeze.errors import FreezeError
+from freeze.journal.saver import Saver
+from freeze.journal.store import Store
+
+THREAD = {"configurable": {"thread_id": "t"}}
+
+
+class Carried(TypedDict):
+    text: str
+    count: int
+
+
+def counter(store):
+    graph = StateGraph(Carried)
+    graph.add_node("step", lambda state: {"text": state["text"], "count": state["count"] + 1})
+    graph.add_edge(START, "step")
+    graph.add_conditional_edges("step", lambda state: "step" if state["count"] < 20 else END)
+    return graph.compile(Saver(store))
+
+
+def sql(path, statement):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def test_a_carried_value_is_not_stored_again_and_files_are_private(tmp_path):
+    store = Store(path := tmp_path / "new" / "runs.db")
+    counter(store).invoke({"text": "x" * 100_000, "count": 0}, THREAD)
+    store.commit()
+    [(size,)] = sql(path, "SELECT sum(length(body)) FROM blobs")
+    assert 100_000 < size < 210_000  # once among the inputs, and once by itself
+    assert {file.stat().st_mode & 0o077 for file in tmp_path.rglob("*")} == {0}
+
+
+def test_checkpoints_are_listed_resumed_and_deleted(tmp_path):
+    store = Store(tmp_path / "runs.db")
+    graph = counter(store)
+    asyncio.run(graph.ainvoke({"text": "nul \0 and \ud800", "count": 17}, THREAD))
+    assert graph.invoke(None, THREAD) == {"text": "nul \0 and \ud800", "count": 20}
+    newest, *older = graph.get_state_history(THREAD)
+    assert [each.values.get("count") for each in older] == [19, 18, 17, None]
+    [found] = graph.get_state_history(
+        THREAD, before=newest.config, filter={"source": "loop"}, limit=1
+    )
+    assert found.config == newest.parent_config
+    Saver(store).delete_thread("t")
+    assert Saver(store).get_tuple(THREAD) is None
+
+
+def test_a_newer_store_is_refused(tmp_path):
+    Store(path := tmp_path / "runs.db")
+    sql(path, "UPDATE freeze_format SET version = 2")
+    with pytest.raises(FreezeError, match="newer format"):
+        Store(path)
+
+
+def test_other_files_are_refused_and_left_as_they_were(tmp_path):
+    sql(tmp_path / "ledger.db", "CREATE TABLE postings (amount)")
+    (tmp_path / "notes.txt").write_text("Not a database, but long enough to have a header.")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for path in before:
+        with pytest.raises(FreezeError, match=path.name):
+            Store(path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_url_is_refused_without_showing_its_password():
+    with pytest.raises(FreezeError, match="postgresql:// store") as refusal:
+        Store("postgresql://me:hunter2@localhost/runs")
+    assert "hunter2" not in str(refusal.value)
