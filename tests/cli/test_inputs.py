@@ -75,6 +75,7 @@ def test_faults_are_named(read, name, content, said):
         ("7", float, {}, 7),
         ("1.250", float, {"decimal_mark": ","}, 1250),
         ("1.250", float, {}, 1.25),
+        ("1.5E-03", float, {}, 0.0015),
         ("No", bool, {}, False),
         ("", int | None, {}, None),
         ("5", Literal[5], {}, 5),

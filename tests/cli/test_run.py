@@ -52,8 +52,10 @@ def test_the_suggested_commands_approve_and_reject(command, office, paid):
 
 
 def test_users_text_stays_text(command):
-    done = command(f"{RUN} --input amount=1 --input 'claim=[/b] :smile: [red]x\x1b[2J'")
-    assert r"claim='[/b] :smile: [red]x\x1b[2J'" in done.stdout
+    text = "[/b] :smile: [red]é\x1b[2J"
+    done = command(f"{RUN} --input amount=1 --input 'claim={text}'", PYTHONIOENCODING="ascii")
+    assert r"claim='[/b] :smile: [red]\xe9\x1b[2J'" in done.stdout
+    assert r"[/b] :smile: [red]é\x1b[2J" in command(f"test '{text}'", code=2).stderr
 
 
 def test_a_missing_tool_is_named(command, office):

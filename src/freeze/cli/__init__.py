@@ -1,5 +1,6 @@
 """The `freeze` command. Each command imports what is heavy only when it runs."""
 
+import io
 import sys
 
 import typer
@@ -32,6 +33,8 @@ for _command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # an ASCII terminal must not stop a batch
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _app(prog_name="freeze")
     except (FreezeError, OSError) as error:

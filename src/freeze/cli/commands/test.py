@@ -14,7 +14,7 @@ from freeze.errors import FreezeError
 
 
 def test(folder: options.Folder, as_json: options.AsJson = False) -> None:
-    """Run a graph's generated tests, which call no live tool and no model."""
+    """Run a graph's generated tests. They call no live tool and no model."""
     with console.reporting(as_json) as report:
         report.update(run_tests(folder))
     raise typer.Exit(0 if report["ok"] else FAILED)

@@ -1,6 +1,7 @@
 """A value from a file or the command line, as the type that a graph's input has."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -14,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from freeze import convert
 from freeze.errors import ConversionError
 
+_SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -47,6 +49,9 @@ def as_type(value: Any, annotation: Any, spelling: Spelling, *, semicolons: bool
 
 
 def _from_text(text: str, kind: Any, spelling: Spelling, semicolons: bool) -> Any:
+    # Not for an int: where a spreadsheet shows a long id this way, it has dropped digits.
+    if kind in (float, Decimal) and _SCIENTIFIC.fullmatch(text):
+        return kind(text)
     if kind in (int, float, Decimal):
         return _number_of(_amount(text, spelling, semicolons), kind)
     if kind is bool:
