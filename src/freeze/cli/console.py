@@ -139,6 +139,9 @@ def tracked(items: Sequence[T], description: str) -> Iterator[Iterable[T]]:
         _progress().start()
     try:
         yield advancing()
+    except KeyboardInterrupt:
+        note("\nInterrupted. Any writes that the unfinished run made have not been undone.")
+        raise
     finally:
         _progress().live.stop()
         _progress().remove_task(task)
