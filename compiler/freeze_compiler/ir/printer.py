@@ -42,6 +42,13 @@ class Declare(s.Statement):
     value: t.Term | None = None
 
 
+@node
+class Paragraph(t.Term):
+    """A long string, as several literals side by side. Only written, never run."""
+
+    lines: tuple[t.Term, ...]
+
+
 def show(what: Node | Iterable[s.Statement]) -> str:
     """The source of a term, a statement or a body."""
     if isinstance(what, t.Term):
@@ -68,7 +75,7 @@ def quote(text: str, mark: str = '"') -> str:
     """A string literal that holds exactly this text."""
     if "\\" in text and text.isprintable() and mark not in text and not text.endswith("\\"):
         return f"r{mark}{text}{mark}"
-    return f"{mark}{_escape(text, mark)}{mark}"
+    return f"{mark}{escape(text, mark)}{mark}"
 
 
 def literal(value: Any) -> t.Term:
@@ -103,7 +110,9 @@ def literal(value: Any) -> t.Term:
     return library.apply(kind, t.Const(str(value)))
 
 
-def _escape(text: str, mark: str) -> str:
+def escape(text: str, mark: str) -> str:
+    """Text as it stands between a literal's quotation marks."""
+
     def escaped(character: str) -> str:
         if character in (mark, "\\"):
             return f"\\{character}"
@@ -171,7 +180,9 @@ def _bare(term: t.Term, mark: str) -> Any:
             number = isinstance(base, t.Const) and isinstance(base.value, int)
             return cst.Attribute(sub(base, ATOM + number), _name(name))
         case t.Item(base, t.Slice(lower, upper, step)):
-            ends = cst.Slice(*(end and sub(end, OR) for end in (lower, upper, step)))  # type: ignore[arg-type]
+            ends = cst.Slice(
+                lower and sub(lower, OR), upper and sub(upper, OR), step and sub(step, OR)
+            )
             return cst.Subscript(sub(base, ATOM), [cst.SubscriptElement(ends)])
         case t.Item(base, key):
             return cst.Subscript(sub(base, ATOM), [cst.SubscriptElement(cst.Index(sub(key)))])
@@ -194,6 +205,13 @@ def _bare(term: t.Term, mark: str) -> Any:
             return cst.IfExp(sub(test, OR), sub(then, OR), sub(otherwise, CHOICE))
         case t.Text():
             return _text(term, mark)
+        case Paragraph(lines):
+            *earlier, code = map(sub, lines)
+            for line in reversed(earlier):
+                code = cst.ConcatenatedString(
+                    line, code, whitespace_between=cst.SimpleWhitespace(" ")
+                )
+            return code.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
         case t.Spread(value):
             return cst.StarredElement(sub(value, ATOM))
         case t.Pair(key, value):
@@ -262,7 +280,7 @@ def _text(term: t.Text, mark: str) -> Any:
     for piece in term.pieces:
         if isinstance(piece, str):
             braced = piece.replace("{", "{{").replace("}", "}}")
-            template += _escape(braced, mark) if plain else braced
+            template += escape(braced, mark) if plain else braced
             continue
         conversion = piece.conversion and f"!{piece.conversion}"
         if plain:

@@ -1,0 +1,71 @@
+"""Writes a program as a graph's folder. Each generated file has a module of its name here."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from freeze.errors import CompileError
+from freeze_compiler.emit import folder, formatting
+from freeze_compiler.emit.blueprint import Blueprint
+from freeze_compiler.emit.decisions import decisions_source
+from freeze_compiler.emit.diagram import diagram
+from freeze_compiler.emit.graph import graph_source
+from freeze_compiler.emit.manifest import DIAGRAM, MANIFEST, manifest_source
+from freeze_compiler.emit.nodes import nodes_source
+from freeze_compiler.emit.readme import readme
+from freeze_compiler.emit.state import state_source
+from freeze_compiler.emit.summaries import summarise
+from freeze_compiler.emit.tests import test_files
+from freeze_compiler.emit.tools import tools_source
+from freeze_compiler.findings import Finding
+from freeze_compiler.ir import checker
+from freeze_compiler.program import Program
+from freeze_compiler.report import Report
+
+_NO_DOT = (
+    f"{DIAGRAM} was not drawn: Graphviz's `dot` is missing or failed. Install Graphviz to get it."
+)
+
+
+def emit(program: Program, out: Path, task: str | None) -> Report:
+    """`task` says where the task is defined, as in "refunds:task". Raises CompileError."""
+    evidence = program.evidence
+    if faults := checker.faults(program.body, evidence.tools, evidence.runs[0].inputs):
+        raise CompileError(
+            f"The compiled program is unsound: {'; '.join(faults)}. Report this as a bug."
+        )
+    plan = Blueprint.of(program)
+    report, drawing = _report(program, plan, out), diagram(plan)
+    files = _files(plan, report) | ({DIAGRAM: drawing} if drawing else {})
+    with folder.replacing(out) as draft:
+        folder.write(draft, files)
+        formatting.tidy(draft)
+        folder.write(draft, {MANIFEST: manifest_source(plan, report, task, draft)})
+    return report if drawing else replace(report, notes=(_NO_DOT,))
+
+
+def _files(plan: Blueprint, report: Report) -> dict[str, str]:
+    return {
+        "__init__.py": '"""A graph compiled by freeze. README.md says what it does."""\n',
+        "state.py": state_source(plan),
+        "tools.py": tools_source(plan),
+        "nodes.py": nodes_source(plan),
+        "graph.py": graph_source(plan),
+        **({"decisions.py": decisions_source(plan)} if plan.decisions else {}),
+        **test_files(plan),
+        "README.md": readme(plan, report),
+        "ruff.toml": formatting.SETTINGS,
+    }
+
+
+def _report(program: Program, plan: Blueprint, out: Path) -> Report:
+    return Report(
+        folder=out,
+        nodes=tuple(summarise(plan, step) for step in plan.graph.steps),
+        decisions={
+            name: Finding(one.code, one.reason) for one, name in plan.names.decisions.items()
+        },
+        findings=program.findings,
+        reproduced=tuple(recording.run.name for recording in plan.schedule.recordings),
+        left_out=dict(sorted({**program.evidence.unfinished, **program.left_out}.items())),
+        notes=(),
+    )

@@ -1,0 +1,106 @@
+"""decisions.py: each judgement's question, answer type and examples."""
+
+from collections import Counter
+from typing import Any
+
+from freeze_compiler.emit.blueprint import Blueprint
+from freeze_compiler.emit.lowering import computed_options
+from freeze_compiler.emit.module import Module
+from freeze_compiler.emit.state import fields
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+from freeze_compiler.naming.words import first_free, plural, snake
+from freeze_compiler.replay import Decided
+from freeze_compiler.types import model as m
+from freeze_compiler.types.model import Options
+
+_SUMMARY = "The judgements that stay with a model. Any of them can be replaced by plain code."
+_MOST_EXAMPLES, _MOST_CHARACTERS = 6, 6000  # every call to the model pays for these
+
+
+def decisions_source(plan: Blueprint) -> str:
+    module = Module(_SUMMARY, plan.names.rows)
+    module.imports("freeze.runtime", "Answer", "decide")
+    for decision in plan.decisions:
+        _define_answer(plan, module, decision)
+        _define_question(plan, module, decision)
+    return module.source()
+
+
+def needed(decision: s.Decide, answer: dict[str, Any]) -> dict[str, Any]:
+    """An answer, without the fields that its way does not need."""
+    way = answer.get(decision.fields[0].name)
+    return {f.name: answer.get(f.name) for f in decision.fields if not f.ways or way in f.ways}
+
+
+def _define_answer(plan: Blueprint, module: Module, decision: s.Decide) -> None:
+    kinds = {field.name: plan.types.field_type(decision, field) for field in decision.fields}
+    lines = fields(module, kinds, "parameter")
+    for index, field in enumerate(decision.fields):
+        if field.ways:
+            module.imports("freeze.runtime", "only_if")
+            ways = module.value(field.ways if len(field.ways) > 1 else field.ways[0])
+            lines[index] += f" = only_if({decision.fields[0].name}={ways})"
+    module.define(f"class {plan.names.answers[decision]}(Answer)", *lines)
+
+
+def _define_question(plan: Blueprint, module: Module, decision: s.Decide) -> None:
+    parameters: dict[str, str] = {}
+
+    def parameter(name: str, term: t.Term) -> t.Var:
+        free = first_free([snake(name), f"{snake(name)}_shown"], parameters)
+        kind = plan.types.type_of(term)
+        parameters[free] = module.annotation(m.widened(kind))
+        return t.Var(free)
+
+    evidence = {one.name: parameter(one.name, one.value) for one in decision.evidence}
+    computed = computed_options(decision)
+    options: dict[str, t.Term] = {}
+    for field in decision.fields:
+        kind = plan.types.field_type(decision, field)
+        if field.name in computed:
+            choices = f"{field.name}_options" if field.many else plural(field.name)
+            options[field.name] = parameter(choices, computed[field.name])
+        elif field.options and not isinstance(m.element(kind) if field.many else kind, Options):
+            options[field.name] = field.options
+    answer = plan.names.answers[decision]
+    arguments = [
+        answer,
+        module.value(decision.question),
+        f"evidence={module.code(_by_name(evidence))}",
+    ]
+    if options:
+        arguments.append(f"options={module.code(_by_name(options))}")
+    if examples := _examples(plan, decision):
+        module.imports("freeze.runtime", "Example")
+        pairs = ((one.evidence, needed(decision, one.answer)) for one in examples)
+        written = ("Example(evidence={}, answer={}),".format(*map(module.value, p)) for p in pairs)
+        arguments.append(f"examples=[{' '.join(written)}]")
+    signature = ", ".join(f"{name}: {kind}" for name, kind in parameters.items())
+    module.define(
+        f"def {plan.names.decisions[decision]}({signature}) -> {answer}",
+        f"return decide({', '.join(arguments)},)",
+        doc=decision.reason[:1].upper() + decision.reason[1:].removesuffix(".") + ".",
+    )
+
+
+def _by_name(terms: dict[str, Any]) -> t.Term:
+    return t.Display("dict", tuple(t.Pair(t.Const(name), term) for name, term in terms.items()))
+
+
+def _examples(plan: Blueprint, decision: s.Decide) -> list[Decided]:
+    """A few recorded choices, with every different answer ahead of any repeat."""
+    events = (event for recording in plan.schedule.recordings for event in recording.events)
+    own = (e for e in events if isinstance(e, Decided) and e.decision.target == decision.target)
+    repeats: Counter[str] = Counter()
+    ranked = []
+    for event in {repr(event.evidence): event for event in own}.values():
+        way = repr(event.answer.get(decision.fields[0].name))
+        repeats[way] += 1
+        ranked.append((repeats[way], event))
+    chosen, room = [], _MOST_CHARACTERS
+    for _, event in sorted(ranked, key=lambda pair: pair[0]):
+        if (size := len(repr(event.evidence))) <= room:
+            chosen.append(event)
+            room -= size
+    return chosen[:_MOST_EXAMPLES]

@@ -1,0 +1,41 @@
+"""Runs ruff over the generated code, under the folder's own settings and no others."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from freeze.errors import CompileError
+from freeze_compiler.emit.module import LINE_LENGTH
+
+SETTINGS = f"""\
+# This folder is checked and formatted the same way in any project.
+line-length = {LINE_LENGTH}
+target-version = "py311"
+"""
+# Fixes that ruff calls unsafe for the sake of comments and odd objects, which are not met here.
+_SOUND_FIXES = """B007 C400 C401 C402 C403 C404 C405 C408 C410 C411 C414 C417 PERF102 PIE810 PLR1730
+    RUF046 RUF059 SIM101 SIM102 SIM103 SIM118 SIM201 SIM202 SIM210 SIM211 SIM401"""
+
+
+def tidy(folder: Path) -> None:
+    fixes = f"lint.extend-safe-fixes = {_SOUND_FIXES.split()}"
+    _ruff(folder, "check", "--fix-only", "--config", fixes)
+    _ruff(folder, "format")
+
+
+def _ruff(folder: Path, *command: str) -> None:
+    files = sorted(file.name for file in folder.glob("*.py"))
+    options = ["--config", "ruff.toml", "--no-cache", "--quiet"]
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "ruff", *command, *options, *files],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if done.returncode:
+        raise CompileError(
+            f"ruff could not format the generated code: {done.stderr.strip()}\n"
+            "If ruff is missing, install freeze again; otherwise report this as a bug."
+        )

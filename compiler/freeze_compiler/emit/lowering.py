@@ -1,0 +1,148 @@
+"""Rewrites a piece of the program as the body of one generated function."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from freeze_compiler.emit.blueprint import Blueprint
+from freeze_compiler.emit.module import LINE_LENGTH, Module
+from freeze_compiler.ir import library
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.node import Node
+from freeze_compiler.ir.printer import Declare, show
+from freeze_compiler.schedule import flow
+from freeze_compiler.types import model as m
+
+STATE, TOOLS = t.Var("state"), t.Var("tools")
+
+
+def helper_parameters(block: s.Block) -> list[t.Var | t.Input]:
+    """What a helper is given, besides the tools."""
+    return [
+        part
+        for part in block.nodes
+        if isinstance(part, t.Input) or (isinstance(part, t.Var) and part.name in block.free)
+    ]
+
+
+def uses_tools(block: s.Block) -> bool:
+    return any(isinstance(part, t.Read | t.Call) for part in block.nodes)
+
+
+def computed_options(decision: s.Decide) -> dict[str, t.Term]:
+    fields = decision.fields
+    return {f.name: f.options for f in fields if f.options and not isinstance(f.options, t.Const)}
+
+
+class Lowering:
+    """`in_state` are the variables to read from the state; None in a helper, which has no state."""
+
+    def __init__(self, plan: Blueprint, module: Module, in_state: Collection[str] | None) -> None:
+        self._plan, self._module, self._in_state = plan, module, in_state
+        self._seen: set[str] = set()
+
+    def name(self, variable: t.Var | t.Input) -> str:
+        if isinstance(variable, t.Var):
+            return self._plan.names.variables[variable.name]
+        return self._plan.names.parameters[variable.name]
+
+    def term(self, part: Node) -> Any:
+        match part:
+            case t.Input(name):
+                return t.Var(self.name(part)) if self._in_state is None else t.Attr(STATE, name)
+            case t.Var(name):
+                stored = name in (self._in_state or ())
+                return t.Attr(STATE, self.name(part)) if stored else t.Var(self.name(part))
+            case t.Read(tool, arguments) | t.Call(tool, arguments):
+                return t.Apply(t.Attr(TOOLS, tool), (), tuple(map(self.term, arguments)))
+            case s.Block():
+                given = [TOOLS] * uses_tools(part) + [*map(self.term, helper_parameters(part))]
+                return t.Apply(t.Var(self._plan.names.helpers[part]), tuple(given))
+            case t.Attr(base, name) if _may_not_match(base):
+                return t.Attr(self._as_match(base), name)
+            case t.Item(base, key) if _may_not_match(base):
+                return t.Item(self._as_match(base), self.term(key))
+        return part.map(self.term)
+
+    def body(self, body: s.Body) -> s.Body:
+        lowered: list[s.Statement] = []
+        for index, statement in enumerate(body):
+            if index and self._sole_field(body[index - 1]) == statement:
+                continue
+            lowered += self._statement(statement)
+        return tuple(lowered)
+
+    def _statement(self, statement: s.Statement) -> Iterator[s.Statement]:
+        match statement:
+            case s.Decide(target):
+                asking = self._asking(statement)
+                if (unpacking := self._sole_field(statement)) and isinstance(
+                    unpacking.value, t.Attr
+                ):
+                    yield self.assign(unpacking.target, t.Attr(asking, unpacking.value.name))
+                else:
+                    yield s.Assign(self.term(target), asking)
+            case s.Assign(target, value) if _may_not_match(value) and not self._is_tested(target):
+                yield self.assign(target, self._as_match(value))
+            case s.Assign(target, value):
+                yield self.assign(target, self.term(value))
+            case s.Return(value) if self._in_state is not None:
+                yield s.Return(t.Display("dict", (t.Pair(t.Const("output"), self.term(value)),)))
+            case s.Do(t.Apply(t.Global("freeze.guards.expect_reply") as guard, (call, *forms))):
+                yield from self._checked_call(guard, call, tuple(map(self.term, forms)))
+            case _:
+                head = statement.map(
+                    lambda one: one if isinstance(one, s.Statement) else self.term(one)
+                )
+                yield flow.map_bodies(head, self.body)
+
+    def assign(self, target: t.Term, value: t.Term) -> s.Statement:
+        """An assignment of a lowered value, annotated if it is the first and mypy needs that."""
+        types = self._plan.types
+        if not isinstance(target, t.Var):
+            return s.Assign(self.term(target), value)
+        first = target.name not in self._seen
+        self._seen.add(target.name)
+        if first and types.needs_annotation(target.name):
+            annotation = self._module.annotation(types.variables[target.name])
+            return Declare(t.Var(self.name(target)), annotation, value)
+        return s.Assign(t.Var(self.name(target)), value)
+
+    def _checked_call(self, guard: t.Term, call: t.Term, forms: tuple[t.Term, ...]) -> s.Body:
+        """The call and its check on one line if they fit, and else on a line each."""
+        whole = t.Apply(guard, (self.term(call), *forms))
+        names = self._plan.names.variables.values()
+        roomy = len(show(whole)) <= LINE_LENGTH - 8
+        if roomy or "reply" in names or self._plan.types.type_of(call) != m.STR:
+            return (s.Do(whole),)
+        reply = t.Var("reply")
+        return s.Assign(reply, self.term(call)), s.Do(t.Apply(guard, (reply, *forms)))
+
+    def _asking(self, decision: s.Decide) -> t.Term:
+        self._module.imports(".", "decisions")
+        function = t.Attr(t.Var("decisions"), self._plan.names.decisions[decision])
+        given = [*(one.value for one in decision.evidence), *computed_options(decision).values()]
+        return t.Apply(function, tuple(map(self.term, given)))
+
+    def _sole_field(self, statement: s.Statement) -> s.Assign | None:
+        """The assignment of a decision's only used field, which can share the decision's line."""
+        if not isinstance(statement, s.Decide):
+            return None
+        assignments = (one for one in s.walk(self._plan.schedule.body) if isinstance(one, s.Assign))
+        uses = [one for one in assignments if statement.target.name in one.value.free]
+        return uses[0] if len(uses) == 1 else None
+
+    def _is_tested(self, variable: t.Term) -> bool:
+        return self._plan.types.usage.is_tested(variable)
+
+    def _as_match(self, search: t.Term) -> t.Term:
+        """The agent's code counts on a match. Where there is none it raises, and the run stops."""
+        return library.apply("typing.cast", t.Const("re.Match[str]"), self.term(search))
+
+
+def _may_not_match(term: t.Term) -> bool:
+    match term:
+        case t.Apply(t.Global(name)):
+            return bool(re.fullmatch(r"re\.(search|match|fullmatch)", name))
+    return False

@@ -1,0 +1,54 @@
+"""nodes.py: a plain function for each step."""
+
+from freeze_compiler.emit.blueprint import Blueprint
+from freeze_compiler.emit.lowering import STATE, Lowering, helper_parameters, uses_tools
+from freeze_compiler.emit.module import Module
+from freeze_compiler.emit.summaries import summarise
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.checker import ends
+from freeze_compiler.partition import Step
+from freeze_compiler.schedule import flow
+
+
+def nodes_source(plan: Blueprint) -> str:
+    module = Module("The steps of the task.", plan.names.rows)
+    module.imports(".state", "State", "Update")
+    module.imports(".tools", "Tools")
+    for step in plan.graph.steps:
+        header = f"def {plan.names.steps[step]}(state: State, tools: Tools) -> Update"
+        body = module.code(_node_body(plan, module, step))
+        module.define(header, body, doc=summarise(plan, step).summary)
+    for block in plan.names.helpers:
+        _define_helper(plan, module, block)
+    return module.source()
+
+
+def _node_body(plan: Blueprint, module: Module, step: Step) -> s.Body:
+    own, assigned = flow.Flow(step.body), s.assigned(step.body)
+    incoming = own.needs | (set(step.hands_on) - (own.binds or set()))
+    lowering = Lowering(plan, module, incoming - assigned)
+    carried = map(t.Var, sorted(incoming & assigned))
+    opening = [lowering.assign(one, t.Attr(STATE, lowering.name(one))) for one in carried]
+    body = [*opening, *lowering.body(step.body)]
+    if ends(step.body):
+        return tuple(body)
+    update: dict[str, t.Term] = {
+        name: t.Var(name) for name in map(plan.names.variables.__getitem__, step.hands_on)
+    }
+    match body:
+        case [*earlier, s.Assign(t.Var(name), value)] if name in update and len(update) == 1:
+            body, update = earlier, {name: value}
+    pairs = tuple(t.Pair(t.Const(name), value) for name, value in update.items())
+    return (*body, s.Return(t.Display("dict", pairs)))
+
+
+def _define_helper(plan: Blueprint, module: Module, block: s.Block) -> None:
+    lowering = Lowering(plan, module, None)
+    parameters = ["tools: Tools"] * uses_tools(block) + [
+        f"{lowering.name(one)}: {module.annotation(plan.types.type_of(one))}"
+        for one in helper_parameters(block)
+    ]
+    result = module.annotation(plan.types.type_of(block))
+    header = f"def {plan.names.helpers[block]}({', '.join(parameters)}) -> {result}"
+    module.define(header, module.code(lowering.body(block.body)))

@@ -1,0 +1,90 @@
+"""Says what each node does, for its docstring, the README and the report."""
+
+import re
+
+from freeze.tools import ToolSpec
+from freeze_compiler.emit.blueprint import Blueprint
+from freeze_compiler.ir import library
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.node import Node
+from freeze_compiler.naming.words import listing, noun, plural, snake, spoken
+from freeze_compiler.partition import Step
+from freeze_compiler.report import NodeSummary
+from freeze_compiler.schedule import flow
+
+
+def summarise(plan: Blueprint, step: Step) -> NodeSummary:
+    tools, parts = plan.schedule.evidence.tools, list(flow.parts(step.body))
+    called = dict.fromkeys(part.tool for part in parts if isinstance(part, t.Read | t.Call))
+    reads = tuple(tool for tool in called if tools[tool].effect == "read")
+    writes = tuple(tool for tool in called if tool not in reads)
+    return NodeSummary(
+        name=plan.names.steps[step],
+        kind="decision" if flow.holds(step.body, s.Decide) else "frozen",
+        summary=_sentence(plan, step, reads, writes),
+        reads=reads,
+        writes=writes,
+        guards=sum(map(_is_guard, parts)),
+    )
+
+
+def _is_guard(part: Node) -> bool:
+    match part:
+        case t.Apply(t.Global(name)):
+            return library.GLOBALS[name] == "freeze.guards"
+    return isinstance(part, s.Stop)
+
+
+def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple[str, ...]) -> str:
+    tools = plan.schedule.evidence.tools
+    decisions = [one for one in s.walk(step.body) if isinstance(one, s.Decide)]
+    handed = [f"the {spoken(plan.names.variables[name])}" for name in step.hands_on]
+    asking = [f"ask the model for {_asked(one)}" for one in decisions]
+    if asking or writes:
+        acts: list[Node] = [*decisions, *(c for one in step.body for c in flow.writes(one, tools))]
+        doing = listing([*asking, *(_action(tools[tool], len(writes)) for tool in writes)])
+        text = _repetition(plan, step, acts[0]) + doing
+    elif reads:
+        listed = {
+            tool for tool in reads if "list" in (k.name for k in plan.types.results[tool].members)
+        }
+        nouns = [
+            f"the {spoken(plural(noun(one)) if one in listed else noun(one))}" for one in reads
+        ]
+        derived = [one for one in handed if one not in nouns and "condition" not in one]
+        text = f"look up {listing(nouns)}" + (
+            f", and work out {listing(derived)}" if 0 < len(derived) < 4 else ""
+        )
+    elif handed:
+        text = f"work out {listing(handed)}".replace("the condition met", "which way to go")
+    elif flow.holds(step.body, s.Return):
+        text = "give the answer"
+    else:
+        text = "stop if the run is unlike the recorded ones"
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _asked(decision: s.Decide) -> str:
+    fields = decision.fields
+    if decision.code in ("open-branch", "unseen-branch", "unused-input"):
+        return "the way to go"
+    return listing(f"the {spoken(snake(field.name))}" for field in fields)
+
+
+def _action(tool: ToolSpec, among: int) -> str:
+    """The tool's own first words, if they are a short order, and else its name."""
+    opening = re.split(r"[.:;(\n]|, | and return", tool.description)[0].strip()
+    if among == 1 and re.fullmatch(r"[A-Z][a-z]+(?<!s)(?<!The) [\w '-]{,60}", opening):
+        return opening[0].lower() + opening[1:]
+    return f"call {tool.name}" if among == 1 else spoken(tool.name)
+
+
+def _repetition(plan: Blueprint, step: Step, act: Node) -> str:
+    for loop in s.walk(step.body):
+        if isinstance(loop, s.For) and act in loop.nodes:
+            row = spoken(plan.names.variables[next(loop.target.find(t.Var)).name])
+            until = " in turn" * flow.holds(loop.body, s.Break)
+            tested = any(isinstance(one, s.If) and act in one.nodes for one in loop.body)
+            return f"for each {row.removeprefix('each ')}{until or ' that qualifies' * tested}, "
+    return ""

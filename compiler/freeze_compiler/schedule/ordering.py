@@ -1,0 +1,117 @@
+"""Moves reads, guards and decisions ahead of writes, as far as the data flow allows."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations, count
+
+import networkx as nx
+
+from freeze.tools import ToolSpec
+from freeze_compiler.ir import library
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+from freeze_compiler.schedule import flow
+
+
+def writes_last(body: s.Body) -> s.Body:
+    steps = list(_with_comments(tuple(flow.map_bodies(one, writes_last) for one in body)))
+    fixed = [_stays(step[-1]) for step in steps]
+    if not any(fixed):
+        return tuple(statement for step in steps for statement in step)
+    leaves = [flow.leaves(step[-1]) for step in steps]
+    changes = [flow.changed(step) for step in steps]
+    touches = [step[-1].free for step in steps]
+    order: nx.DiGraph[int] = nx.DiGraph()
+    order.add_nodes_from(range(len(steps)))
+    order.add_edges_from(
+        (early, late)
+        for early, late in combinations(range(len(steps)), 2)
+        if fixed[late]
+        or leaves[early]
+        or changes[early] & touches[late]
+        or touches[early] & changes[late]
+    )
+    ranked = nx.lexicographical_topological_sort(order, key=lambda index: (fixed[index], index))
+    return tuple(statement for index in ranked for statement in steps[index])
+
+
+def _stays(statement: s.Statement) -> bool:
+    """Only what can stop a run gains by moving: `total = 0` reads best where it stands."""
+    match statement:
+        case s.Assign(_, t.Const() | t.Display(_, ())) | s.Comment() | s.Stop():
+            return True
+    return any(statement.find(t.Call)) or flow.leaves(statement) or bool(flow.mutated((statement,)))
+
+
+def _with_comments(body: s.Body) -> Iterator[s.Body]:
+    step: s.Body = ()
+    for statement in body:
+        step += (statement,)
+        if not isinstance(statement, s.Comment):
+            yield step
+            step = ()
+
+
+def decide_first(body: s.Body, tools: Mapping[str, ToolSpec]) -> s.Body:
+    """Split each loop that decides and then writes in two, so no write waits on a later answer."""
+    plans = (t.Var(f"_plan{number}") for number in count())
+
+    def split(inner: s.Body, later: s.Body) -> Iterator[s.Statement]:
+        for index, statement in enumerate(inner):
+            after = (*inner[index + 1 :], *later)
+            match statement:
+                case s.If(test, then, otherwise):
+                    yield s.If(test, tuple(split(then, after)), tuple(split(otherwise, after)))
+                case s.For(otherwise=()) if flow.writes(statement, tools):
+                    yield from _split_loop(statement, next(plans), after) or (statement,)
+                case _:
+                    yield statement
+
+    return tuple(split(body, ()))
+
+
+def _split_loop(loop: s.For, plan: t.Var, after: s.Body) -> s.Body | None:
+    if any(loop.source.find(t.Call)) or flow.holds(loop.body, s.Break, s.Return):
+        return None
+    acting = _acting_part(loop.body)
+    bare = _with_ending(loop.body, ())
+    planned = s.bound(loop.target) | s.assigned(bare)
+    needs = flow.Flow(acting).needs & planned
+    first_seen = (one.name for one in loop.find(t.Var) if one.name in needs)
+    carried = tuple(map(t.Var, first_seen))
+    independent = (
+        not flow.changed(acting) & flow.Flow((s.For(loop.target, loop.source, bare),)).needs
+        and not flow.mutated(bare) & flow.Flow(acting).needs
+        and not s.assigned((loop,)) & flow.Flow(after).needs & planned
+    )
+    if not (carried and independent and flow.holds(bare, s.Decide)):
+        return None
+    if flow.holds(acting, s.Decide):
+        return None
+    entry = carried[0] if len(carried) == 1 else t.Display("tuple", carried)
+    planning = _with_ending(loop.body, (s.Do(library.method(plan, "append", entry)),))
+    return (
+        s.Assign(plan, t.Display("list", ())),
+        s.For(loop.target, loop.source, planning),
+        s.For(entry, plan, acting),
+    )
+
+
+def _first_call(body: s.Body) -> tuple[int, s.If | None]:
+    """Where a turn's first call stands, and the closing `if` there, if the decision is in it."""
+    index = next(index for index, one in enumerate(body) if any(one.find(t.Call)))
+    match body[index:]:
+        case (s.If(test, then, ()) as closing,) if flow.holds(then, s.Decide):
+            return index, None if any(test.find(t.Call)) else closing
+    return index, None
+
+
+def _acting_part(body: s.Body) -> s.Body:
+    index, closing = _first_call(body)
+    return _acting_part(closing.then) if closing else body[index:]
+
+
+def _with_ending(body: s.Body, ending: s.Body) -> s.Body:
+    index, closing = _first_call(body)
+    if closing:
+        ending = (s.If(closing.test, _with_ending(closing.then, ending)),)
+    return (*body[:index], *ending)

@@ -1,0 +1,34 @@
+"""Gives a type to each input, tool result and variable of a scheduled program."""
+
+from typing import Any
+
+from freeze_compiler.ir import terms as t
+from freeze_compiler.schedule import Schedule, flow
+from freeze_compiler.types.boundary import input_type, result_type
+from freeze_compiler.types.inference import Inference
+from freeze_compiler.types.usage import Usage
+
+
+def infer(schedule: Schedule) -> Inference:
+    """What comes in is typed by its use, and the other way round, until both settle."""
+    evidence, usage = schedule.evidence, Usage(schedule.body)
+    runs = [recording.run for recording in schedule.recordings]
+    calls = (part for part in flow.parts(schedule.body) if isinstance(part, t.Read | t.Call))
+    seen: dict[str, list[Any]] = {call.tool: [] for call in calls}
+    for run in runs:
+        for event in (*run.reads, *run.writes, *run.refused):
+            if event.tool in seen and not event.error:
+                seen[event.tool].append(event.result)
+    while True:
+        known = len(usage.whole), len(usage.not_rows)
+        inputs = {
+            name: input_type(name, [run.inputs[name] for run in runs], usage)
+            for name in runs[0].inputs
+        }
+        results = {
+            tool: result_type(tool, evidence.tools[tool].returns, values, usage)
+            for tool, values in seen.items()
+        }
+        types = Inference(schedule.body, evidence.tools, inputs, results, usage)
+        if known == (len(usage.whole), len(usage.not_rows)):
+            return types
