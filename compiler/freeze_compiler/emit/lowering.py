@@ -10,7 +10,7 @@ from freeze_compiler.ir import library
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
-from freeze_compiler.ir.printer import Declare, show
+from freeze_compiler.ir.printer import AUGMENTED, Augment, Declare, show
 from freeze_compiler.schedule import flow
 from freeze_compiler.types import model as m
 
@@ -85,13 +85,22 @@ class Lowering:
                     yield s.Assign(self.term(target), asking)
             case s.Assign(target, value) if _may_not_match(value) and not self._is_tested(target):
                 yield self.assign(target, self._as_match(value))
+            case s.Assign(target, t.Binary(symbol, left, right)) if (
+                left == target and symbol in AUGMENTED and self._is_scalar(target, right)
+            ):
+                yield Augment(self.term(target), symbol, self.term(right))
+            case s.Assign(t.Var() as target, value):
+                yield self.assign(target, self.term(value))
             case s.Assign(target, value):
+                yield from self._declarations(target)
                 yield self.assign(target, self.term(value))
             case s.Return(value) if self._in_state is not None:
                 yield s.Return(t.Display("dict", (t.Pair(t.Const("output"), self.term(value)),)))
             case s.Do(t.Apply(t.Global("freeze.guards.expect_reply") as guard, (call, *forms))):
                 yield from self._checked_call(guard, call, tuple(map(self.term, forms)))
             case _:
+                if isinstance(statement, s.For):
+                    self._seen |= s.bound(statement.target)
                 head = statement.map(
                     lambda one: one if isinstance(one, s.Statement) else self.term(one)
                 )
@@ -108,6 +117,18 @@ class Lowering:
             annotation = self._module.annotation(types.variables[target.name])
             return Declare(t.Var(self.name(target)), annotation, value)
         return s.Assign(t.Var(self.name(target)), value)
+
+    def _declarations(self, target: t.Term) -> Iterator[Declare]:
+        """The annotations of a tuple's variables, which cannot stand in the tuple."""
+        for name in sorted(s.bound(target)):
+            declared = self.assign(t.Var(name), target)
+            if isinstance(declared, Declare):
+                yield Declare(declared.target, declared.annotation)
+
+    def _is_scalar(self, *operands: t.Term) -> bool:
+        """Whether `x += y` means `x = x + y`: on a list it would change x in place."""
+        scalars = (m.BOOL, m.INT, m.FLOAT, m.DECIMAL, m.STR, m.TIMEDELTA)
+        return any(self._plan.types.type_of(one) in scalars for one in operands)
 
     def _checked_call(self, guard: t.Term, call: t.Term, forms: tuple[t.Term, ...]) -> s.Body:
         """The call and its check on one line if they fit, and else on a line each."""

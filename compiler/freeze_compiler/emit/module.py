@@ -96,7 +96,7 @@ class Module:
 
 def definition(header: str, *body: str, doc: str = "") -> str:
     """A class or a function."""
-    summary = docstring(doc, 8) if doc else ""
+    summary = docstring(doc, 8 if "(self" in header else 4) if doc else ""
     lines = "\n".join(filter(None, [summary, *body])) or "pass"
     return f"{header}:\n" + "\n".join(f"    {line}" for line in lines.split("\n"))
 

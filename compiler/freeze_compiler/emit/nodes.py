@@ -2,11 +2,12 @@
 
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.lowering import STATE, Lowering, helper_parameters, uses_tools
-from freeze_compiler.emit.module import Module
+from freeze_compiler.emit.module import LINE_LENGTH, Module
 from freeze_compiler.emit.summaries import summarise
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.checker import ends
+from freeze_compiler.ir.printer import show
 from freeze_compiler.partition import Step
 from freeze_compiler.schedule import flow
 
@@ -36,9 +37,14 @@ def _node_body(plan: Blueprint, module: Module, step: Step) -> s.Body:
     update: dict[str, t.Term] = {
         name: t.Var(name) for name in map(plan.names.variables.__getitem__, step.hands_on)
     }
-    match body:
-        case [*earlier, s.Assign(t.Var(name), value)] if name in update and len(update) == 1:
-            body, update = earlier, {name: value}
+    while body and isinstance(final := body[-1], s.Assign) and isinstance(final.target, t.Var):
+        name, later = final.target.name, [one for one in update.values() if one != final.target]
+        alone = len(update) == 1 and not flow.writes(step.body[-1], plan.schedule.evidence.tools)
+        short = (alone or isinstance(final.value, t.Attr)) and len(show(final)) < LINE_LENGTH - 14
+        if update.get(name) != final.target or any(name in one.free for one in later) or not short:
+            break
+        update[name] = final.value
+        body.pop()
     pairs = tuple(t.Pair(t.Const(name), value) for name, value in update.items())
     return (*body, s.Return(t.Display("dict", pairs)))
 

@@ -8,10 +8,13 @@ from freeze_compiler.ir import library
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
-from freeze_compiler.naming.words import listing, noun, plural, snake, spoken
+from freeze_compiler.naming.variables import result_noun
+from freeze_compiler.naming.words import listing, snake, spoken
 from freeze_compiler.partition import Step
 from freeze_compiler.report import NodeSummary
 from freeze_compiler.schedule import flow
+
+_ONE_LINE = 76  # characters of a docstring
 
 
 def summarise(plan: Blueprint, step: Step) -> NodeSummary:
@@ -40,22 +43,17 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
     tools = plan.schedule.evidence.tools
     decisions = [one for one in s.walk(step.body) if isinstance(one, s.Decide)]
     handed = [f"the {spoken(plan.names.variables[name])}" for name in step.hands_on]
-    asking = [f"ask the model for {_asked(one)}" for one in decisions]
-    if asking or writes:
+    if decisions or writes:
         acts: list[Node] = [*decisions, *(c for one in step.body for c in flow.writes(one, tools))]
+        asking = [f"ask the model for {_asked(one)}" for one in decisions]
         doing = listing([*asking, *(_action(tools[tool], len(writes)) for tool in writes)])
-        text = _repetition(plan, step, acts[0]) + doing
+        text = _repeated(plan, step, acts[0], doing)
     elif reads:
-        listed = {
-            tool for tool in reads if "list" in (k.name for k in plan.types.results[tool].members)
-        }
-        nouns = [
-            f"the {spoken(plural(noun(one)) if one in listed else noun(one))}" for one in reads
-        ]
+        nouns = [f"the {spoken(result_noun(tool, plan.types))}" for tool in reads]
+        text = f"look up {listing(nouns)}"
         derived = [one for one in handed if one not in nouns and "condition" not in one]
-        text = f"look up {listing(nouns)}" + (
-            f", and work out {listing(derived)}" if 0 < len(derived) < 4 else ""
-        )
+        if derived and len(fuller := f"{text}, and work out {listing(derived)}") <= _ONE_LINE:
+            text = fuller
     elif handed:
         text = f"work out {listing(handed)}".replace("the condition met", "which way to go")
     elif flow.holds(step.body, s.Return):
@@ -77,14 +75,20 @@ def _action(tool: ToolSpec, among: int) -> str:
     opening = re.split(r"[.:;(\n]|, | and return", tool.description)[0].strip()
     if among == 1 and re.fullmatch(r"[A-Z][a-z]+(?<!s)(?<!The) [\w '-]{,60}", opening):
         return opening[0].lower() + opening[1:]
-    return f"call {tool.name}" if among == 1 else spoken(tool.name)
+    return spoken(snake(tool.name)) if among > 1 or "_" in tool.name else f"call {tool.name}"
 
 
-def _repetition(plan: Blueprint, step: Step, act: Node) -> str:
-    for loop in s.walk(step.body):
-        if isinstance(loop, s.For) and act in loop.nodes:
-            row = spoken(plan.names.variables[next(loop.target.find(t.Var)).name])
-            until = " in turn" * flow.holds(loop.body, s.Break)
-            tested = any(isinstance(one, s.If) and act in one.nodes for one in loop.body)
-            return f"for each {row.removeprefix('each ')}{until or ' that qualifies' * tested}, "
-    return ""
+def _repeated(plan: Blueprint, step: Step, act: Node, doing: str) -> str:
+    """What is done, with the rows that it is done for if it stands in a loop."""
+    loop = next(
+        (one for one in s.walk(step.body) if isinstance(one, s.For) and act in one.nodes), None
+    )
+    if loop is None:
+        return doing
+    row = spoken(plan.names.variables[next(loop.target.find(t.Var)).name]).removeprefix("each ")
+    if flow.holds(loop.body, s.Break):
+        return f"try each {row} in turn: {doing}"
+    tested = any(isinstance(one, s.If) and act in one.nodes for one in loop.body)
+    each = f"each {row}{' that qualifies' * tested}"
+    merged, found = re.subn(rf"\b(an?|the|one) {re.escape(row)}$", each, doing)
+    return merged if found else f"for {each}, {doing}"

@@ -28,7 +28,7 @@ _COMPARISONS: dict[str, Any] = {
     ">": cst.GreaterThan, ">=": cst.GreaterThanEqual, "is": cst.Is, "is not": cst.IsNot,
     "in": cst.In, "not in": cst.NotIn,
 }  # fmt: skip
-_AUGMENTED: dict[str, Any] = {"+": cst.AddAssign, "-": cst.SubtractAssign, "*": cst.MultiplyAssign}
+AUGMENTED: dict[str, Any] = {"+": cst.AddAssign, "-": cst.SubtractAssign, "*": cst.MultiplyAssign}
 _TIGHT = cst.AssignEqual(cst.SimpleWhitespace(""), cst.SimpleWhitespace(""))
 _MODULE = cst.Module(body=[])
 
@@ -40,6 +40,15 @@ class Declare(s.Statement):
     target: t.Var
     annotation: str
     value: t.Term | None = None
+
+
+@node
+class Augment(s.Statement):
+    """`x += y` and the like. Only written, never run."""
+
+    target: t.Term
+    operator: str
+    value: t.Term
 
 
 @node
@@ -331,10 +340,8 @@ def _remark(line: str) -> str:
 
 def _statement(statement: s.Statement) -> Any:
     match statement:
-        case s.Assign(target, t.Binary(symbol, left, right)) if (
-            left == target and symbol in _AUGMENTED and (symbol == "-" or _is_scalar(right))
-        ):
-            return cst.AugAssign(_target(target), _AUGMENTED[symbol](), _expression(right))
+        case Augment(target, symbol, value):
+            return cst.AugAssign(_target(target), AUGMENTED[symbol](), _expression(value))
         case s.Assign(target, value):
             return cst.Assign([cst.AssignTarget(_target(target))], _expression(value))
         case Declare(target, annotation, first):
@@ -371,14 +378,3 @@ def _statement(statement: s.Statement) -> Any:
             asking = t.Apply(t.Var("decide"), (t.Const(question), shown), tuple(asked))
             return _statement(s.Assign(target, asking))
     raise TypeError(f"not a statement: {statement!r}")
-
-
-def _is_scalar(term: t.Term) -> bool:
-    """Whether `x += term` surely means `x = x + term`: on a list it would change x in place."""
-    match term:
-        case t.Const(value):
-            return isinstance(value, str | int | float | Decimal | timedelta)
-        case t.Binary(symbol, left, right):
-            return symbol in "-//%" or (symbol == "+" and (_is_scalar(left) or _is_scalar(right)))
-    scalars = ("Decimal", "abs", "float", "int", "len", "round", "str", "timedelta")
-    return isinstance(term, t.Text) or library.applied(term) in scalars

@@ -163,6 +163,8 @@ class VariableNames(dict[str, str]):
         if isinstance(target, t.Var) and target.name.startswith("_plan"):
             yield "plan"
         described = list(self._describe(value))
+        if isinstance(value, t.Attr) and value.name == "next":
+            yield "action"
         if isinstance(target, t.Var) and target.name.startswith("_test"):
             yield from (name for name in described if name.startswith(("any_", "all_", "has_")))
             yield "condition_met"
@@ -194,8 +196,7 @@ class VariableNames(dict[str, str]):
                 if self._schedule.evidence.tools[tool].effect == "write":
                     yield from ("reply", f"{snake(tool)}_reply")
                     return
-                listed = any(one.name == "list" for one in self._types.results[tool].members)
-                name = plural(noun(tool)) if listed else noun(tool)
+                name = result_noun(tool, self._types)
                 if self._reads[tool] > 1:
                     yield from (f"{source}_{name}" for source in self._sources(term))
                 yield name
@@ -284,6 +285,11 @@ class VariableNames(dict[str, str]):
             yield from subject
         else:
             yield from (f"{name}_{snake(function)}" for name in subject[:1])
+
+
+def result_noun(tool: str, types: Inference) -> str:
+    listed = any(one.name == "list" for one in types.results[tool].members)
+    return plural(noun(tool)) if listed else noun(tool)
 
 
 def _input_words(schedule: Schedule) -> set[str]:

@@ -20,7 +20,14 @@ from freeze_compiler.schedule import flow
 from freeze_compiler.schedule.ordering import decide_first, writes_last
 from freeze_compiler.schedule.scopes import separate
 from freeze_compiler.schedule.sharing import Sharing
-from freeze_compiler.schedule.tidying import drop_unused, flatten, unpack_answers
+from freeze_compiler.schedule.tidying import (
+    choices_as_branches,
+    drop_unused,
+    flatten,
+    inline_inputs,
+    reading_comprehensions_as_loops,
+    unpack_answers,
+)
 
 
 @dataclass(frozen=True)
@@ -70,9 +77,10 @@ def is_fork(statement: s.Statement, tools: Mapping[str, ToolSpec]) -> bool:
 
 def _schedule(program: Program, *, from_loops: bool) -> Schedule:
     evidence = program.evidence
-    tidy = flatten(drop_unused(unpack_answers(program.body)))
+    tidy = flatten(drop_unused(unpack_answers(inline_inputs(program.body))))
+    tidy = tuple(statement.rewrite(reading_comprehensions_as_loops) for statement in tidy)
     shared = Sharing(tidy, program.names, from_loops=from_loops)
-    ordered = decide_first(writes_last(shared.body), evidence.tools)
+    ordered = decide_first(writes_last(choices_as_branches(shared.body)), evidence.tools)
     body = separate(_name_fork_tests(ordered, evidence.tools, count()))
     values: dict[str, list[Any]] = defaultdict(list)
 

@@ -14,10 +14,10 @@ from freeze_compiler.schedule import flow
 
 def writes_last(body: s.Body) -> s.Body:
     steps = list(_with_comments(tuple(flow.map_bodies(one, writes_last) for one in body)))
-    fixed = [_stays(step[-1]) for step in steps]
-    if not any(fixed):
+    calls = [any(step[-1].find(t.Call)) for step in steps]
+    if not any(calls):
         return tuple(statement for step in steps for statement in step)
-    leaves = [flow.leaves(step[-1]) for step in steps]
+    leaves = [flow.leaves(step[-1]) or isinstance(step[-1], s.Stop) for step in steps]
     changes = [flow.changed(step) for step in steps]
     touches = [step[-1].free for step in steps]
     order: nx.DiGraph[int] = nx.DiGraph()
@@ -25,21 +25,30 @@ def writes_last(body: s.Body) -> s.Body:
     order.add_edges_from(
         (early, late)
         for early, late in combinations(range(len(steps)), 2)
-        if fixed[late]
+        if calls[late]
+        or leaves[late]
         or leaves[early]
         or changes[early] & touches[late]
         or touches[early] & changes[late]
     )
-    ranked = nx.lexicographical_topological_sort(order, key=lambda index: (fixed[index], index))
+    free = order.copy()
+    free.remove_edges_from(
+        [(early, late) for early, late in order.edges if calls[late] or leaves[late]]
+    )
+
+    def rank(index: int) -> tuple[bool, int]:
+        """Only what can stop a run gains by moving: `total = 0` reads best where it stands."""
+        urgent = any(_can_stop(steps[one][-1]) for one in {index} | nx.descendants(free, index))
+        urgent &= not calls[index]
+        return not (urgent or index < calls.index(True)), index
+
+    ranked = nx.lexicographical_topological_sort(order, key=rank)
     return tuple(statement for index in ranked for statement in steps[index])
 
 
-def _stays(statement: s.Statement) -> bool:
-    """Only what can stop a run gains by moving: `total = 0` reads best where it stands."""
-    match statement:
-        case s.Assign(_, t.Const() | t.Display(_, ())) | s.Comment() | s.Stop():
-            return True
-    return any(statement.find(t.Call)) or flow.leaves(statement) or bool(flow.mutated((statement,)))
+def _can_stop(statement: s.Statement) -> bool:
+    risky = t.Apply | t.Item | t.Read | s.Decide | s.Stop
+    return not flow.leaves(statement) and any(isinstance(one, risky) for one in statement.nodes)
 
 
 def _with_comments(body: s.Body) -> Iterator[s.Body]:

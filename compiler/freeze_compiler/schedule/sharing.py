@@ -11,6 +11,7 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
 from freeze_compiler.schedule import flow
+from freeze_compiler.schedule.tidying import is_tangled
 
 Known = dict[t.Term, t.Var]
 
@@ -80,7 +81,9 @@ class Sharing:
         step = library.applied(term) in _STEPS or library.applied(term).startswith("parse_")
         if isinstance(term, t.Read | s.Block) or step or term in self._hinted:
             return True
-        if isinstance(term, t.Comprehension):
+        if isinstance(term, t.Comprehension) or (
+            is_tangled(term) and not isinstance(user, t.Choice)
+        ):
             return True
         tested = isinstance(user, s.Statement | t.Unary) or wrapper == "expect"
         if tested or (isinstance(user, t.Attr) and _width(term, known) < ROOMY_LINE):

@@ -1,8 +1,11 @@
 """Gives a type to each input, tool result and variable of a scheduled program."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from freeze_compiler.evidence.runs import Event
 from freeze_compiler.ir import terms as t
+from freeze_compiler.replay import Made
 from freeze_compiler.schedule import Schedule, flow
 from freeze_compiler.types.boundary import input_type, result_type
 from freeze_compiler.types.inference import Inference
@@ -14,11 +17,9 @@ def infer(schedule: Schedule) -> Inference:
     evidence, usage = schedule.evidence, Usage(schedule.body)
     runs = [recording.run for recording in schedule.recordings]
     calls = (part for part in flow.parts(schedule.body) if isinstance(part, t.Read | t.Call))
-    seen: dict[str, list[Any]] = {call.tool: [] for call in calls}
-    for run in runs:
-        for event in (*run.reads, *run.writes, *run.refused):
-            if event.tool in seen and not event.error:
-                seen[event.tool].append(event.result)
+    tools = dict.fromkeys(call.tool for call in calls)
+    met = [one for each in schedule.recordings for one in each.events if isinstance(one, Made)]
+    others = [event for run in runs for event in (*run.reads, *run.writes)]
     while True:
         known = len(usage.whole), len(usage.not_rows)
         inputs = {
@@ -26,9 +27,19 @@ def infer(schedule: Schedule) -> Inference:
             for name in runs[0].inputs
         }
         results = {
-            tool: result_type(tool, evidence.tools[tool].returns, values, usage)
-            for tool, values in seen.items()
+            tool: result_type(
+                tool,
+                evidence.tools[tool].returns,
+                _results(tool, met),
+                _results(tool, others),
+                usage,
+            )
+            for tool in tools
         }
         types = Inference(schedule.body, evidence.tools, inputs, results, usage)
         if known == (len(usage.whole), len(usage.not_rows)):
             return types
+
+
+def _results(tool: str, calls: Iterable[Event | Made]) -> list[Any]:
+    return [call.result for call in calls if call.tool == tool and not call.error]

@@ -20,6 +20,7 @@ _FORMATS = {
     "duration": m.TIMEDELTA, "uuid": m.ANY, "path": m.ANY, "binary": m.ANY,
 }  # fmt: skip
 _COUNTED = re.compile(r"(?i)(^|_)(id|count|index|number|page|year|n|num)(_|$)")
+_PAGE_KEYS = frozenset({"data", "entries", "items", "records", "results", "rows"})
 _DEEPEST = 6  # a schema may refer to itself
 
 
@@ -37,26 +38,28 @@ def parameter_type(schema: Schema, root: Schema, depth: int = 0) -> Type:
     return m.join(*map(of_form, _forms(schema, root)))
 
 
-def result_type(tool: str, schema: Schema, values: Sequence[Any], usage: Usage) -> Type:
-    kind = _Reader(schema, usage).read(schema, values, tool)
+def result_type(
+    tool: str, schema: Schema, met: Sequence[Any], others: Sequence[Any], usage: Usage
+) -> Type:
+    """`met` are the results that the program got in replay; `others` those that only runs got."""
+    kind = _Reader(schema, usage, tool).read(schema, [*met, *others], tool)
     holders = list(usage.holders(tool))
     if any(library.applied(user) == "expect_rows" for one in holders for user in usage.users[one]):
         return kind if schema or kind == m.ANY else m.join(m.of("list", m.NOTHING), kind, m.STR)
     if all(map(usage.takes_anything, holders)) or any(map(usage.is_tested, holders)):
         return kind
     # The program treats the result as one thing, so the schema's other forms are something new.
-    seen = [member for member in kind.members if any(_is_a(value, member) for value in values)]
-    containers = [member for member in seen if member.arguments]
-    return m.join(*(containers or seen)) if seen else kind
+    seen = [member for member in kind.members if any(_is_a(value, member) for value in met)]
+    return m.join(*(seen or [one for one in kind.members if one.arguments] or [kind]))
 
 
 def input_type(name: str, values: Sequence[Any], usage: Usage) -> Type:
-    return _Reader({}, usage).read({}, values, name)
+    return _Reader({}, usage, name).read({}, values, name)
 
 
 class _Reader:
-    def __init__(self, root: Schema, usage: Usage) -> None:
-        self._root, self._usage = root, usage
+    def __init__(self, root: Schema, usage: Usage, source: str) -> None:
+        self._root, self._usage, self._source = root, usage, source
 
     def read(self, schema: Any, values: Sequence[Any], label: str, depth: int = 0) -> Type:
         if depth > _DEEPEST:
@@ -102,7 +105,9 @@ class _Reader:
             for key in keys
             if (key not in required if key in declared else any(key not in row for row in rows))
         )
-        row = Row("row", tuple(types), keys, optional, form.get("title") or label)
+        row = Row(
+            "row", tuple(types), keys, optional, form.get("title") or self._label(label, keys)
+        )
         if keys and row not in self._usage.not_rows:
             return row
         key_type = m.type_of_all(known) if known else m.STR
@@ -110,6 +115,18 @@ class _Reader:
         by_data = not declared and len({tuple(one) for one in rows if one}) > 1
         values = self.read(others, held if by_data and not keys else [], label, depth + 1)
         return m.of("dict", key_type, m.ANY if declared else m.common(values))
+
+    def _label(self, label: str, keys: tuple[str, ...]) -> str:
+        """In a page of offers, the rows under "items" are the offers."""
+        if label in _PAGE_KEYS:
+            return self._source
+        return (
+            f"{label}_page"
+            if label == self._source
+            and _PAGE_KEYS.intersection(keys)
+            and any("next" in key or "more" in key for key in keys)
+            else label
+        )
 
     def _key(self, key: str, schema: Any, rows: list[dict[Any, Any]], depth: int) -> Type:
         kind = self.read(schema, [row[key] for row in rows if key in row], key, depth + 1)
