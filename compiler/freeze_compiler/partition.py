@@ -8,6 +8,8 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.checker import ends
 from freeze_compiler.schedule import Schedule, flow, is_fork, is_plain_test
 
+_LONGEST_LEAD_IN = 2  # statements that may share a node with the write that they prepare
+
 
 @dataclass(eq=False)
 class Step:
@@ -119,7 +121,7 @@ class _Cutter:
     def _starts_node(self, current: s.Body, statement: s.Statement) -> bool:
         calls = any(isinstance(part, t.Read | t.Call | s.Decide) for part in flow.parts(current))
         acts = flow.writes(statement, self._tools) or flow.holds((statement,), s.Decide)
-        return bool(calls and acts)
+        return bool(acts) and (calls or len(current) > _LONGEST_LEAD_IN)
 
     def _forks(self, statement: s.Statement, before: s.Body, after: s.Body) -> bool:
         if not isinstance(statement, s.If) or not is_plain_test(statement.test):

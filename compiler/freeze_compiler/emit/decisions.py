@@ -91,7 +91,7 @@ def _by_name(terms: dict[str, Any]) -> t.Term:
 def _examples(plan: Blueprint, decision: s.Decide) -> list[Decided]:
     """A few recorded choices, with every different answer ahead of any repeat."""
     events = (event for recording in plan.schedule.recordings for event in recording.events)
-    own = (e for e in events if isinstance(e, Decided) and e.decision.target == decision.target)
+    own = (e for e in events if isinstance(e, Decided) and e.decision == decision)
     repeats: Counter[str] = Counter()
     ranked = []
     for event in {repr(event.evidence): event for event in own}.values():

@@ -11,10 +11,12 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
 from freeze_compiler.ir.printer import AUGMENTED, Augment, Declare, show
+from freeze_compiler.naming.words import first_free, singular
 from freeze_compiler.schedule import flow
 from freeze_compiler.types import model as m
 
 STATE, TOOLS = t.Var("state"), t.Var("tools")
+_ROOMY = LINE_LENGTH - 16  # what surely fits on an indented line
 
 
 def helper_parameters(block: s.Block) -> list[t.Var | t.Input]:
@@ -38,9 +40,17 @@ def computed_options(decision: s.Decide) -> dict[str, t.Term]:
 class Lowering:
     """`in_state` are the variables to read from the state; None in a helper, which has no state."""
 
-    def __init__(self, plan: Blueprint, module: Module, in_state: Collection[str] | None) -> None:
+    def __init__(
+        self,
+        plan: Blueprint,
+        module: Module,
+        in_state: Collection[str] | None,
+        *,
+        constants: bool = False,
+    ) -> None:
         self._plan, self._module, self._in_state = plan, module, in_state
         self._seen: set[str] = set()
+        self._constants = plan.names.constants if constants else {}
 
     def name(self, variable: t.Var | t.Input) -> str:
         if isinstance(variable, t.Var):
@@ -48,6 +58,8 @@ class Lowering:
         return self._plan.names.parameters[variable.name]
 
     def term(self, part: Node) -> Any:
+        if isinstance(part, t.Term) and part in self._constants:
+            return t.Var(self._constants[part])
         match part:
             case t.Input(name):
                 return t.Var(self.name(part)) if self._in_state is None else t.Attr(STATE, name)
@@ -89,6 +101,8 @@ class Lowering:
                 left == target and symbol in AUGMENTED and self._is_scalar(target, right)
             ):
                 yield Augment(self.term(target), symbol, self.term(right))
+            case s.Assign(t.Var() as target, value) if self._is_long_check(value):
+                yield from self._checked_call(value, target)
             case s.Assign(t.Var() as target, value):
                 yield self.assign(target, self.term(value))
             case s.Assign(target, value):
@@ -96,8 +110,20 @@ class Lowering:
                 yield self.assign(target, self.term(value))
             case s.Return(value) if self._in_state is not None:
                 yield s.Return(t.Display("dict", (t.Pair(t.Const("output"), self.term(value)),)))
-            case s.Do(t.Apply(t.Global("freeze.guards.expect_reply") as guard, (call, *forms))):
-                yield from self._checked_call(guard, call, tuple(map(self.term, forms)))
+            case s.Do(value) if self._is_long_check(value):
+                yield from self._checked_call(value, None)
+            case s.For(_, source) if library.applied(source) == "until_exhausted":
+                pages = t.Var(
+                    self._spare_name(
+                        f"{singular(self._plan.names.nouns.of(source)) or 'result'}_pages"
+                    )
+                )
+                yield s.Assign(pages, self.term(source))
+                yield s.For(
+                    self.term(statement.target),
+                    pages,
+                    *map(self.body, (statement.body, statement.otherwise)),
+                )
             case _:
                 if isinstance(statement, s.For):
                     self._seen |= s.bound(statement.target)
@@ -130,15 +156,23 @@ class Lowering:
         scalars = (m.BOOL, m.INT, m.FLOAT, m.DECIMAL, m.STR, m.TIMEDELTA)
         return any(self._plan.types.type_of(one) in scalars for one in operands)
 
-    def _checked_call(self, guard: t.Term, call: t.Term, forms: tuple[t.Term, ...]) -> s.Body:
-        """The call and its check on one line if they fit, and else on a line each."""
-        whole = t.Apply(guard, (self.term(call), *forms))
-        names = self._plan.names.variables.values()
-        roomy = len(show(whole)) <= LINE_LENGTH - 8
-        if roomy or "reply" in names or self._plan.types.type_of(call) != m.STR:
-            return (s.Do(whole),)
-        reply = t.Var("reply")
-        return s.Assign(reply, self.term(call)), s.Do(t.Apply(guard, (reply, *forms)))
+    def _is_long_check(self, term: t.Term) -> bool:
+        match term:
+            case t.Apply(t.Global("freeze.guards.expect_reply"), (t.Call(), *_)):
+                return (
+                    len(show(self.term(term))) > _ROOMY and self._plan.types.type_of(term) == m.STR
+                )
+        return False
+
+    def _checked_call(self, check: t.Term, target: t.Var | None) -> s.Body:
+        """A call on one line, and the check of its reply on the next."""
+        guard, call, *forms = map(self.term, check.children)
+        reply = self.term(target) if target else t.Var(self._spare_name("reply", "confirmation"))
+        calling = self.assign(target, call) if target else s.Assign(reply, call)
+        return calling, s.Do(t.Apply(guard, (reply, *forms)))
+
+    def _spare_name(self, *candidates: str) -> str:
+        return first_free(candidates, self._plan.names.variables.values())
 
     def _asking(self, decision: s.Decide) -> t.Term:
         self._module.imports(".", "decisions")

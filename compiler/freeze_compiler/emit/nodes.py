@@ -10,12 +10,15 @@ from freeze_compiler.ir.checker import ends
 from freeze_compiler.ir.printer import show
 from freeze_compiler.partition import Step
 from freeze_compiler.schedule import flow
+from freeze_compiler.types import model as m
 
 
 def nodes_source(plan: Blueprint) -> str:
     module = Module("The steps of the task.", plan.names.rows)
     module.imports(".state", "State", "Update")
     module.imports(".tools", "Tools")
+    if tables := [_constant(plan, module, *pair) for pair in plan.names.constants.items()]:
+        module.add(*tables)
     for step in plan.graph.steps:
         header = f"def {plan.names.steps[step]}(state: State, tools: Tools) -> Update"
         body = module.code(_node_body(plan, module, step))
@@ -25,10 +28,16 @@ def nodes_source(plan: Blueprint) -> str:
     return module.source()
 
 
+def _constant(plan: Blueprint, module: Module, table: t.Term, name: str) -> str:
+    kind = plan.types.type_of(table)
+    annotation = f": {module.annotation(kind)}" if m.ANY in kind.walk() else ""
+    return f"{name}{annotation} = {module.code(table)}"
+
+
 def _node_body(plan: Blueprint, module: Module, step: Step) -> s.Body:
     own, assigned = flow.Flow(step.body), s.assigned(step.body)
     incoming = own.needs | (set(step.hands_on) - (own.binds or set()))
-    lowering = Lowering(plan, module, incoming - assigned)
+    lowering = Lowering(plan, module, incoming - assigned, constants=True)
     carried = map(t.Var, sorted(incoming & assigned))
     opening = [lowering.assign(one, t.Attr(STATE, lowering.name(one))) for one in carried]
     body = [*opening, *lowering.body(step.body)]
@@ -50,7 +59,7 @@ def _node_body(plan: Blueprint, module: Module, step: Step) -> s.Body:
 
 
 def _define_helper(plan: Blueprint, module: Module, block: s.Block) -> None:
-    lowering = Lowering(plan, module, None)
+    lowering = Lowering(plan, module, None, constants=True)
     parameters = ["tools: Tools"] * uses_tools(block) + [
         f"{lowering.name(one)}: {module.annotation(plan.types.type_of(one))}"
         for one in helper_parameters(block)

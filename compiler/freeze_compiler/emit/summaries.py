@@ -8,7 +8,7 @@ from freeze_compiler.ir import library
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
-from freeze_compiler.naming.variables import result_noun
+from freeze_compiler.naming import is_branch, looked_up
 from freeze_compiler.naming.words import listing, snake, spoken
 from freeze_compiler.partition import Step
 from freeze_compiler.report import NodeSummary
@@ -42,20 +42,20 @@ def _is_guard(part: Node) -> bool:
 def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple[str, ...]) -> str:
     tools = plan.schedule.evidence.tools
     decisions = [one for one in s.walk(step.body) if isinstance(one, s.Decide)]
-    handed = [f"the {spoken(plan.names.variables[name])}" for name in step.hands_on]
+    handed = [_outcome(plan.names.variables[name]) for name in step.hands_on]
     if decisions or writes:
         acts: list[Node] = [*decisions, *(c for one in step.body for c in flow.writes(one, tools))]
         asking = [f"ask the model for {_asked(one)}" for one in decisions]
         doing = listing([*asking, *(_action(tools[tool], len(writes)) for tool in writes)])
         text = _repeated(plan, step, acts[0], doing)
     elif reads:
-        nouns = [f"the {spoken(result_noun(tool, plan.types))}" for tool in reads]
+        nouns = [f"the {spoken(word)}" for word in looked_up(step, plan.names)]
         text = f"look up {listing(nouns)}"
-        derived = [one for one in handed if one not in nouns and "condition" not in one]
+        derived = [one for one in handed if one not in nouns]
         if derived and len(fuller := f"{text}, and work out {listing(derived)}") <= _ONE_LINE:
             text = fuller
     elif handed:
-        text = f"work out {listing(handed)}".replace("the condition met", "which way to go")
+        text = f"work out {listing(handed)}"
     elif flow.holds(step.body, s.Return):
         text = "give the answer"
     else:
@@ -63,9 +63,17 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
     return f"{text[0].upper()}{text[1:]}."
 
 
+def _outcome(variable: str) -> str:
+    if re.match(r"(should|skip)_", variable):
+        return f"whether to {spoken(variable.partition('_')[2])}"
+    if re.match(r"(condition_met|any_|all_|has_)", variable):
+        return "which way to go"
+    return f"the {spoken(variable.removeprefix('parsed_'))}"
+
+
 def _asked(decision: s.Decide) -> str:
     fields = decision.fields
-    if decision.code in ("open-branch", "unseen-branch", "unused-input"):
+    if is_branch(decision):
         return "the way to go"
     return listing(f"the {spoken(snake(field.name))}" for field in fields)
 
@@ -85,6 +93,8 @@ def _repeated(plan: Blueprint, step: Step, act: Node, doing: str) -> str:
     )
     if loop is None:
         return doing
+    if library.applied(loop.source) == "until_exhausted":
+        return f"{_repeated(plan, Step(loop.body, None), act, doing)}, a page at a time"
     row = spoken(plan.names.variables[next(loop.target.find(t.Var)).name]).removeprefix("each ")
     if flow.holds(loop.body, s.Break):
         return f"try each {row} in turn: {doing}"

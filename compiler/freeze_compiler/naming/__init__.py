@@ -1,10 +1,14 @@
 """Names everything that the generated code defines."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from freeze_compiler.ir import library
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
+from freeze_compiler.naming.constants import name_constants
+from freeze_compiler.naming.nouns import Nouns, is_vague
 from freeze_compiler.naming.variables import VariableNames
 from freeze_compiler.naming.words import camel, first_free, noun, plural, singular, snake
 from freeze_compiler.partition import Partition, Step
@@ -17,6 +21,8 @@ from freeze_compiler.types.model import Row
 class Names:
     variables: dict[str, str]
     parameters: dict[str, str]  # what each input is called in a helper
+    constants: dict[t.Term, str]
+    nouns: Nouns
     steps: dict[Step, str] = field(default_factory=dict)
     helpers: dict[s.Block, str] = field(default_factory=dict)
     decisions: dict[s.Decide, str] = field(default_factory=dict)
@@ -26,17 +32,19 @@ class Names:
 
 def name_all(schedule: Schedule, types: Inference, graph: Partition) -> Names:
     parameters = {name: first_free([name, f"given_{name}"], ()) for name in types.inputs}
-    names = Names(VariableNames(schedule, types), parameters)
+    nouns = Nouns(schedule, types)
+    variables = VariableNames(schedule, types, graph, nouns)
+    names = Names(variables, parameters, name_constants(schedule.body, nouns, variables), nouns)
     taken = {*names.variables.values(), *types.inputs}
     for part in flow.parts(schedule.body):
         if isinstance(part, s.Block):
-            name = snake(part.name) or "value"
-            names.helpers[part] = first_free([name, f"compute_{name}"], taken)
+            names.helpers[part] = first_free(_helper_names(part, nouns), taken)
             taken.add(names.helpers[part])
         elif isinstance(part, s.Decide):
             name = first_free(_decision_names(part), names.decisions.values())
             names.decisions[part] = name
-            names.answers[part] = f"{camel(name.partition('_')[2])}Answer"
+            answers = [f"{camel(name.partition('_')[2])}Answer", f"{camel(name)}Answer"]
+            names.answers[part] = first_free(answers, names.answers.values(), joint="")
     for step in graph.steps:
         names.steps[step] = first_free(_step_names(step, schedule, names), taken)
         taken.add(names.steps[step])
@@ -50,15 +58,52 @@ def name_all(schedule: Schedule, types: Inference, graph: Partition) -> Names:
     return names
 
 
+def looked_up(step: Step, names: Names) -> list[str]:
+    """The things that a step reads, each once."""
+    found: dict[str, str] = {}
+    for statement in s.walk(step.body):
+        reads = [
+            r
+            for one in flow.own_parts(statement)
+            for r in one.nodes
+            if isinstance(r, t.Read | t.Call)
+        ]
+        words = [names.nouns.of(read) for read in reads]
+        if isinstance(statement, s.Assign) and library.applied(statement.value) == "only":
+            words = [singular(word) for word in words]
+            found |= {
+                word: word for word in found if word == singular(names.nouns.of(statement.value))
+            }
+        elif isinstance(statement, s.Assign) and len(reads) == 1:
+            held = names.nouns.of(statement.target)
+            words = [held] if held.endswith("_values") else words
+        found |= {
+            singular(word.removesuffix("_page")): word.removesuffix("_page") for word in words
+        }
+    return list(found.values())
+
+
+def _helper_names(block: s.Block, nouns: Nouns) -> Iterator[str]:
+    word, reads = nouns.of(block) or "value", any(block.find(t.Read))
+    if reads and flow.holds(block.body, s.While):
+        yield f"fetch_all_{word}"
+    if not is_vague(block.name):
+        yield snake(block.name)
+    yield f"{'find' if reads else 'compute'}_{word}"
+
+
 def _decision_names(decision: s.Decide) -> Iterator[str]:
-    verb = "write" if decision.code == "open-text" else "choose"
+    verb = "draft" if decision.code == "open-text" else "choose"
     fields = [snake(one.name) or "value" for one in decision.fields]
-    if decision.code in ("open-branch", "unseen-branch", "unused-input"):
+    if is_branch(decision):
         fields = ["action"]
     subject = "_and_".join(fields) if len(fields) <= 2 else fields[0]
-    yield f"choose_{subject}" if verb == "choose" else f"write_{subject}_text"
-    for shown in decision.evidence:
-        yield f"choose_{subject}_for_{snake(shown.name)}"
+    yield f"{verb}_{subject}"
+    yield from (f"{verb}_{subject}_for_{snake(one.tool)}" for one in decision.fields if one.tool)
+
+
+def is_branch(decision: s.Decide) -> bool:
+    return decision.code in ("open-branch", "unseen-branch", "unused-input")
 
 
 def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
@@ -66,7 +111,6 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
     writes = [call for one in step.body for call in flow.writes(one, tools)]
     loops = [one for one in s.walk(step.body) if isinstance(one, s.For | s.While)]
     decisions = [one for one in s.walk(step.body) if isinstance(one, s.Decide)]
-    reads = [part.tool for part in flow.parts(step.body) if isinstance(part, t.Read | t.Call)]
     handed = [names.variables[name] for name in step.hands_on]
     if writes:
         name = snake(writes[0].tool) or "act"
@@ -85,12 +129,14 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
     elif decisions:
         name = names.decisions[decisions[0]]
         yield plural(name) if any(decisions[0] in loop.nodes for loop in loops) else name
-    elif reads:
-        nouns = list(dict.fromkeys(map(noun, reads)))
+    elif nouns := looked_up(step, names):
         yield f"look_up_{'_and_'.join(nouns) if len('_'.join(nouns)) < 28 else nouns[-1]}"
         yield from (f"look_up_{name}" for name in reversed(handed))
     elif handed:
-        yield f"work_out_{handed[-1].replace('condition_met', 'condition')}"
+        if len(handed) > 1 and not flow.Flow(step.body).needs:
+            yield "read_inputs"
+        word = re.sub(r"^(should|skip)_", "whether_to_", handed[-1])
+        yield f"work_out_{word.replace('condition_met', 'condition')}"
     elif flow.holds(step.body, s.Return):
         yield from ("finish", "finish_otherwise")
     else:
@@ -98,9 +144,11 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
 
 
 def _words(term: t.Term, names: Names) -> Iterator[str]:
-    for part in term.nodes:
-        match part:
-            case t.Var(name):
-                yield names.variables[name]
-            case t.Input(word) | t.Const(str(word)) if 0 < len(snake(word)) < 24:
-                yield snake(word)
+    """What sets a write apart from others of its tool, given the argument in which they differ."""
+    match term:
+        case t.Const(str(text)) if 0 < len(snake(text)) < 24:
+            yield snake(text)
+        case t.Var(name) if names.nouns.told(name) or name in names.nouns.sources:
+            yield names.variables[name]
+    yield from (f"for_{word}" for word in names.nouns.inputs(term) if word)
+    yield from (names.variables[one.name] for one in term.find(t.Var))

@@ -2,49 +2,51 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from freeze_compiler.ir import library
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
-from freeze_compiler.naming.words import first_free, noun, plural, singular, snake
-from freeze_compiler.schedule import Schedule, flow
+from freeze_compiler.naming.nouns import CONVERSIONS, PICKS, Nouns, is_vague
+from freeze_compiler.naming.words import first_free, singular, snake
+from freeze_compiler.partition import Partition
+from freeze_compiler.schedule import Schedule, flow, is_fork
 from freeze_compiler.schedule.scopes import original
+from freeze_compiler.types import model as m
 from freeze_compiler.types.inference import Inference
 
-_VAGUE = re.compile(
-    r"(..?|data|field|obj|out|query|res|resp|results?|ret|te?mp|(new_)?val(ue)?)_?\d*"
-)
-_PASSING = frozenset(
-    """abs agreed bool Decimal expect_complete expect_reply expect_rows float int list lower
-    reversed round set str strip title tuple upper casefold copy""".split()  # noqa: SIM905
-)
-_PREFIXES = {
-    "first": "first", "last": "last", "least": "lowest", "greatest": "highest", "min": "lowest",
-    "max": "highest", "only": "only", "next": "first",
-}  # fmt: skip
-_CONVERTED = {
-    "parse_date": "day", "parse_datetime": "moment", "parse_time": "time_of_day",
-    "parse_duration": "length", "parse_period": "period", "parse_percent": "fraction",
-    "parse_amount": "amount", "parse_number": "number", "strptime": "moment",
-    "fromisoformat": "day", "combine": "moment", "timedelta": "length", "minutes": "minute_count",
-}  # fmt: skip
+_RANKS = {
+    "least": "lowest",
+    "min": "lowest",
+    "greatest": "highest",
+    "max": "highest",
+    "next": "first",
+}
+_FORMATS = frozenset({"float", "int", "isoformat", "minutes", "round", "str", "strftime"})
 
 
 class VariableNames(dict[str, str]):
-    """From each variable to its name. Only those with a scope of their own may share one."""
+    """From each variable to its name. Those of different functions may share one."""
 
-    def __init__(self, schedule: Schedule, types: Inference) -> None:
-        self._schedule, self._types = schedule, types
-        self._fills: dict[t.Term, list[str]] = defaultdict(list)
-        self._stored: dict[t.Term, t.Term] = {}
-        parts = list(flow.parts(schedule.body))
-        self._reads = Counter(part.tool for part in parts if isinstance(part, t.Read))
-        self._recorded = _input_words(schedule)
-        for part in parts:
+    def __init__(
+        self, schedule: Schedule, types: Inference, graph: Partition, nouns: Nouns
+    ) -> None:
+        self._types, self._nouns, self._tools = types, nouns, schedule.evidence.tools
+        self._fills: dict[str, list[str]] = defaultdict(list)  # the parameters that each one fills
+        self._gates: dict[str, s.If] = {}
+        self._rivals: set[str] = set()
+        for part in flow.parts(schedule.body):
             self._note_use(part)
-        self._name_scope(schedule.body, set(types.inputs))
+        homes = Counter(name for step in graph.steps for name in s.assigned(step.body))
+        handed = [name for step in graph.steps for name in step.hands_on]
+        shared = {*handed, *(name for name, count in homes.items() if count > 1)}
+        self._name((name for name in _bound_in(schedule.body) if name in shared), set(types.inputs))
+        taken = set(self.values())
+        for step in graph.steps:
+            self._name(_bound_in(step.body), set(taken))
+        for statement in schedule.body:
+            self._name_inner(statement)
 
     def _note_use(self, part: Node) -> None:
         match part:
@@ -53,257 +55,193 @@ class VariableNames(dict[str, str]):
                 field = next((one.value for one in fields if isinstance(one, t.Const)), None)
                 for one in arguments:
                     name = f"new_{field}" if field and one.name.endswith("value") else one.name
-                    if not _VAGUE.fullmatch(name):
-                        self._fills[one.value].append(snake(name))
-            case t.Apply(t.Attr(container, "append" | "add"), (stored,)):
-                self._stored[container] = stored
+                    if (variable := _formatted(one.value)) and not is_vague(name):
+                        self._fills[variable].append(snake(name))
+            case s.If(t.Var(name) | t.Unary("not", t.Var(name))) if is_fork(part, self._tools):
+                self._gates[name] = part
+            case t.Apply(t.Global("freeze.guards.agreed"), (chosen, *rivals)):
+                self._rivals |= self._behind(rivals) - self._behind([chosen])
 
-    def _name_scope(self, body: s.Body, taken: set[str]) -> None:
-        statements = list(s.walk(body))
-        kept = {original(name) for name in s.assigned(body)}
-        for statement in statements:
-            self._name_targets(statement, taken, kept)
-        for statement in statements:
-            for part in flow.own_parts(statement):
-                self._name_inner(part)
-
-    def _name_targets(self, statement: s.Statement, taken: set[str], kept: set[str]) -> None:
-        match statement:
-            case s.Assign(target, value):
-                self._name(target, self._value_names(target, value), taken, kept)
-            case s.For(target, source):
-                self._name_rows(target, source, taken, kept)
-            case s.Decide(target):
-                self._name(target, iter(["answer", "choice", "verdict"]), taken, kept)
+    def _behind(self, terms: Iterable[t.Term]) -> set[str]:
+        """The variables that terms are computed from, at any remove."""
+        found: set[str] = set()
+        due = [name for term in terms for name in term.free]
+        while due:
+            if (name := due.pop()) not in found:
+                found.add(name)
+                due += self._nouns.values[name].free if name in self._nouns.values else ()
+        return found
 
     def _name_inner(self, part: Node) -> None:
+        """Name the variables of helpers, comprehensions and lambdas, which hide outer ones."""
+        own: list[str] = []
         match part:
             case s.Block(_, body):
-                self._name_scope(body, self._seen_in(part))
-                return
+                own = _bound_in(body)
             case t.Comprehension(_, _, clauses):
-                outer = self._seen_in(part)
-                for clause in clauses:
-                    self._name_inner(clause.source)
-                    self._name_rows(clause.target, clause.source, outer, set())
-            case t.Apply(function):
-                terms = [*part.arguments, *(keyword.value for keyword in part.keywords)]
-                rows = (
-                    function.base
-                    if isinstance(function, t.Attr)
-                    else next(
-                        (
-                            one
-                            for one in terms
-                            if not isinstance(one, t.Lambda) or not one.parameters
-                        ),
-                        function,
-                    )
-                )
-                for one in terms:
-                    if isinstance(one, t.Lambda):
-                        around = self._seen_in(one)
-                        for parameter in one.parameters:
-                            self._name_rows(parameter, rows, around, set())
+                own = [one.name for clause in clauses for one in clause.target.find(t.Var)]
+            case t.Lambda(parameters):
+                own = [parameter.name for parameter in parameters]
+        if own:
+            inputs = {one.name for one in part.find(t.Input)}
+            self._name(own, inputs | {self[name] for name in part.free})
         for child in part.children:
             self._name_inner(child)
 
-    def _seen_in(self, part: Node) -> set[str]:
-        """The outer names that an inner scope must not hide."""
-        inputs = {one.name for one in part.find(t.Input)}
-        return inputs | {self[name] for name in part.free if name in self}
+    def _name(self, variables: Iterable[str], taken: set[str]) -> None:
+        def urgency(name: str) -> tuple[bool, bool]:
+            agreed = library.applied(self._nouns.values.get(name)) == "agreed"
+            return name in self._rivals, not (agreed or self._nouns.told(name))
 
-    def _name_rows(self, target: t.Term, source: t.Term, taken: set[str], kept: set[str]) -> None:
-        entry = self._stored.get(source)
-        if isinstance(entry, t.Display) and isinstance(target, t.Display):
-            pairs = zip(target.items, entry.items, strict=False)
-        else:
-            pairs = zip([target], [entry or source], strict=True)
-        for one, origin in pairs:
-            match one, origin:
-                case t.Var(name), t.Var(stored) if entry and original(name) == original(stored):
-                    self[name] = self[stored]
-            self._name(one, self._row_names(one, source), taken, kept)
+        for variable in sorted((name for name in variables if name not in self), key=urgency):
+            self[variable] = first_free(self._candidates(variable), taken)
+            taken.add(self[variable])
 
-    def _name(self, target: t.Term, names: Iterator[str], taken: set[str], kept: set[str]) -> None:
-        candidates = list(names)
-        for variable in target.find(t.Var) if s.bound(target) else ():
-            if variable.name in self:
-                continue
-            own = original(variable.name)
-            told = [
-                snake(name)
-                for name in (own, self._schedule.hints.get(own, "_"))
-                if self._tells(name)
-            ]
-            fallback = [own] if not own.startswith("_") and own not in "lIO" else []
-            whole = (
-                candidates if variable == target else [*self._fills[variable], *fallback, "part"]
-            )
-            choices = [*told, *whole, *fallback]
-            self[variable.name] = first_free(choices, taken | (kept - {own}))
-            taken.add(self[variable.name])
+    def _candidates(self, variable: str) -> Iterator[str]:
+        own, word = original(variable), self._nouns.of(t.Var(variable))
+        if variable not in self._rivals:
+            yield from self._nouns.told(variable)
+        if variable in self._nouns.sources:
+            yield from self._for_row(variable, word)
+        elif variable in self._nouns.values:
+            yield from self._for_value(variable, word, self._nouns.values[variable])
+        elif self._types.variables.get(variable, m.ANY).name == "answer":
+            yield from ("answer", "choice", "verdict")
+        yield from self._fills[variable]
+        if not own.startswith("_") and own not in ("l", "I", "O"):
+            yield own
+        yield word or "value"
 
-    def _tells(self, name: str) -> bool:
-        """`lena` is no name for an address that will be someone else's."""
-        words = set(snake(name).split("_"))
-        return not (name.startswith("_") or _VAGUE.fullmatch(name) or words & self._recorded)
-
-    def _row_names(self, target: t.Term, source: t.Term) -> Iterator[str]:
-        for name in self._describe(source):
-            name = re.sub(r"_\d+$", "", name)
-            if singular(name) != name:
-                yield singular(name).rpartition("_")[2]
-                yield singular(name)
-                yield f"each_{singular(name).rpartition('_')[2]}"
-        yield from self._fills[target]
+    def _for_row(self, variable: str, word: str) -> Iterator[str]:
+        source = self._nouns.sources[variable]
+        entry = self._nouns.stored.get(source)
+        for stored in entry.find(t.Var) if entry else ():  # a plan's row keeps its names
+            if original(stored.name) == original(variable) and stored.name in self:
+                yield self[stored.name]
+        if library.applied(source) == "until_exhausted":
+            yield "page"
+        if word:
+            yield from (word.rpartition("_")[2], word, f"each_{word.rpartition('_')[2]}")
+        yield from self._fills[variable]
         yield from ("item", "row", "entry")
 
-    def _value_names(self, target: t.Term, value: t.Term) -> Iterator[str]:
-        if isinstance(target, t.Var) and target.name.startswith("_plan"):
+    def _for_value(self, variable: str, word: str, value: t.Term) -> Iterator[str]:
+        kind = self._types.variables[variable]
+        if variable in self._gates and (kind == m.BOOL or not word):
+            yield from self._for_gate(self._gates[variable])
+        if variable.startswith("_plan"):
             yield "plan"
-        described = list(self._describe(value))
         if isinstance(value, t.Attr) and value.name == "next":
             yield "action"
-        if isinstance(target, t.Var) and target.name.startswith("_test"):
-            yield from (name for name in described if name.startswith(("any_", "all_", "has_")))
-            yield "condition_met"
-        scalar = isinstance(target, t.Var) and not self._types.variables[target.name].arguments
-        fills = self._fills[target] if scalar and len(set(self._fills[target])) == 1 else []
-        yield from fills[:1]
-        yield from described
-        yield from self._fills[target]
-        for name in (*fills[:1], *described[:1]):
-            yield from (f"{source}_{name}" for source in self._sources(value) if source not in name)
-            yield f"chosen_{name}" if isinstance(value, t.Attr) else f"other_{name}"
+        if kind == m.BOOL and not isinstance(value, t.Item | t.Attr | t.Read | s.Block):
+            yield from self._for_test(value)
+        if variable in self._rivals:
+            yield f"rival_{word or 'value'}"
+            return
+        fills = self._fills[variable]
+        contested = any(
+            fills[:1] == others[:1] for name, others in self._fills.items() if name != variable
+        )
+        if len(set(fills)) == 1 and not contested and library.applied(value) != "parse_date":
+            yield fills[0]
+        if word:
+            yield from self._for_thing(word, value)
 
-    def _sources(self, term: t.Term) -> Iterator[str]:
-        """The inputs that a term is computed from, as words to put before a name."""
-        for one in term.find(t.Input):
-            yield re.sub(r"(_first|_last|_full)?_(name|id)$", "", snake(one.name))
-
-    def _describe(self, term: t.Term) -> Iterator[str]:
-        """Nouns for a term's value, the best first."""
-        match term:
-            case t.Var(name) if name in self:
-                yield self[name]
-            case t.Input(name) | t.Attr(_, name) | t.Item(_, t.Const(str(name))) | s.Block(name):
-                yield re.sub(r"^(compute|find|get|work_out)_", "", snake(name))
-            case t.Read(tool, arguments) | t.Call(tool, arguments):
-                fields = (one.value for one in arguments if one.name == "field")
-                if field := next((one.value for one in fields if isinstance(one, t.Const)), None):
-                    yield snake(str(field))
-                if self._schedule.evidence.tools[tool].effect == "write":
-                    yield from ("reply", f"{snake(tool)}_reply")
-                    return
-                name = result_noun(tool, self._types)
-                if self._reads[tool] > 1:
-                    yield from (f"{source}_{name}" for source in self._sources(term))
-                yield name
-            case (
-                t.Item(base, t.Slice()) | t.Lambda(_, base) | t.Unary("-", base) | t.Choice(_, base)
+    def _for_thing(self, word: str, value: t.Term) -> Iterator[str]:
+        function, short = library.applied(value), word.rpartition("_")[2]
+        sourced = [f"{one}_{short}" for one in self._nouns.inputs(value) if one and one not in word]
+        twins = [one for one in self._nouns.values.values() if _alike(one, value, self._nouns)]
+        match value:
+            case t.Comprehension(_, element, (clause,)) if element == clause.target:
+                yield from (f"{label}_{word}" for label in _labels(clause.tests))
+                yield from (f"matching_{word}", f"remaining_{word}")
+            case t.Apply(_, (subject, *_)) if (
+                function.startswith("parse_") and function in CONVERSIONS
             ):
-                yield from self._describe(base)
-            case t.Item(base, _):
-                yield from map(singular, self._describe(base))
-            case t.Comprehension(kind, element, (clause, *_)):
-                if element == clause.target:
-                    rows = (
-                        name.removeprefix("matching_") for name in self._describe(clause.source)
-                    )
-                    yield from (
-                        f"{word}_{name}" for name in rows for word in ("matching", "remaining")
-                    )
-                elif isinstance(element, t.Pair):
-                    keys, values = self._describe(element.key), self._describe(element.value)
-                    yield from (f"{v}_by_{k}" for k, v in zip(keys, values, strict=False))
-                else:
-                    yield from map(plural, self._describe(element))
-                    yield from self._describe(clause.source) if kind == "generator" else ["values"]
-            case t.Apply():
-                yield from self._describe_application(term)
-            case t.Text():
-                yield "text"
-            case t.Binary(symbol, left, right) if symbol in ("+", "-", "*", "/"):
-                kind = self._types.type_of(term).name
-                if kind in ("date", "datetime"):
-                    yield (
-                        "earliest_day"
-                        if symbol == "-"
-                        else "later_day"
-                        if kind == "date"
-                        else "later_moment"
-                    )
-                yield {"+": "total", "-": "difference", "*": "product", "/": "ratio"}[symbol]
-                yield from self._describe(left if left.free else right)
-            case t.Binary() | t.Logic() | t.Unary():
-                yield "condition_met"
+                given = self._nouns.of(subject)
+                if isinstance(subject, t.Input) and (given == "today" or function != "parse_date"):
+                    yield from [given] * (given != "time")
+                elif not isinstance(subject, t.Input) and given != "found":
+                    yield given
+                yield from [word] * (
+                    given in ("date", "time", "found")
+                    or (function == "parse_date" and len(twins) == 1)
+                )
+                yield f"parsed_{given or word}"
+            case t.Apply(_, (_, *others), keywords) if function in PICKS - {"only"}:
+                if not (others and function in ("max", "min")):
+                    yield f"{_rank(function, keywords)}_{word}"
+            case t.Apply() if function in ("choose", "lower", "sorted", "strip", "upper"):
+                done = {"choose": "matched", "strip": "stripped"}.get(function, function)
+                yield f"{done}_{word}"
+            case t.Binary(symbol) if word in ("day", "moment"):
+                yield f"{'earlier' if symbol == '-' else 'later'}_{word}"
+            case _ if len(twins) > 1:
+                yield from sourced
+        yield from (
+            word,
+            *sourced,
+            f"chosen_{word}" if isinstance(value, t.Attr) else f"the_{word}",
+        )
 
-    def _describe_application(self, term: t.Apply) -> Iterator[str]:
-        function = library.applied(term)
-        subjects = (term.function.base,) if isinstance(term.function, t.Attr) else term.arguments
-        subject = list(self._describe(subjects[0])) if subjects else []
-        plain = [name.removeprefix("matching_") for name in subject]
-        if function in _PREFIXES and len(subjects) > 1 and function in ("min", "max"):
-            yield "capped" if function == "min" else "at_least"
-        elif function in _PREFIXES:
-            word = _PREFIXES[function]
-            keys = " ".join(str(c.value) for k in term.keywords for c in k.find(t.Const))
-            if re.search(r"date|time|start|_at\b", keys):
-                word = {"lowest": "earliest", "highest": "latest"}.get(word, word)
-            for name in map(singular, plain):
-                yield from (name, f"{word}_{name}")[:: 1 if function == "only" else -1]
-        elif function in _CONVERTED:
-            named = [name for name in subject[:1] if function.startswith("parse_")]
-            yield from (f"parsed_{name}" for name in named if name not in ("date", "time"))
-            yield _CONVERTED[function]
-        elif function == "extract" or function in ("search", "match", "fullmatch", "findall"):
-            pattern = term.arguments[0].value if isinstance(term.arguments[0], t.Const) else ""
-            if label := re.search(
-                r"[A-Za-z][A-Za-z ]{2,}", re.sub(r"\\.|\[.*?\]", "|", pattern).partition("(")[0]
-            ):
-                yield snake(label[0])
-            yield {"extract": "found", "findall": "matches"}.get(function, "found_match")
-        elif function in ("any", "all", "len", "sum", "sorted", "choose"):
-            forms = {
-                "any": "any_{}",
-                "all": "all_{}",
-                "sum": "total_{}",
-                "len": "{}_count",
-                "choose": "matched_{}",
-            }
-            one = singular if function in ("any", "len", "sum") else str
-            rows = [name for name in plain if not name.startswith("condition")]
-            yield from (
-                forms.get(function, "sorted_{}").format(one(name))
-                + "_matches" * (function == "any")
-                for name in rows
-            )
-        elif function == "get" and term.arguments:
-            yield from self._describe(t.Item(subjects[0], term.arguments[0]))
-        elif function in _PASSING or function in ("until_exhausted", "isoformat", "strftime"):
-            yield from subject
-        else:
-            yield from (f"{name}_{snake(function)}" for name in subject[:1])
+    def _for_gate(self, gate: s.If) -> Iterator[str]:
+        negated = not isinstance(gate.test, t.Var)
+        for arm, verb in zip(
+            (gate.then, gate.otherwise), ("should", "skip")[:: -1 if negated else 1], strict=True
+        ):
+            for call in [call for one in arm for call in flow.writes(one, self._tools)][:1]:
+                yield f"{verb}_{snake(call.tool)}"
+
+    def _for_test(self, test: t.Term) -> Iterator[str]:
+        match test:
+            case t.Apply(t.Global("any" | "all"), (t.Comprehension(_, _, (clause, *_)),)):
+                rows = self._nouns.of(clause.source) or "rows"
+                yield (
+                    f"any_{singular(rows)}_matches"
+                    if library.applied(test) == "any"
+                    else f"all_{rows}_match"
+                )
+            case t.Apply(t.Global("bool"), (rows,)) if word := self._nouns.of(rows):
+                yield f"has_{word}"
+            case t.Apply(t.Global("freeze.guards.expect_found_or_complete")):
+                yield "found"
+        yield "condition_met"
 
 
-def result_noun(tool: str, types: Inference) -> str:
-    listed = any(one.name == "list" for one in types.results[tool].members)
-    return plural(noun(tool)) if listed else noun(tool)
+def _bound_in(body: s.Body) -> list[str]:
+    binders = (one for one in s.walk(body) if isinstance(one, s.Assign | s.For | s.Decide))
+    targets = (one.target for one in binders if s.bound(one.target))
+    return list(dict.fromkeys(one.name for target in targets for one in target.find(t.Var)))
 
 
-def _input_words(schedule: Schedule) -> set[str]:
-    """The words of recorded inputs that the task and the tools do not have."""
-    evidence = schedule.evidence
-    given = " ".join(
-        str(value)
-        for run in evidence.runs
-        for value in run.inputs.values()
-        if not isinstance(value, list | dict)
-    )
-    standing = " ".join(
-        [evidence.task, *(f"{n} {one.description}" for n, one in evidence.tools.items())]
-    )
-    return set(re.findall(r"[a-z]{3,}", given.lower())) - set(
-        re.findall(r"[a-z]+", standing.lower())
-    )
+def _formatted(term: t.Term) -> str | None:
+    """The variable that a term is, or only formats."""
+    match term:
+        case t.Var(name):
+            return name
+        case t.Text((t.Slot(inner),)):
+            return _formatted(inner)
+        case t.Apply(t.Attr(inner)) | t.Apply(_, (inner, *_)) if library.applied(term) in _FORMATS:
+            return _formatted(inner)
+    return None
+
+
+def _alike(one: t.Term, other: t.Term, nouns: Nouns) -> bool:
+    """Whether two values are got in the same way, so that their inputs must tell them apart."""
+    same_way = type(one) is type(other) and library.applied(one) == library.applied(other)
+    return same_way and nouns.of(one) == nouns.of(other) and t.Input("today") not in one.children
+
+
+def _rank(function: str, keywords: tuple[t.Keyword, ...]) -> str:
+    rank = _RANKS.get(function, function)
+    keys = " ".join(str(one.value) for keyword in keywords for one in keyword.find(t.Const))
+    if re.search(r"date|time|start|_at\b", keys):
+        return {"lowest": "earliest", "highest": "latest"}.get(rank, rank)
+    return "cheapest" if rank == "lowest" and re.search("price|cost", keys) else rank
+
+
+def _labels(tests: tuple[t.Term, ...]) -> Iterator[str]:
+    """The word that a filter's only test asks for, as in `row["status"] == "open"`."""
+    match tests:
+        case (t.Binary("==", _, t.Const(str(label))),) | (t.Item(_, t.Const(str(label))),):
+            yield from [snake(label)] * (0 < len(snake(label)) < 16)

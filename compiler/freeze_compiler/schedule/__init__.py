@@ -27,6 +27,7 @@ from freeze_compiler.schedule.tidying import (
     inline_inputs,
     reading_comprehensions_as_loops,
     unpack_answers,
+    without_copies,
 )
 
 
@@ -78,7 +79,8 @@ def is_fork(statement: s.Statement, tools: Mapping[str, ToolSpec]) -> bool:
 def _schedule(program: Program, *, from_loops: bool) -> Schedule:
     evidence = program.evidence
     tidy = flatten(drop_unused(unpack_answers(inline_inputs(program.body))))
-    tidy = tuple(statement.rewrite(reading_comprehensions_as_loops) for statement in tidy)
+    for rewrite in (without_copies, reading_comprehensions_as_loops):
+        tidy = tuple(statement.rewrite(rewrite) for statement in tidy)
     shared = Sharing(tidy, program.names, from_loops=from_loops)
     ordered = decide_first(writes_last(choices_as_branches(shared.body)), evidence.tools)
     body = separate(_name_fork_tests(ordered, evidence.tools, count()))

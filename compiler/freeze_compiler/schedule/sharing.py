@@ -15,7 +15,7 @@ from freeze_compiler.schedule.tidying import is_tangled
 
 Known = dict[t.Term, t.Var]
 
-ROOMY_LINE, LONG_TERM = 72, 44  # characters, roughly
+ROOMY_LINE, LONG_TERM, REPEATED_TERM = 72, 44, 22  # characters, roughly
 PICKS = frozenset({"first", "greatest", "last", "least", "only"})
 ITERATORS = frozenset({"enumerate", "filter", "iter", "map", "reversed", "until_exhausted", "zip"})
 _STEPS = PICKS | {"agreed", "choose", "expect_complete", "expect_rows", "extract", "sorted"}
@@ -71,14 +71,18 @@ class Sharing:
         if _is_path(term, known) or not users:
             return False
         if len(users) > 1:
-            return isinstance(term, t.Read | s.Block) or _width(term, known) > 16
+            return (
+                isinstance(term, t.Read | s.Block)
+                or _width(term, known) > REPEATED_TERM
+                or _converts(term)
+            )
         user = users[0]
         if isinstance(user, s.Return):
             return False
         wrapper = library.applied(user)
         if wrapper in _STEPS and user.children[1] == term and isinstance(term, t.Read | t.Apply):
             return wrapper != "expect_rows" and _width(user, known) > ROOMY_LINE
-        step = library.applied(term) in _STEPS or library.applied(term).startswith("parse_")
+        step = library.applied(term) in _STEPS or _converts(term)
         if isinstance(term, t.Read | s.Block) or step or term in self._hinted:
             return True
         if isinstance(term, t.Comprehension) or (
@@ -86,9 +90,10 @@ class Sharing:
         ):
             return True
         tested = isinstance(user, s.Statement | t.Unary) or wrapper == "expect"
-        if tested or (isinstance(user, t.Attr) and _width(term, known) < ROOMY_LINE):
-            return False
-        return _width(term, known) > LONG_TERM
+        if isinstance(user, t.Slot) and user.spec:
+            return isinstance(term, t.Apply | t.Binary) and _width(term, known) > 16
+        limit = LONG_TERM if isinstance(user, t.Keyword | t.Pair | t.Slot) else ROOMY_LINE
+        return not tested and _width(term, known) > limit
 
     def _users(self, body: s.Body, known: Known) -> dict[Node, list[Node]]:
         """What refers to each term, given that a term which has a name is written out once."""
@@ -107,7 +112,7 @@ class Sharing:
         return users
 
     def _is_nameable(self, part: Node) -> bool:
-        if not isinstance(part, t.Term) or part in self._unshared:
+        if not isinstance(part, t.Term) or part in self._unshared or is_table(part):
             return False
         if isinstance(part, t.Attr):  # a method is nothing without its call
             return False
@@ -198,6 +203,18 @@ class Sharing:
             clauses = (replace(inner.clauses[0], source=outermost), *inner.clauses[1:])
             return replace(inner, clauses=clauses)
         return part.map(lambda child: self._substitute(child, inside))
+
+
+def is_table(part: Node) -> bool:
+    """Whether a term is a list, tuple, set or dict of constants."""
+    if isinstance(part, t.Const):
+        return isinstance(part.value, list | tuple | set | dict)
+    inner = (isinstance(one, t.Const | t.Display | t.Pair) for one in part.nodes)
+    return isinstance(part, t.Display) and all(inner)
+
+
+def _converts(term: t.Term) -> bool:
+    return library.applied(term).startswith("parse_")
 
 
 def _changed_later(body: s.Body) -> Iterator[t.Term]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 
 from freeze_compiler.ir import library
@@ -58,12 +59,26 @@ def unpack_answers(body: s.Body) -> s.Body:
 
     def unpacked(inner: s.Body) -> Iterator[s.Statement]:
         for statement in inner:
-            yield flow.map_bodies(statement, lambda nested: tuple(unpacked(nested)))
-            if isinstance(statement, s.Decide):
-                fields = (t.Attr(statement.target, field.name) for field in statement.fields)
-                yield from (s.Assign(variables[one], one) for one in fields if one in variables)
+            if not isinstance(statement, s.Decide):
+                yield flow.map_bodies(statement, lambda nested: tuple(unpacked(nested)))
+                continue
+            answer = t.Var(f"_answer{next(numbers)}")
+            yield replace(statement, target=answer)
+            for field in statement.fields:
+                if variable := variables.get(t.Attr(statement.target, field.name)):
+                    yield s.Assign(variable, t.Attr(answer, field.name))
 
     return tuple(unpacked(tuple(statement.replace(variables) for statement in body)))
+
+
+def without_copies(part: Node) -> Node:
+    """A comprehension has no need of `list(...)` around what a dict holds."""
+    match part:
+        case t.Clause(
+            _, t.Apply(t.Global("list"), (t.Apply(t.Attr(_, "items" | "values")) as view,))
+        ):
+            return replace(part, source=view)
+    return part
 
 
 def inline_inputs(body: s.Body) -> s.Body:
@@ -120,7 +135,7 @@ def reading_comprehensions_as_loops(part: Node) -> Node:
             if any(times > 1 and read.free & target.free for read, times in uses.items()):
                 rows = t.Var("_selected")
                 turn: s.Statement = s.Do(library.method(rows, "append", element))
-                for test in reversed([one for test in tests for one in _conjuncts(test)]):
+                for test in reversed([one for whole in tests for one in _conjuncts(whole)]):
                     turn = s.If(test, (turn,))
                 loop = s.For(target, source, (turn,))
                 return s.Block(

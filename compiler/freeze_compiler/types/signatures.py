@@ -15,7 +15,7 @@ def _table(names: dict[Type, str]) -> dict[str, Type]:
 
 _FUNCTIONS = _table(
     {
-        m.BOOL: "all any bool changed_by compare isclose isinstance",
+        m.BOOL: "all any bool changed_by compare expect_found_or_complete isclose isinstance",
         m.INT: "ceil floor int len minutes",
         m.FLOAT: "float fmean fsum parse_number parse_percent sqrt",
         m.STR: "dumps escape extract format str sub",
@@ -88,7 +88,7 @@ def function_type(name: str, given: Sequence[Type], default: Type) -> Type:
         case "zip":
             return m.of("Iterable", m.of("tuple", *map(m.element, given)))
         case "until_exhausted":
-            return m.of("Iterable", m.element(item))
+            return m.of("Iterable", item)
     return m.ANY
 
 
