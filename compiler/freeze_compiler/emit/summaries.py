@@ -9,6 +9,7 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
 from freeze_compiler.naming import is_branch, looked_up
+from freeze_compiler.naming.nouns import PICKS
 from freeze_compiler.naming.words import listing, snake, spoken
 from freeze_compiler.partition import Step
 from freeze_compiler.report import NodeSummary
@@ -51,9 +52,19 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
     elif reads:
         nouns = [f"the {spoken(word)}" for word in looked_up(step, plan.names)]
         text = f"look up {listing(nouns)}"
-        derived = [one for one in handed if one not in nouns]
-        if derived and len(fuller := f"{text}, and work out {listing(derived)}") <= _ONE_LINE:
-            text = fuller
+        picked, derived = _results(plan, step, nouns)
+        clauses = [
+            f"{verb} {listing(each)}"
+            for verb, each in (("pick", picked), ("work out", derived))
+            if each
+        ]
+        fuller = (
+            f"{text}, and {' and '.join(clauses[:count])}" for count in range(len(clauses), 0, -1)
+        )
+        text = next((one for one in fuller if len(one) <= _ONE_LINE), text)
+    elif plan.names.steps[step] == "read_inputs":
+        inputs = (one.name for one in flow.parts(step.body) if isinstance(one, t.Input))
+        text = f"convert and check the inputs: {listing(inputs)}"
     elif handed:
         text = f"work out {listing(handed)}"
     elif flow.holds(step.body, s.Return):
@@ -61,6 +72,19 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
     else:
         text = "stop if the run is unlike the recorded ones"
     return f"{text[0].upper()}{text[1:]}."
+
+
+def _results(plan: Blueprint, step: Step, looked: list[str]) -> tuple[list[str], list[str]]:
+    """What a step hands on besides what it looks up: the rows that it picks, and the rest."""
+    picked: list[str] = []
+    derived: list[str] = []
+    for name in step.hands_on:
+        value, outcome = plan.names.nouns.values.get(name), _outcome(plan.names.variables[name])
+        picks = library.applied(value) in PICKS | {"agreed"} or isinstance(value, t.Comprehension)
+        same = f"the {spoken(plan.names.nouns.of(value))}" in looked if value else False
+        if not (outcome in looked or (same and library.applied(value) == "only")):
+            (picked if picks and outcome.startswith("the ") else derived).append(outcome)
+    return picked, derived
 
 
 def _outcome(variable: str) -> str:

@@ -135,7 +135,7 @@ class VariableNames(dict[str, str]):
             yield "action"
         if kind == m.BOOL and not isinstance(value, t.Item | t.Attr | t.Read | s.Block):
             yield from self._for_test(value)
-        if variable in self._rivals:
+        if variable in self._rivals and (kind.arguments or library.applied(value) in PICKS):
             yield f"rival_{word or 'value'}"
             return
         fills = self._fills[variable]
@@ -177,7 +177,9 @@ class VariableNames(dict[str, str]):
             case t.Binary(symbol) if word in ("day", "moment"):
                 yield f"{'earlier' if symbol == '-' else 'later'}_{word}"
             case _ if len(twins) > 1:
-                yield from sourced
+                others = (set(self._nouns.inputs(twin)) for twin in twins)
+                common = {f"{one}_{short}" for one in set.intersection(*others)}
+                yield from (name for name in sourced if name not in common)
         yield from (
             word,
             *sourced,

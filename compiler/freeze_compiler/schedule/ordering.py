@@ -15,7 +15,8 @@ from freeze_compiler.schedule import flow
 def writes_last(body: s.Body) -> s.Body:
     steps = list(_with_comments(tuple(flow.map_bodies(one, writes_last) for one in body)))
     calls = [any(step[-1].find(t.Call)) for step in steps]
-    if not any(calls):
+    asks = [flow.holds(step, s.Decide) for step in steps]
+    if not any(calls + asks):
         return tuple(statement for step in steps for statement in step)
     leaves = [flow.leaves(step[-1]) or isinstance(step[-1], s.Stop) for step in steps]
     changes = [flow.changed(step) for step in steps]
@@ -36,14 +37,21 @@ def writes_last(body: s.Body) -> s.Body:
         [(early, late) for early, late in order.edges if calls[late] or leaves[late]]
     )
 
-    def rank(index: int) -> tuple[bool, int]:
+    opening = min(index for index in order if calls[index] or asks[index])
+
+    def rank(index: int) -> tuple[int, int]:
         """Only what can stop a run gains by moving: `total = 0` reads best where it stands."""
         urgent = any(_can_stop(steps[one][-1]) for one in {index} | nx.descendants(free, index))
-        urgent &= not calls[index]
-        return not (urgent or index < calls.index(True)), index
+        if calls[index] or not (urgent or index < opening or _unpacks(steps[index][-1])):
+            return 2, index
+        return int(asks[index]), index  # a model is not asked in a run that a guard will stop
 
     ranked = nx.lexicographical_topological_sort(order, key=rank)
     return tuple(statement for index in ranked for statement in steps[index])
+
+
+def _unpacks(statement: s.Statement) -> bool:
+    return isinstance(statement, s.Assign) and isinstance(statement.value, t.Attr)
 
 
 def _can_stop(statement: s.Statement) -> bool:
