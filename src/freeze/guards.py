@@ -9,6 +9,7 @@ __all__ = [
     "agreed",
     "expect",
     "expect_complete",
+    "expect_found_or_complete",
     "expect_reply",
     "expect_rows",
     "first",
@@ -59,6 +60,13 @@ def expect_complete(rows: list[T], *, limit: int) -> list[T]:
     return rows
 
 
+def expect_found_or_complete(found: bool, rows: list[T], *, limit: int) -> bool:
+    """Whether a row was found. That none was, counts only if the search was not cut short."""
+    if not found:
+        expect_complete(rows, limit=limit)
+    return found
+
+
 def expect_reply(reply: T, *forms: str) -> T:
     """A tool's reply, if it has one of these forms, in which `*` is any text and `#` a number.
 
@@ -69,7 +77,7 @@ def expect_reply(reply: T, *forms: str) -> T:
         return reply
     for form in forms or ("*",):
         loose = form.startswith("*") and is_refusal(reply) and not is_refusal(form)
-        pattern = re.escape(form).replace(r"\*", ".*").replace(r"\#", r"(?:\d+|\#)")
+        pattern = re.escape(form).replace(r"\*", ".*").replace(r"\#", r"(?:-?\d+(?:[.,]\d+)*|\#)")
         if re.fullmatch(pattern, reply, re.DOTALL) and not loose:
             return reply
     wanted = " or ".join(map(repr, forms)) or "acceptance"
@@ -122,15 +130,15 @@ def agreed(value: T, *rivals: object, on: str) -> T:
 
 def until_exhausted(
     search: Callable[[], list[T]], *, limit: int, key: Callable[[T], Hashable]
-) -> Iterator[T]:
-    """Every row of a search that returns at most `limit`, when handling a row takes it out."""
+) -> Iterator[list[T]]:
+    """Page after page of a search that returns at most `limit`, when handling a row takes it out."""
     handled: set[Hashable] = set()
     while True:
         page = search()
         new = [row for row in page if key(row) not in handled]
         expect(new or len(page) < limit, "handled rows to leave the search, but it is still full")
         handled.update(map(key, new))
-        yield from new
+        yield new
         if len(page) < limit:
             return
 

@@ -35,7 +35,7 @@ def same(a: Any, b: Any, *, loosely: bool = False) -> bool:
 def plain(value: Any) -> Any:
     """A value with its records as plain dicts, as nodes see them."""
     if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in dict.items(value)}
     if isinstance(value, list | tuple):
         return (list if isinstance(value, list) else tuple)(map(plain, value))
     return value

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from freeze.guards import is_refusal
 from freeze.tools import ToolSpec
-from freeze_compiler.evidence.matching import same
+from freeze_compiler.evidence.matching import is_number, same
 
 if TYPE_CHECKING:
     from freeze_compiler.evidence.runs import Event
@@ -32,16 +32,17 @@ def outline(call: "Event") -> str:
     """A reply's form: its text with `*` for the call's own arguments and `#` for numbers."""
     if not isinstance(call.result, str):
         return type(call.result).__name__
-    return re.sub(r"\d+(?:[.,]\d+)*", "#", _own_words(call))
+    return re.sub(r"(?:(?<!\S)-)?\d+(?:[.,]\d+)*", "#", _own_words(call))
 
 
 def _own_words(call: "Event") -> Any:
     if not isinstance(call.result, str):
         return call.result
     text = call.result
-    for echo in sorted(map(str, call.arguments.values()), key=len, reverse=True):
+    texts = (str(value) for value in call.arguments.values() if not is_number(value))
+    for echo in sorted(texts, key=len, reverse=True):
         if echo.strip():
-            text = re.sub(rf"(?<!\w){re.escape(echo)}(?!\w)", "*", text)
+            text = re.sub(rf"(?<![^\W_]){re.escape(echo)}(?![^\W_])", "*", text)
     return text
 
 

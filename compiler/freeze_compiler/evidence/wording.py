@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from freeze.tools import ToolSpec
-from freeze_compiler.evidence.matching import is_number
+from freeze_compiler.evidence.matching import Number, is_number
 
 NUMBER_WORDS = {
     word: value
@@ -70,8 +70,11 @@ class Wording:
     @cached_property
     def conditions(self) -> list[str]:
         """The sentences that make something depend on something, with their slots."""
-        sentences = re.split(r"(?<=[.!?])\s+(?=[A-Z{])|\n+", self._unquoted)
-        return [sentence for sentence in sentences if CUE.search(sentence)]
+        return [sentence for sentence in self.sentences if CUE.search(sentence)]
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return re.split(r"(?<=[.!?])\s+(?=[A-Z{])|\n+", self._unquoted)
 
     @cached_property
     def numbers(self) -> list[int | float]:
@@ -124,6 +127,15 @@ class Wording:
             return any(abs(float(value) - number) < 1e-9 for number in self.numbers)
         return isinstance(value, str) and says(self.task, value)
 
+    def implies(self, value: Number) -> bool:
+        """Whether a number is one of the task's percentages as a factor: 0.2, 1.2 or 0.8 for 20%."""
+        return any(abs(float(value) - factor) < 1e-9 for factor in self.factors)
+
+    @cached_property
+    def factors(self) -> list[float]:
+        rates = [float(n) / 100 for n in re.findall(r"(\d+(?:\.\d+)?) ?(?:%|per ?cent)", self.task)]
+        return [round(factor, 10) for rate in rates for factor in (rate, 1 + rate, 1 - rate)]
+
     def documents(self, value: Any, tool: str | None = None) -> bool:
         """Whether a tool's description or signature offers a value."""
         specs = [self.tools[tool]] if tool else self.tools.values()
@@ -145,6 +157,13 @@ class Wording:
             if len(items) > 1 and seen and all(value in items for value in seen):
                 return items
         return ()
+
+    def sorts(self, tool: str) -> str:
+        """ "earliest" or "latest" if a tool's description says which rows come first, else ""."""
+        text = self.tools[tool].description
+        if re.search(r"(?i)\b(earliest|oldest|soonest)\b", text):
+            return "earliest"
+        return "latest" if re.search(r"(?i)\b(newest|latest|most recent)\b", text) else ""
 
     def page_size(self, tool: str) -> int | None:
         """The most rows that a tool returns, if its description says."""

@@ -28,7 +28,9 @@ COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "list": list, "tuple": tuple, "set": set, "dict": dict, "generator": iter,
 }  # fmt: skip
 CONVERSIONS: dict[str, Callable[[Any], Any]] = {"": lambda x: x, "r": repr, "s": str, "a": ascii}
-ORDERED = frozenset({"enumerate", "extend", "filter", "iter", "join", "list", "map", "tuple", "zip"})
+ORDERED = frozenset(
+    {"enumerate", "extend", "filter", "iter", "join", "list", "map", "tuple", "zip"}
+)
 
 
 class Unknown(BaseException):
@@ -66,12 +68,12 @@ class Interpreter:
         self._turns = 0
 
     def value(self, term: t.Term, variables: Variables) -> Any:
-        result = self._compute(term, variables)
+        result = self.compute(term, variables)
         if self._watch:
             self._watch(term, result)
         return result
 
-    def _compute(self, term: t.Term, variables: Variables) -> Any:
+    def compute(self, term: t.Term, variables: Variables) -> Any:
         value = self.value
         match term:
             case t.Var(name):
@@ -254,5 +256,7 @@ def _operate(symbol: str, left: Any, right: Any) -> Any:
         _refuse_if(abs(right) > 1000 or abs(left) > MAX_SIZE**3, "too large a power")
     elif symbol == "*":
         for many, times in ((left, right), (right, left)):
-            _refuse_if(isinstance(many, str | list | tuple) and len(many) * times > MAX_SIZE, "too long")
+            _refuse_if(
+                isinstance(many, str | list | tuple) and len(many) * times > MAX_SIZE, "too long"
+            )
     return OPERATORS[symbol](left, right)

@@ -22,7 +22,7 @@ _NAMES = {
     "statistics": "fmean mean median pstdev stdev",
     "freeze.convert": """changed_by choose compare extract minutes parse_amount parse_date
         parse_datetime parse_duration parse_number parse_percent parse_period parse_time""",
-    "freeze.guards": """agreed expect expect_complete expect_reply expect_rows first greatest last
+    "freeze.guards": """agreed expect expect_complete expect_found_or_complete expect_reply expect_rows first greatest last
         least only until_exhausted""",
 }
 

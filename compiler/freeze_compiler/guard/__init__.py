@@ -1,0 +1,19 @@
+"""Adds the checks that stop a run when it meets what the recorded runs did not."""
+
+from freeze_compiler.findings import Finding
+from freeze_compiler.guard.accounts import account_for
+from freeze_compiler.guard.inputs import hold_inputs
+from freeze_compiler.guard.pages import check_pages
+from freeze_compiler.guard.replies import check_replies
+from freeze_compiler.guard.untaken import untaken_writes
+from freeze_compiler.ir.statements import Body
+from freeze_compiler.search.scope import Scope
+
+
+def add_guards(body: Body, scope: Scope) -> tuple[Body, list[Finding]]:
+    findings: list[Finding] = []
+    for check in (untaken_writes, account_for, hold_inputs):
+        before, found = check(body, scope)
+        body = (*before, *body)
+        findings += found
+    return check_replies(check_pages(body, scope), scope.bank), findings

@@ -1,0 +1,91 @@
+"""What one search knows so far: the reads and the code that it may build on, and their prices."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from freeze_compiler.evidence.matching import is_number
+from freeze_compiler.evidence.runs import Event, Evidence, Run
+from freeze_compiler.evidence.world import World
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.library import applied
+from freeze_compiler.ir.node import Node
+from freeze_compiler.search.code.harvest import Site
+
+BUDGET = 1_500_000  # evaluations of a term at a point
+NOVEL = 5.0  # the price of a constant that is in neither the task nor a tool's description
+
+
+@dataclass
+class Code:
+    """The agents' pieces, with the values that they typed back traced to their sources."""
+
+    terms: dict[t.Term, str] = field(default_factory=dict)
+    tests: list[t.Term] = field(default_factory=list)
+    filters: list[t.Term] = field(default_factory=list)
+    keys: list[t.Term] = field(default_factory=list)
+    sites: list[Site] = field(default_factory=list)
+    loops: list[s.Block] = field(default_factory=list)
+
+
+class Bank:
+    def __init__(self, evidence: Evidence, budget: int = BUDGET) -> None:
+        self.evidence = evidence
+        self.wording = evidence.wording
+        self.world = World(evidence)
+        self.reads: list[t.Term] = []
+        self.settled: set[Event] = set()  # recorded reads that those explain, loops aside
+        self.code = Code()
+        self.wanted: frozenset[t.Term] = frozenset()  # inputs that an earlier plan left unused
+        self.prices: dict[t.Term, float] = {}  # where a term's size says too little
+        self.memo: dict[Run, dict[t.Term, Any]] = {run: {} for run in evidence.runs}
+        self.steps_left = budget
+        names = evidence.runs[0].inputs
+        self.inputs = [t.Input(name) for name in names]
+        self.today = next((one for one in self.inputs if self.wording.is_today(one.name)), None)
+
+    @property
+    def exhausted(self) -> bool:
+        return self.steps_left <= 0
+
+    def cost(self, term: Node) -> float:
+        """How implausible a term is as an explanation: its size, unless an agent wrote it."""
+        if isinstance(term, t.Term) and term in self.prices:
+            return self.prices[term]
+        match term:
+            case t.Const(value):
+                return self._constant_cost(value)
+            case t.Input():
+                return 0.9
+            case t.Var():
+                return 1.0
+            case t.Item(base, t.Const(str())) | t.Attr(base):
+                return self.cost(base) + 0.4
+            case t.Global():
+                return 0.0
+            case t.Apply(_, (inner, *_)) if applied(term) in ("expect_rows", "agreed"):
+                return self.cost(inner)
+            case t.Read():
+                return 1.0 + sum(map(self.cost, term.children)) / 5
+        own = 1.0 if isinstance(term, t.Term) else 0.0
+        size = own + sum(map(self.cost, term.children))
+        return min(size, 2.5 + size / 5) if term in self.code.terms else size
+
+    def stated_constants(self, term: Node) -> Iterator[Any]:
+        """The values from the task's text that a term uses, such as a cap or a rate."""
+        keys = {one.key for one in term.find(t.Item)}
+        inside_reads = {part for read in term.find(t.Read) for part in read.nodes}
+        for constant in term.find(t.Const):
+            value = constant.value
+            if constant in keys or constant in inside_reads or value in (0, 1, 2):
+                continue
+            if self.wording.states(value) or (is_number(value) and self.wording.implies(value)):
+                yield value
+
+    def _constant_cost(self, value: Any) -> float:
+        if value is None or isinstance(value, bool | tuple) or value in (0, 1, 2, ""):
+            return 0.5
+        if self.wording.states(value) or (is_number(value) and self.wording.implies(value)):
+            return 1.0
+        return 3.5 if self.wording.documents(value) else NOVEL

@@ -1,0 +1,1 @@
+"""What the agents wrote, made ready to try on the other runs."""

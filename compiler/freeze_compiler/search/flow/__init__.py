@@ -1,0 +1,1 @@
+"""Explains the order of the writes: steps, loops and branches."""

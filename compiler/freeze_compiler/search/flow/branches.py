@@ -1,0 +1,109 @@
+"""Points that go on in different ways: by a rule where one is found, else by a decision."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from freeze_compiler.evidence.matching import same
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.building import negate
+from freeze_compiler.search.flow import holes
+from freeze_compiler.search.flow.late import late_reads
+from freeze_compiler.search.flow.segment import Planner, Segment
+from freeze_compiler.search.rows.conditions import condition
+from freeze_compiler.search.scope import Point, Scope
+
+NOTHING = "nothing"
+
+
+def branches(scope: Scope, plan: Planner, answers: bool, limit: float) -> Iterator[Segment]:
+    """First with arms that hold only what the others lack, then with arms that run to the end."""
+    late = late_reads(scope)
+    scope = late.scope
+    firsts = [point.due[0].tool if point.due else NOTHING for point in scope.points]
+    own = [_own_writes(scope, point, firsts) for point in scope.points]
+    rest = [point.after(arm.due) for point, arm in zip(scope.points, own, strict=True)]
+    outputs = [point.run.output for point in scope.points]
+    at_end = not any(point.due for point in rest)
+    parts_ways = answers and at_end and not all(same(output, outputs[0]) for output in outputs)
+    joined = [first if arm.due else NOTHING for first, arm in zip(firsts, own, strict=True)]
+    if len(set(joined)) == 2 and NOTHING in joined:  # named after what the empty way does next
+        skipping = {first for first, way in zip(firsts, joined, strict=True) if way == NOTHING}
+        joined = firsts if len(skipping) == 1 else joined
+    options = [(own, joined, False, rest)] if any(arm.due for arm in own) else []
+    if not (at_end and options) or parts_ways:
+        ended = [point.after(point.due) for point in scope.points]
+        whole = (list(scope.points), firsts, answers, ended)
+        options.insert(0 if parts_ways else len(options), whole)
+    for points, ways, finishing, after in options:
+        if body := _fork(scope.only(points), ways, plan, finishing, limit):
+            yield Segment((*late.body, *body), scope.only(after))
+
+
+def _own_writes(scope: Scope, point: Point, firsts: Sequence[str]) -> Point:
+    first = point.due[0].tool if point.due else NOTHING
+    shared = {
+        call.tool
+        for other, way in zip(scope.points, firsts, strict=True)
+        if way != first
+        for call in other.due
+    }
+    return replace(point, due=tuple(takewhile(lambda call: call.tool not in shared, point.due)))
+
+
+def _fork(scope: Scope, ways: Sequence[str], plan: Planner, answers: bool, limit: float) -> s.Body | None:
+    names = sorted(set(ways), key=lambda way: (way == NOTHING, way))
+    if len(names) == 1:
+        arm = plan(scope, answers, limit)
+        return arm.body if arm else None
+    ruled = [(found, name) for name in names if (found := condition(scope, [way == name for way in ways]))]
+    if not ruled:
+        return _ask(scope, ways, names, plan, answers, limit)
+    (test, _), name = min(ruled, key=lambda entry: entry[0][1])
+    taken, others = _split(scope, ways, name)
+    then = plan(taken, answers, limit)
+    otherwise = then and _fork(others, [way for way in ways if way != name], plan, answers, limit - then.open)
+    if then is None or otherwise is None:
+        return None
+    return (_if(test, then.body, _held(others, test, otherwise)),)
+
+
+def _held(scope: Scope, test: t.Term, otherwise: s.Body) -> s.Body:
+    """A category that no run met is not "otherwise", unless the task says that anything else is."""
+    match test:
+        case t.Binary("==", subject, t.Const(str())) if otherwise and not scope.bank.wording.phrases("otherwise|else|unless|other|not"):
+            seen = tuple(sorted(set(map(str, scope.known(subject)))))
+            unseen = t.Binary("not in", subject, t.Const(seen))
+            if not isinstance(otherwise[0], s.If):
+                return (s.If(unseen, (s.Stop("a kind that no recorded run met"),)), *otherwise)
+    return otherwise
+
+
+def _ask(
+    scope: Scope, ways: Sequence[str], names: list[str], plan: Planner, answers: bool, limit: float
+) -> s.Body | None:
+    target = scope.fresh("choice")
+    chosen: Mapping[s.Field, Sequence[str]] = {s.Field("action", None, t.Const(tuple(names))): ways}
+    listing = f"{', '.join(names[:-1])} or {names[-1]}"
+    reason = f"No rule in the task or in the runs' code tells when to do {listing}."
+    decision = holes.decide(scope, target, chosen, "open-branch", f"Choose what to do: {listing}.", reason)
+    scope = scope.binding(target, [None] * len(ways))
+    limit -= 1
+    body: s.Body | None = None
+    for name in reversed(names):
+        arm = plan(_split(scope, ways, name)[0], answers, limit)
+        if arm is None:
+            return None
+        test = t.Binary("==", t.Attr(target, "action"), t.Const(name))
+        body = arm.body if body is None else (_if(test, arm.body, body),)
+    return (decision, *(body or ()))
+
+
+def _split(scope: Scope, ways: Sequence[str], name: str) -> tuple[Scope, Scope]:
+    pairs = list(zip(scope.points, ways, strict=True))
+    return scope.only(p for p, way in pairs if way == name), scope.only(p for p, way in pairs if way != name)
+
+
+def _if(test: t.Term, then: s.Body, otherwise: s.Body) -> s.If:
+    return s.If(test, then, otherwise) if then else s.If(negate(test), otherwise)

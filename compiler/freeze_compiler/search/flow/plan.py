@@ -1,0 +1,41 @@
+"""Explains the writes that are due, a segment at a time, leaving as little open as it can."""
+
+import math
+from collections.abc import Iterator
+
+from freeze_compiler.search.flow.branches import branches
+from freeze_compiler.search.flow.kept import kept_loops
+from freeze_compiler.search.flow.loops import listed_loops, loops
+from freeze_compiler.search.flow.segment import Segment
+from freeze_compiler.search.flow.steps import answer, steps
+from freeze_compiler.search.scope import Scope
+
+
+def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None:
+    """The first plan to leave the least open, if that is less than the limit."""
+    if not any(point.due for point in scope.points):
+        end = answer(scope) if answers else Segment((), scope)
+        return end if end.open < limit else None
+    best = None
+    for segment in _segments(scope, answers, limit):
+        if segment.open >= limit:
+            continue
+        rest = plan(segment.scope, answers and not segment.answers, limit - segment.open)
+        if rest:
+            best = Segment((*segment.body, *rest.body), rest.scope)
+            limit = best.open
+        if best and (not limit or scope.bank.exhausted):
+            break
+    return best
+
+
+def _segments(scope: Scope, answers: bool, limit: float) -> Iterator[Segment]:
+    """The ways to go on, the most telling first."""
+    yield from kept_loops(scope, paging=False)
+    yield from loops(scope, plan, limit)
+    stepped = list(steps(scope))
+    yield from stepped
+    if not stepped:
+        yield from branches(scope, plan, answers, limit)
+    yield from kept_loops(scope, paging=True)
+    yield from listed_loops(scope, plan, limit)

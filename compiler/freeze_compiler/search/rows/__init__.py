@@ -1,0 +1,1 @@
+"""Explains which rows the runs acted on, and which way they went."""

@@ -1,0 +1,173 @@
+"""A value that belongs to one row of a list: the only, first, last, least or greatest that passes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from freeze_compiler.evidence.matching import is_number, same
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.building import field, function
+from freeze_compiler.ir.library import applied, guard
+from freeze_compiler.search.rows import filters
+from freeze_compiler.search.rows.filters import Filter, Rows, open_rows
+from freeze_compiler.search.scope import Missing, Scope, per_scope
+from freeze_compiler.search.values import leaves, times
+from freeze_compiler.search.values.target import Target
+
+PICKS = frozenset({"only", "first", "last", "least", "greatest"})
+MAX_LISTS = 8
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    cost: float
+    key: t.Term | None = None
+
+
+def picks(target: Target) -> Iterator[t.Term]:
+    scope = target.scope
+    lists = [rows for rows in leaves.collections(scope) if _keys_holding(target, rows)]
+    for term in lists[:MAX_LISTS]:
+        for key in _keys_holding(target, term):
+            wanted = tuple(
+                _rows_holding(rows, key, values) if values else None
+                for rows, values in zip(scope.values(term), target.wanted, strict=True)
+            )
+            for variant in _variants(wanted, target):
+                if row := pick(scope, term, variant):
+                    yield row if key is None else field(row, key)
+
+
+def picked(term: t.Term) -> list[t.Term]:
+    """The picked rows in a term, outermost first, without the rivals that guard them."""
+    if applied(term) == "agreed" and isinstance(term, t.Apply):
+        return [term] if applied(term.arguments[0]) in PICKS else picked(term.arguments[0])
+    if applied(term) in PICKS | {"min", "max", "next"} and isinstance(term, t.Apply):
+        return [term] if len(term.arguments) == 1 or applied(term) in PICKS else []
+    return picked(term.base) if isinstance(term, t.Item) else []
+
+
+@per_scope
+def pick(scope: Scope, term: t.Term, wanted: tuple[tuple[int, ...] | None, ...]) -> t.Term | None:
+    """A term for one of the wanted rows of a list at each point; None there means any row."""
+    rows = open_rows(scope, term)
+    places = [
+        (span, sum(1 << span[index] for index in indices))
+        for span, indices in zip(rows.spans, wanted, strict=True)
+        if span is not None and indices is not None
+    ]
+    if not places or not all(goal for _, goal in places):
+        return None
+    kept = sum(goal for _, goal in places)
+
+    def viable(through: int) -> bool:
+        return all(through & goal for _, goal in places)
+
+    found: list[tuple[float, Rule, list[Filter]]] = []
+    for rule in _rules(rows):
+        if found and rule.cost > found[0][0] + filters.MARGIN:
+            break
+        choose = _chooser(rows, rule)
+
+        def right(through: int, choose: Callable[[list[int]], int] = choose) -> bool:
+            return all(goal & choose([n for n in span if through >> n & 1]) for span, goal in places)
+
+        if options := rows.filters(viable, right, kept if kept.bit_count() == len(places) else None):
+            needed = filters.cost(tuple(x for x in options[0] if x.true != rows.everything))
+            found.append((rule.cost + needed, rule, options))
+            found.sort(key=lambda entry: entry[0])
+    return _term(rows, found) if found else None
+
+
+def _term(rows: Rows, found: list[tuple[float, Rule, list[Filter]]]) -> t.Term:
+    price, rule, (best, *doubts) = found[0]
+
+    def spelt(rule: Rule, chosen: Filter) -> t.Term:
+        key = {"key": function(rows.row, rule.key)} if rule.key else {}
+        return guard(rule.name, rows.select(chosen), t.Const(rows.noun), **key)
+
+    rivals = [spelt(rule, doubt) for doubt in doubts]
+    for other_price, other, (chosen, *_) in found[1:]:
+        implied = rule.name == "only" and set(chosen) == set(best)
+        if other_price <= price + filters.MARGIN and not implied:
+            rivals.append(spelt(other, chosen))
+    term = spelt(rule, best)
+    if rivals:
+        term = guard("agreed", term, *rivals[:2], on=t.Const(f"which {rows.noun}"))
+    bank = rows.outer.bank
+    bank.prices[term] = bank.cost(rows.term) + price / 2
+    return term
+
+
+def _rules(rows: Rows) -> list[Rule]:
+    inner, bank = rows.inner, rows.inner.bank
+    fields = [x for x in leaves.scalars(inner) if rows.row.name in x.free and leaves.works(inner, x)]
+    dated = [x for x in fields if all(isinstance(v, date) or times.ISO.fullmatch(str(v)) for v in inner.known(x))]
+    order = bank.wording.order if dated else ""
+    rules = [Rule("only", 1.6 if order else 0.3), Rule("first", 1.5), Rule("last", 2.2)]
+    written = [key for piece in bank.code.keys for key in inner.fill(piece) if rows.row.name in key.free]
+    numeric = [x for x in leaves.numbers(inner) if rows.row.name in x.free]
+    for key in dict.fromkeys((*written, *dated, *numeric)):
+        name = leaves.name_of(key)
+        if leaves.is_identifier(name) or not leaves.works(inner, key) or None in inner.known(key):
+            continue
+        for rule, cue in (("least", "earliest"), ("greatest", "latest")):
+            price = 1.8 if bank.wording.mentions(name) else 2.8
+            if key in dated:
+                price = (0.3 if order == cue else 3.0 if order else 2.0) - 0.1 * bank.wording.mentions(name)
+            if key in written:
+                price = min(price, 1.0) - 0.1 + (2 if key in dated and order not in ("", cue) else 0)
+            rules.append(Rule(rule, price, key))
+    return sorted(rules, key=lambda rule: rule.cost)
+
+
+def _chooser(rows: Rows, rule: Rule) -> Callable[[list[int]], int]:
+    """From some rows' numbers, the bit of the one that a rule picks, or 0."""
+    keys = rows.inner.values(rule.key) if rule.key else []
+
+    def choose(numbers: list[int]) -> int:
+        if rule.key and numbers:
+            if any(isinstance(keys[n], Missing) for n in numbers):
+                return 0
+            mark = (min if rule.name == "least" else max)(keys[n] for n in numbers)
+            numbers = [n for n in numbers if keys[n] == mark]
+        if not numbers or (len(numbers) > 1 and rule.name not in ("first", "last")):
+            return 0
+        return 1 << numbers[-1 if rule.name == "last" else 0]
+
+    return choose
+
+
+def _keys_holding(target: Target, term: t.Term) -> list[Any]:
+    """The fields of a list's rows in which the seeds stand. None stands for the row itself."""
+    keys: dict[Any, None] = {}
+    for point, value in target.seeds:
+        rows = target.scope.value(term, point)
+        for row in rows if isinstance(rows, list | tuple) else ():
+            keys |= {k: None for k, part in _parts(row).items() if same(part, value, loosely=True)}
+    fixed = len(target.values) == 1 and (len(target.seeds) > 1 or not is_number(target.values[0]))
+    return [] if fixed and target.scope.bank.wording.states(target.values[0]) else list(keys)
+
+
+def _parts(row: Any) -> dict[Any, Any]:
+    fields = row if isinstance(row, dict) else dict(enumerate(row)) if isinstance(row, tuple) else {}
+    return {**fields, None: row}
+
+
+def _rows_holding(rows: Any, key: Any, values: Sequence[Any]) -> tuple[int, ...]:
+    if not isinstance(rows, list | tuple):
+        return ()
+    parts = (_parts(row).get(key) for row in rows)
+    return tuple(n for n, part in enumerate(parts) if any(same(part, v, loosely=True) for v in values))
+
+
+def _variants(
+    wanted: tuple[tuple[int, ...] | None, ...], target: Target
+) -> Iterator[tuple[tuple[int, ...] | None, ...]]:
+    """An argument of a read need not be explained in the same way in every run."""
+    yield wanted
+    tools = target.scope.bank.evidence.tools
+    if target.tool and tools[target.tool].effect == "read" and () in wanted:
+        yield tuple(indices or None for indices in wanted)

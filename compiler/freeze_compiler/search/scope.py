@@ -1,0 +1,161 @@
+"""A place in the program being built, seen at every point where a recorded run passed it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from functools import wraps
+from itertools import permutations
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from freeze.errors import ToolError
+from freeze.guards import GuardTripped
+from freeze_compiler.evidence.runs import Event, Run
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.building import substitute
+from freeze_compiler.ir.interpreter import Interpreter, Unknown, Variables
+from freeze_compiler.search.bank import Bank
+from freeze_compiler.search.code.harvest import EACH, FROM
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+
+class Missing(Enum):
+    FAILED = "the term raises here"
+    UNKNOWN = "the term needs a read that this run did not make"
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    run: Run
+    at: tuple[int, ...] = ()  # the row of each loop around it
+    variables: Variables = field(default_factory=dict)
+    due: tuple[Event, ...] = ()  # the writes that are still to be explained here
+    epoch: int = 0
+    memo: dict[t.Term, Any] = field(default_factory=dict)
+
+    def bind(self, values: Mapping[str, Any]) -> "Point":
+        memo = {term: v for term, v in self.memo.items() if term.free.isdisjoint(values)}
+        return replace(self, variables={**self.variables, **values}, memo=memo)
+
+    def after(self, writes: Sequence[Event]) -> "Point":
+        due = tuple(event for event in self.due if event not in writes)
+        epochs = [event.epoch + (event in self.run.writes) for event in writes]
+        return replace(self, due=due, epoch=max(epochs, default=self.epoch))
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    bank: Bank
+    points: tuple[Point, ...]
+    atoms: tuple[t.Term, ...] = ()  # what is known here besides the inputs and the bank's reads
+    rows: tuple[t.Term, ...] = ()  # the atoms that are a loop's row or a picked row
+    results: Mapping[str, t.Term] = field(default_factory=dict)  # each tool's latest write
+    cache: dict[object, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def depth(self) -> int:
+        return len(self.points[0].at) if self.points else 0
+
+    def value(self, term: t.Term, point: Point) -> Any:
+        """What a term is at a point, or `Missing`."""
+        memo = point.memo if term.free else self.bank.memo[point.run]
+        if term not in memo:
+            memo[term] = self._evaluate(term, point)
+        return memo[term]
+
+    def values(self, term: t.Term) -> list[Any]:
+        if term not in self.cache:
+            self.cache[term] = [self.value(term, point) for point in self.points]
+        vector: list[Any] = self.cache[term]
+        return vector
+
+    def known(self, term: t.Term) -> list[Any]:
+        return [value for value in self.values(term) if not isinstance(value, Missing)]
+
+    def only(self, points: Iterable[Point]) -> "Scope":
+        return replace(self, points=tuple(points))
+
+    def knowing(self, *atoms: t.Term, rows: Sequence[t.Term] = ()) -> "Scope":
+        if all(atom in self.atoms for atom in (*atoms, *rows)):
+            return self
+        unique = dict.fromkeys
+        return replace(
+            self, atoms=(*unique((*self.atoms, *atoms, *rows)),), rows=(*unique((*self.rows, *rows)),)
+        )
+
+    def binding(self, var: t.Var, values: Sequence[Any]) -> "Scope":
+        pairs = zip(self.points, values, strict=True)
+        return self.only(point.bind({var.name: value}) for point, value in pairs)
+
+    def fresh(self, stem: str) -> t.Var:
+        taken = {name for point in self.points for name in point.variables}
+        return next(t.Var(name) for n in range(len(taken) + 1) if (name := f"_{stem}{n}") not in taken)
+
+    def fill(self, piece: t.Term) -> Iterator[t.Term]:
+        """An agent's piece with its placeholders filled, in each way that this place allows."""
+        loops = sorted(name for name in piece.free if name.startswith(EACH))
+        results = {FROM + tool: var for tool, var in self.results.items()}
+        for rows in permutations(reversed(self.rows), len(loops)):
+            term = substitute(piece, results | dict(zip(loops, rows, strict=True)))
+            if self.points and term.free <= self.points[0].variables.keys():
+                yield term
+
+    def _evaluate(self, term: t.Term, point: Point) -> Any:
+        self.bank.steps_left -= 1
+        if any(point.variables.get(name) is Missing.UNKNOWN for name in term.free):
+            return Missing.UNKNOWN
+        try:
+            value = _Evaluator(self, point).compute(term, point.variables)
+            return list(value) if isinstance(value, Iterator | MappingView | range) else value
+        except Unknown:
+            return Missing.UNKNOWN
+        except (Exception, GuardTripped):
+            return Missing.FAILED
+
+
+def per_scope(compute: Callable[Concatenate[Scope, P], T]) -> Callable[Concatenate[Scope, P], T]:
+    """Compute once for each scope and arguments."""
+
+    @wraps(compute)
+    def cached(scope: Scope, /, *arguments: P.args, **keywords: P.kwargs) -> T:
+        key = (compute, arguments, *keywords.items())
+        if key not in scope.cache:
+            scope.cache[key] = compute(scope, *arguments, **keywords)
+        result: T = scope.cache[key]
+        return result
+
+    return cached
+
+
+class _Evaluator(Interpreter):
+    """Answers reads from the recordings, and works out each closed term once a run."""
+
+    def __init__(self, scope: Scope, point: Point) -> None:
+        super().__init__(point.run.inputs, self)
+        self._scope, self._point = scope, point
+
+    def value(self, term: t.Term, variables: Variables) -> Any:
+        costly = isinstance(term, t.Read | t.Apply | t.Item | s.Block)
+        if term.free or not costly:
+            return self.compute(term, variables)
+        memo = self._scope.bank.memo[self._point.run]
+        if isinstance(memo.get(term, Missing.FAILED), Missing):
+            value = self.compute(term, variables)
+            if isinstance(value, Iterator):
+                return value
+            memo[term] = value
+        return memo[term]
+
+    def read(self, tool: str, arguments: dict[str, Any]) -> Any:
+        event = self._scope.bank.world.read(self._point.run, tool, arguments)
+        if event.error:
+            raise ToolError.parse(event.error)
+        return event.result
+
+    def call(self, tool: str, arguments: dict[str, Any]) -> Any:
+        raise Unknown
+
+    def decide(self, decision: s.Decide, evidence: Variables, options: Variables) -> Variables:
+        raise Unknown

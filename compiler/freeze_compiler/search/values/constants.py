@@ -1,0 +1,59 @@
+"""A value that is the same every time, where there is reason to think that it always will be."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from freeze_compiler.evidence.matching import is_number, same
+from freeze_compiler.evidence.runs import Run
+from freeze_compiler.ir import terms as t
+from freeze_compiler.search.values import leaves
+from freeze_compiler.search.values.target import Target
+
+DATED = re.compile(r"\d{4}-\d\d|\d\d?[/.]\d\d?[/.]\d{2,4}")
+
+
+def constants(target: Target) -> Iterator[t.Term]:
+    for value in target.values:
+        runs = {point.run for point, one in target.examples if same(one, value, loosely=True)}
+        if _credible(target, value, runs):
+            yield t.Const(value)
+
+
+def is_dated(value: Any) -> bool:
+    return isinstance(value, date) or bool(DATED.search(str(value)))
+
+
+def _credible(target: Target, value: Any, runs: set[Run]) -> bool:
+    wording = target.scope.bank.wording
+    if _may_be_judged(target, value):
+        return False
+    if wording.states(value):
+        return True
+    if is_dated(value):
+        return False
+    if target.tool and isinstance(value, str) and wording.documents(value, target.tool):
+        return True
+    if value is None or isinstance(value, bool) or value in (0, 1, "", [], {}):
+        return len(runs) > 1 or not target.tool
+    if isinstance(value, str) and not re.search(r"[\d@]", value):
+        return len(runs) > 1
+    # An id or an amount that the agent saw in a result came from there, however often it recurs.
+    seen = any(str(value) in repr(call.result) for run in runs for call in run.reads)
+    return len(runs) > 2 and (is_number(value) or not seen)
+
+
+def _may_be_judged(target: Target, value: Any) -> bool:
+    """Whether the task leaves a choice among a parameter's options, though all runs chose alike."""
+    scope, wording = target.scope, target.scope.bank.wording
+    if not target.tool or scope.bank.evidence.tools[target.tool].effect == "read":
+        return False
+    others = set(wording.options(target.tool, target.name, [value])) - {value}
+    calls = [call for run in scope.bank.evidence.runs for call in (*run.reads, *run.writes)]
+    met = repr([(call.arguments, call.result) for call in calls]).casefold()
+    if any(wording.states(other) and repr(other).casefold() not in met for other in others):
+        return True
+    texts = (scope.known(text) for text in leaves.of_type(scope, str))
+    unstated = bool(others) and not wording.states(value)
+    return unstated and wording.mentions(target.name) and any(map(leaves.is_prose, texts))

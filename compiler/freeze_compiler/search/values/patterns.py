@@ -1,0 +1,101 @@
+"""A value that stands inside a longer text."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from freeze_compiler.evidence.matching import Number, is_number
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.building import TRUE
+from freeze_compiler.ir.library import apply, convert
+from freeze_compiler.search.scope import Point
+from freeze_compiler.search.values import leaves
+from freeze_compiler.search.values.copies import as_numbers
+from freeze_compiler.search.values.leaves import escape
+from freeze_compiler.search.values.target import Target
+
+AMOUNT = r"\d(?:[\d,.]*\d)?"
+
+
+def patterns(target: Target) -> Iterator[t.Term]:
+    scope = target.scope
+    if not target.is_of(str) and not target.is_of(Number):
+        return
+    for source in leaves.of_type(scope, str):
+        for point, value in target.seeds[:5]:
+            text = scope.value(source, point)
+            if not isinstance(text, str) or len(text) <= len(str(value)):
+                continue
+            for pattern, cost in _patterns(target, point, text, value):
+                for term, extra in _readings(target, pattern, source):
+                    fit = target.fit(term)
+                    labelled = isinstance(pattern, t.Const) and ":" in pattern.value.partition("(")[0]
+                    if fit.distinct > 1 or (fit.hits and labelled):
+                        scope.bank.prices[term] = scope.bank.cost(source) + cost + extra
+                        yield term
+
+
+def _readings(target: Target, pattern: t.Term, source: t.Term) -> Iterator[tuple[t.Term, float]]:
+    strict = convert("extract", pattern, source)
+    for found, extra in ((strict, 0.0), (convert("extract", pattern, source, first=TRUE), 2.0)):
+        terms = [found] if target.is_of(str) else as_numbers(target, found)
+        yield from ((term, extra + index) for index, term in enumerate(terms))
+
+
+def _patterns(target: Target, point: Point, text: str, value: Any) -> Iterator[tuple[t.Term, float]]:
+    for start, end in _places(text, value):
+        shapes = [AMOUNT] if is_number(value) else _shapes(value)
+        line = text[:start].rpartition("\n")[2]
+        lead = re.search(r"((?:[^\W\d]+ ){0,2}[^\W\d]+)([^\w\n]{0,4})$", line)
+        trail = re.match(r" ?[^\W\d]+|%|[^\w\s]", text[end:])
+        for rank, shape in enumerate(shapes):
+            if lead:
+                label, gap = lead[1].split(), re.sub(r" +", r"\\s*", escape(lead[2]))
+                is_field = ":" in lead[2]
+                for size in range(1, len(label) + 1):
+                    cost = 2 + rank / 4 + (-size / 10 if is_field else 0.5 + size / 10)
+                    start_text = " ".join(label[-size:])
+                    yield t.Const(rf"\b{start_text}{gap}({shape})"), cost
+                    if trail and shape == ".+":
+                        yield t.Const(rf"\b{start_text}{gap}(.+?){escape(trail[0])}"), cost + 1
+            if rank == 0 and re.search(r"\d|@", str(value)):
+                if sign := re.search(r"[^\w\s]$", line):
+                    yield t.Const(rf"{escape(sign[0])}({shape})"), 2.8
+                if trail and is_number(value):
+                    yield t.Const(rf"({shape}){escape(trail[0])}"), 2.9
+                yield t.Const(rf"\b{shape}\b"), 3.5 if is_number(value) else 2.3
+        if isinstance(value, str):
+            yield from _around_inputs(point, value)
+
+
+def _places(text: str, value: Any) -> list[tuple[int, int]]:
+    if isinstance(value, str):
+        spelt = [value] if value.strip() else []
+    else:
+        spelt = [f"{value}", f"{value:.2f}", f"{value:,.2f}", f"{value:,}", f"{value:g}"]
+        spelt += [one.translate(str.maketrans(",.", ".,")) for one in spelt[1:3]]
+    found = (
+        match.span()
+        for one in spelt
+        for match in re.finditer(rf"(?<![\w.,]){re.escape(one)}(?![.,]?\w)", text)
+    )
+    return list(dict.fromkeys(found))[:3]
+
+
+def _shapes(value: str) -> list[str]:
+    """From the most particular to the most general."""
+    if re.fullmatch(r"\S+@\S+", value):
+        return [r"[\w.+-]+@[\w.-]*\w"]
+    own = re.sub(r"\d+", r"\\d+", escape(value))
+    loose = re.sub(r"(?<!\\)[A-Z]+", "[A-Z]+", own)
+    token = [r"[\w/-]+"] if " " not in value else []
+    return [*([own, loose] if re.search(r"\d", value) else []), *token, ".+"]
+
+
+def _around_inputs(point: Point, value: str) -> Iterator[tuple[t.Term, float]]:
+    """A name made of an input and a number or the like."""
+    for name, given in point.run.inputs.items():
+        if isinstance(given, str) and given and given in value:
+            before, _, after = (re.sub(r"\d+", r"\\d+", escape(x)) for x in value.partition(given))
+            slot = t.Slot(apply("re.escape", t.Input(name)))
+            yield t.Text(tuple(filter(None, (rf"\b{before}", slot, after)))), 1.5

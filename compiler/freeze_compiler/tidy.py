@@ -1,0 +1,54 @@
+"""Clears away what the search bound in case it was needed."""
+
+from freeze_compiler.ir import statements as s
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.building import rewrite
+from freeze_compiler.ir.library import applied
+from freeze_compiler.ir.node import Node
+from freeze_compiler.prune import own_terms, prune
+from freeze_compiler.search.bank import Bank
+
+
+def tidy(body: s.Body, bank: Bank) -> s.Body:
+    def writes(statement: s.Statement) -> bool:
+        calls = (call for term in own_terms(statement) for call in term.find(t.Call))
+        return any(bank.evidence.tools[call.tool].effect == "write" for call in calls)
+
+    def acts(statement: s.Statement) -> bool:
+        return writes(statement) or isinstance(statement, s.Return | s.Stop)
+
+    # A check of a late read matters if something else uses the read, or a write waits for it.
+    needed = _reads(prune(body, acts))
+    order = list(s.walk(body))
+    last = max((n for n, one in enumerate(order) if writes(one) or (one.free & needed and _is_late(one))), default=0)
+    checks = {
+        one
+        for n, one in enumerate(order)
+        if isinstance(one, s.Do) and applied(one.value) == "expect" and (n < last or one.free & needed)
+    }
+    body = prune(body, lambda one: acts(one) or one in checks)
+    used = _reads(body)
+
+    def unbound(node: Node) -> Node:
+        match node:
+            case s.Assign(t.Var(name), t.Call() as call) if name not in used:
+                return s.Do(call)
+            case s.If() | s.For() | s.While() | s.Block():
+                return _without_blank_comments(node)
+        return node
+
+    return rewrite(body, unbound)
+
+
+def _reads(body: s.Body) -> frozenset[str]:
+    return frozenset().union(*(term.free for one in s.walk(body) for term in own_terms(one)))
+
+
+def _is_late(statement: s.Statement) -> bool:
+    return isinstance(statement, s.Assign) and any(statement.value.find(t.Call))
+
+
+def _without_blank_comments(node: Node) -> Node:
+    blank = s.Comment("")
+    parts = (tuple(x for x in part if x != blank) if type(part) is tuple else part for part in node.parts)
+    return type(node)(*parts)
