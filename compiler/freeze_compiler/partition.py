@@ -1,7 +1,7 @@
 """Cuts a scheduled program into nodes, so that a checkpoint falls at each decision and write."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
@@ -17,7 +17,8 @@ class Step:
 
     body: s.Body
     then: "Route"
-    hands_on: tuple[str, ...] = field(default=())  # the variables that it puts into the state
+    at_hand: frozenset[str] = frozenset()  # the variables that earlier steps bind
+    hands_on: tuple[str, ...] = ()  # the variables that it puts into the state
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def _needs(route: Route) -> frozenset[str]:
     if route is None:
         return frozenset()
     own = flow.Flow(route.body)
-    return frozenset(own.needs) | (_needs(route.then) - (own.binds or set()))
+    return route.at_hand & (own.needs | (_needs(route.then) - (own.binds or set())))
 
 
 class _Cutter:
@@ -82,7 +83,7 @@ class _Cutter:
                 otherwise = self.route(statement.otherwise, *around)
                 then = Fork(statement.test, self.route(statement.then, *around), otherwise)
             else:
-                then = Step(body[start:end], then)
+                then = Step(body[start:end], then, s.assigned((*before, *body[:start])))
                 self.steps.append(then)
         return then
 
@@ -136,7 +137,7 @@ class _Cutter:
         )
 
     def _can_cut(self, before: s.Body, after: s.Body) -> bool:
-        crossing = flow.Flow(after).needs
+        crossing = flow.Flow(after).needs & s.assigned(before)
         bound = flow.Flow(before).binds
         return (
             (bound is None or crossing <= bound)

@@ -184,7 +184,7 @@ final_answer("done")"""
 
 @pytest.fixture(scope="module")
 def kept():
-    """An agent's own code, with accumulators, and inputs named like types and methods."""
+    """An agent's own code, with accumulators, a search, and inputs named like types and methods."""
     code = """
 import re
 from collections import defaultdict
@@ -202,6 +202,11 @@ for loan in loans:
     if worst is None or loan["days/late"] > worst["days/late"]:
         worst = loan
 charge_fee(worst["loan_id"], total)
+for loan in loans:
+    if loan["days/late"]:
+        found = loan
+        break
+grade_book(found["loan_id"], "worn")
 try:
     send_notice(member, f"{len(titles)} remarks on {', '.join(ids)}: {json} {date.year} {time}")
 except Exception:

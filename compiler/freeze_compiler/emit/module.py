@@ -85,6 +85,8 @@ class Module:
             return self.annotation(m.ANY)
         if isinstance(kind, Options):
             inner = [self.value(value) for value in kind.values]
+        if kind.name == "Counter":
+            del inner[1:]
         name, home = kind.name, _HOMES.get(kind.name)
         if name in hidden:
             self.imports("datetime as dt" if home == "datetime" else home or "builtins")

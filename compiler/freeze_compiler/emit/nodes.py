@@ -23,7 +23,7 @@ def nodes_source(plan: Blueprint) -> str:
         header = f"def {plan.names.steps[step]}(state: State, tools: Tools) -> Update"
         body = module.code(_node_body(plan, module, step))
         module.define(header, body, doc=summarise(plan, step).summary)
-    for block in plan.names.helpers:
+    for block in {name: block for block, name in plan.names.helpers.items()}.values():
         _define_helper(plan, module, block)
     return module.source()
 
@@ -36,7 +36,7 @@ def _constant(plan: Blueprint, module: Module, table: t.Term, name: str) -> str:
 
 def _node_body(plan: Blueprint, module: Module, step: Step) -> s.Body:
     own, assigned = flow.Flow(step.body), s.assigned(step.body)
-    incoming = own.needs | (set(step.hands_on) - (own.binds or set()))
+    incoming = step.at_hand & (own.needs | (set(step.hands_on) - (own.binds or set())))
     lowering = Lowering(plan, module, incoming - assigned, constants=True)
     carried = map(t.Var, sorted(incoming & assigned))
     opening = [lowering.assign(one, t.Attr(STATE, lowering.name(one))) for one in carried]

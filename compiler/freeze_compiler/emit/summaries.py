@@ -119,7 +119,7 @@ def _repeated(plan: Blueprint, step: Step, act: Node, doing: str) -> str:
         return doing
     if library.applied(loop.source) == "until_exhausted":
         return f"{_repeated(plan, Step(loop.body, None), act, doing)}, a page at a time"
-    row = spoken(plan.names.variables[next(loop.target.find(t.Var)).name]).removeprefix("each ")
+    row = spoken(plan.names.variables[next(loop.target.find(t.Var)).name]).removeprefix("other ")
     if flow.holds(loop.body, s.Break):
         return f"try each {row} in turn: {doing}"
     tested = any(isinstance(one, s.If) and act in one.nodes for one in loop.body)

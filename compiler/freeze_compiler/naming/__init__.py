@@ -36,9 +36,11 @@ def name_all(schedule: Schedule, types: Inference, graph: Partition) -> Names:
     variables = VariableNames(schedule, types, graph, nouns)
     names = Names(variables, parameters, name_constants(schedule.body, nouns, variables), nouns)
     taken = {*names.variables.values(), *types.inputs}
+    helpers: dict[object, str] = {}
     for part in flow.parts(schedule.body):
         if isinstance(part, s.Block):
-            names.helpers[part] = first_free(_helper_names(part, nouns), taken)
+            name = first_free(_helper_names(part, nouns), taken)
+            names.helpers[part] = helpers.setdefault(_outline(part, types), name)
             taken.add(names.helpers[part])
         elif isinstance(part, s.Decide):
             name = first_free(_decision_names(part), names.decisions.values())
@@ -81,6 +83,13 @@ def looked_up(step: Step, names: Names) -> list[str]:
             singular(word.removesuffix("_page")): word.removesuffix("_page") for word in words
         }
     return list(found.values())
+
+
+def _outline(block: s.Block, types: Inference) -> object:
+    """What two helpers have in common if one function serves for both."""
+    variables = [part for part in block.nodes if isinstance(part, t.Var | t.Input)]
+    numbered = block.replace({one: t.Var(str(place)) for place, one in enumerate(variables)})
+    return numbered, tuple(map(types.type_of, variables))
 
 
 def _helper_names(block: s.Block, nouns: Nouns) -> Iterator[str]:

@@ -38,19 +38,34 @@ class Nouns:
         self.stored: dict[t.Term, t.Term] = {}  # what is put into each container
         self._schedule, self._types = schedule, types
         self._chosen_by: dict[str, list[t.Term]] = defaultdict(list)
+        self._roles: dict[str, str] = {}
         self._recorded = _recorded_words(schedule)
         for part in flow.parts(schedule.body):
             match part:
                 case s.Assign(t.Var(name), value):
                     self.values.setdefault(name, value)
                 case s.For(target, source) | t.Clause(target, source):
-                    self.sources |= dict.fromkeys(s.bound(target), source)
+                    self._note_rows(target, source)
                 case s.If(test, (s.Assign(t.Var(name), one),), (_,)) if any(one.find(t.Read)):
                     self._chosen_by[name].append(test)
                 case t.Apply(t.Attr(container, "add" | "append"), (row,)):
                     self.stored[container] = row
                 case t.Apply(function, arguments, keywords):
                     self._note_lambdas(function, (*arguments, *(one.value for one in keywords)))
+
+    def _note_rows(self, target: t.Term, source: t.Term) -> None:
+        self.sources |= dict.fromkeys(s.bound(target), source)
+        match target, source:
+            case _, t.Apply(t.Global("sorted" | "list"), (inner,)) if isinstance(target, t.Display):
+                self._note_rows(target, inner)
+            case t.Display(_, (t.Var(index), row)), t.Apply(t.Global("enumerate"), (rows, *_)):
+                self._roles[index] = "index"
+                self._note_rows(row, rows)
+            case t.Display(_, (t.Var(key), t.Var(value))), t.Apply(t.Attr(_, "items")):
+                self._roles |= {key: "key", value: "value"}
+            case t.Display(_, rows_at), t.Apply(t.Global("zip"), lists):
+                for pair in zip(rows_at, lists, strict=False):
+                    self._note_rows(*pair)
 
     def _note_lambdas(self, function: t.Term, given: tuple[t.Term, ...]) -> None:
         keys = [one for one in given if isinstance(one, t.Lambda) and one.parameters]
@@ -116,6 +131,8 @@ class Nouns:
         for test in self._chosen_by[name]:  # an input says which tool to read
             if word := next(filter(None, self.inputs(test)), ""):
                 return f"{word}_values"
+        if name in self._roles:
+            return self._roles[name]
         if name in self.sources:
             rows = self.of(self.sources[name], seen)
             paged = library.applied(self.sources[name]) == "until_exhausted"
@@ -155,6 +172,8 @@ class Nouns:
                 return singular(subject)
             case _ if function in CONVERSIONS:
                 return CONVERSIONS[function]
+            case "Counter", _:
+                return "counts"
             case "len", _:
                 return f"{singular(subject)}_count".lstrip("_")
             case "sum", _:

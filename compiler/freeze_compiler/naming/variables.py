@@ -121,7 +121,7 @@ class VariableNames(dict[str, str]):
         if library.applied(source) == "until_exhausted":
             yield "page"
         if word:
-            yield from (word.rpartition("_")[2], word, f"each_{word.rpartition('_')[2]}")
+            yield from (word.rpartition("_")[2], word, f"other_{word.rpartition('_')[2]}")
         yield from self._fills[variable]
         yield from ("item", "row", "entry")
 

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from freeze.errors import CodecError
+from freeze.errors import CodecError, CompileError
 from freeze.tools import ToolSpec
 from freeze.values import decode, encode
 from freeze_compiler.evidence.runs import Evidence
@@ -26,8 +27,8 @@ from freeze_compiler.schedule.tidying import (
     flatten,
     inline_inputs,
     reading_comprehensions_as_loops,
+    simplified,
     unpack_answers,
-    without_copies,
 )
 
 
@@ -50,10 +51,15 @@ class Schedule:
 
 
 def schedule(program: Program) -> Schedule:
-    try:
+    # A run whose loop had no turn did not make the loop's reads, so they may have to stay inside.
+    with suppress(Mismatch, Unknown):
         return _schedule(program, from_loops=True)
-    except (Mismatch, Unknown):  # a run whose loop had no turn did not make the loop's reads
+    try:
         return _schedule(program, from_loops=False)
+    except (Mismatch, Unknown) as error:
+        raise CompileError(
+            f"Once scheduled, the program no longer repeats a run: {error}. Report this as a bug."
+        ) from error
 
 
 def is_plain_test(test: t.Term) -> bool:
@@ -79,10 +85,12 @@ def is_fork(statement: s.Statement, tools: Mapping[str, ToolSpec]) -> bool:
 def _schedule(program: Program, *, from_loops: bool) -> Schedule:
     evidence = program.evidence
     tidy = flatten(drop_unused(unpack_answers(inline_inputs(program.body))))
-    for rewrite in (without_copies, reading_comprehensions_as_loops):
+    for rewrite in (simplified, reading_comprehensions_as_loops):
         tidy = tuple(statement.rewrite(rewrite) for statement in tidy)
     shared = Sharing(tidy, program.names, from_loops=from_loops)
-    ordered = decide_first(writes_last(choices_as_branches(shared.body)), evidence.tools)
+    ordered = decide_first(
+        writes_last(choices_as_branches(shared.body), flow.mutated(shared.body)), evidence.tools
+    )
     body = separate(_name_fork_tests(ordered, evidence.tools, count()))
     values: dict[str, list[Any]] = defaultdict(list)
 

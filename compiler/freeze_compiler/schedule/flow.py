@@ -89,8 +89,10 @@ def mutated(body: Iterable[Node]) -> Names:
     return frozenset(name for name in found if name)
 
 
-def changed(body: s.Body) -> Names:
-    return s.assigned(body) | mutated(body)
+def changed(body: s.Body, mutable: Names = frozenset()) -> Names:
+    """`mutable` are all that the program changes in place, any of which may hold the same value."""
+    own = mutated(body)
+    return s.assigned(body) | own | (mutable if own else own)
 
 
 class Flow:

@@ -1,6 +1,7 @@
 """Moves reads, guards and decisions ahead of writes, as far as the data flow allows."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import combinations, count
 
 import networkx as nx
@@ -12,14 +13,18 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.schedule import flow
 
 
-def writes_last(body: s.Body) -> s.Body:
-    steps = list(_with_comments(tuple(flow.map_bodies(one, writes_last) for one in body)))
+def writes_last(body: s.Body, mutable: flow.Names) -> s.Body:
+    steps = list(
+        _with_comments(
+            tuple(flow.map_bodies(one, partial(writes_last, mutable=mutable)) for one in body)
+        )
+    )
     calls = [any(step[-1].find(t.Call)) for step in steps]
     asks = [flow.holds(step, s.Decide) for step in steps]
     if not any(calls + asks):
         return tuple(statement for step in steps for statement in step)
     leaves = [flow.leaves(step[-1]) or isinstance(step[-1], s.Stop) for step in steps]
-    changes = [flow.changed(step) for step in steps]
+    changes = [flow.changed(step, mutable) for step in steps]
     touches = [step[-1].free for step in steps]
     order: nx.DiGraph[int] = nx.DiGraph()
     order.add_nodes_from(range(len(steps)))

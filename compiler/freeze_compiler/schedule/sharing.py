@@ -28,6 +28,7 @@ class Sharing:
     def __init__(self, body: s.Body, hinted: Mapping[t.Term, str], *, from_loops: bool) -> None:
         self.origins: dict[str, t.Term] = {}
         self._hinted, self._from_loops = hinted, from_loops
+        self._mutable = flow.mutated(body)
         self._unshared = set(_changed_later(body))
         self._nameable = cache(self._is_nameable)
         self._certain = cache(self._certain_terms)
@@ -36,7 +37,7 @@ class Sharing:
     def _share(self, body: s.Body, known: Known) -> s.Body:
         shared: list[s.Statement] = []
         for index, statement in enumerate(body):
-            changed = flow.changed((statement,))
+            changed = flow.changed((statement,), self._mutable)
             self._name_terms(body[index:], known, shared)
             inside = known if isinstance(statement, s.If) else _without(known, changed)
             here = inside if isinstance(statement, s.While) else known
@@ -127,7 +128,7 @@ class Sharing:
         changed: flow.Names = frozenset()
         for statement in body:
             yield from (one for one in self._certain(statement, turning) if not one.free & changed)
-            changed |= flow.changed((statement,))
+            changed |= flow.changed((statement,), self._mutable)
             by_turn = isinstance(statement, s.If) and statement.test.free & (turning or set())
             if flow.leaves(statement) and not by_turn:
                 return
@@ -157,9 +158,9 @@ class Sharing:
             case t.Logic(symbol, (test, *others)) if others:
                 found = either(test, of(t.Logic(symbol, tuple(others))), frozenset())
             case s.For(_, source, body, _):
-                found = of(source) | invariant(body, flow.changed((part,)))
+                found = of(source) | invariant(body, flow.changed((part,), self._mutable))
             case s.While(test, body):
-                found = invariant((s.Do(test), *body), flow.changed(body))
+                found = invariant((s.Do(test), *body), flow.changed(body, self._mutable))
             case t.Comprehension(_, element, clauses):
                 steps = (term for one in clauses for term in (one.source, *one.tests))
                 inner = s.Do(t.Logic("and", (*list(steps)[1:], element)))

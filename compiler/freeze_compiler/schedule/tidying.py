@@ -71,9 +71,13 @@ def unpack_answers(body: s.Body) -> s.Body:
     return tuple(unpacked(tuple(statement.replace(variables) for statement in body)))
 
 
-def without_copies(part: Node) -> Node:
-    """A comprehension has no need of `list(...)` around what a dict holds."""
+def simplified(part: Node) -> Node:
     match part:
+        case t.Apply(_, (keys,), (t.Keyword("key", t.Attr(mapping, "get")),)) if keys == mapping:
+            key = t.Var("_key")  # to mypy, `get` may give None
+            return replace(
+                part, keywords=(t.Keyword("key", t.Lambda((key,), t.Item(mapping, key))),)
+            )
         case t.Clause(
             _, t.Apply(t.Global("list"), (t.Apply(t.Attr(_, "items" | "values")) as view,))
         ):
