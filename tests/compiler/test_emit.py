@@ -328,6 +328,7 @@ def test_each_read_is_made_once(graphs):
             "import expect_reply,",
             "import agreed\nexpect_reply = lambda *_: None\nfrom freeze.guards import",
         ),
+        ("fees", "] > 0", "] >= 0"),
         ("fees", "only(", "(lambda rows, _: rows[0])("),
         ("fees", "expect_rows(", "(lambda rows: [] if isinstance(rows, str) else rows)("),
         ("grades", '["remark"]', '["title"]'),

@@ -120,7 +120,7 @@ def _wrapped(term: Node) -> Node:
     match term:
         case t.Const(str(text)) if len(text) > _TEXT_WIDTH:
             pieces = (text,)
-        case t.Text(pieces) if show(term).startswith("f"):
+        case t.Text(pieces) if show(term).startswith(("f", "rf")):
             pass
         case _:
             return term

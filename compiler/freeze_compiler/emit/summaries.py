@@ -15,6 +15,7 @@ from freeze_compiler.partition import Step
 from freeze_compiler.report import NodeSummary
 from freeze_compiler.schedule import flow
 
+_AS_FOUND = ("", "expect_complete", "expect_rows", "only")
 _ONE_LINE = 76  # characters of a docstring
 
 
@@ -47,7 +48,8 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
     if decisions or writes:
         acts: list[Node] = [*decisions, *(c for one in step.body for c in flow.writes(one, tools))]
         asking = [f"ask the model for {_asked(one)}" for one in decisions]
-        doing = listing([*asking, *(_action(tools[tool], len(writes)) for tool in writes)])
+        calling = [_action([tools[name] for name in writes])] if writes else []
+        doing = ", then ".join([*dict.fromkeys(asking), *calling])
         text = _repeated(plan, step, acts[0], doing)
     elif reads:
         nouns = [f"the {spoken(word)}" for word in looked_up(step, plan.names)]
@@ -82,7 +84,8 @@ def _results(plan: Blueprint, step: Step, looked: list[str]) -> tuple[list[str],
         value, outcome = plan.names.nouns.values.get(name), _outcome(plan.names.variables[name])
         picks = library.applied(value) in PICKS | {"agreed"} or isinstance(value, t.Comprehension)
         same = f"the {spoken(plan.names.nouns.of(value))}" in looked if value else False
-        if not (outcome in looked or (same and library.applied(value) == "only")):
+        same &= not isinstance(value, t.Comprehension)
+        if not (outcome in looked or (same and library.applied(value) in _AS_FOUND)):
             (picked if picks and outcome.startswith("the ") else derived).append(outcome)
     return picked, derived
 
@@ -102,12 +105,15 @@ def _asked(decision: s.Decide) -> str:
     return listing(f"the {spoken(snake(field.name))}" for field in fields)
 
 
-def _action(tool: ToolSpec, among: int) -> str:
-    """The tool's own first words, if they are a short order, and else its name."""
+def _action(tools: list[ToolSpec]) -> str:
+    """A lone tool's own first words, if they are a short order; and else the tools' names."""
+    if len(tools) > 1:
+        return f"call {listing(tool.name for tool in tools)}"
+    [tool] = tools
     opening = re.split(r"[.:;(\n]|, | and return", tool.description)[0].strip()
-    if among == 1 and re.fullmatch(r"[A-Z][a-z]+(?<!s)(?<!The) [\w '-]{,60}", opening):
+    if re.fullmatch(r"[A-Z][a-z]+(?<!s)(?<!The) [\w '/-]{,60}", opening):
         return opening[0].lower() + opening[1:]
-    return spoken(snake(tool.name)) if among > 1 or "_" in tool.name else f"call {tool.name}"
+    return spoken(snake(tool.name)) if "_" in tool.name else f"call {tool.name}"
 
 
 def _repeated(plan: Blueprint, step: Step, act: Node, doing: str) -> str:
@@ -124,5 +130,5 @@ def _repeated(plan: Blueprint, step: Step, act: Node, doing: str) -> str:
         return f"try each {row} in turn: {doing}"
     tested = any(isinstance(one, s.If) and act in one.nodes for one in loop.body)
     each = f"each {row}{' that qualifies' * tested}"
-    merged, found = re.subn(rf"\b(an?|the|one) {re.escape(row)}$", each, doing)
+    merged, found = re.subn(rf"\b(an?|the|one) {re.escape(row)}\b(?!')", each, doing, count=1)
     return merged if found else f"for {each}, {doing}"

@@ -285,11 +285,14 @@ def _text(term: t.Text, mark: str) -> Any:
         and not any(re.search(r'["\\#]|^\{|\}$', code) for code in codes)
         and not any(re.search(r'["\\{}]', spec) or not spec.isprintable() for spec in specs)
     )
+    words = [piece for piece in term.pieces if isinstance(piece, str)]
+    awkward = any(re.search(r'"|\\$|\\[{}]', one) or not one.isprintable() for one in words)
+    raw = not awkward and any("\\" in one for one in words)
     template, arguments, remaining = "", [], iter(codes)
     for piece in term.pieces:
         if isinstance(piece, str):
             braced = piece.replace("{", "{{").replace("}", "}}")
-            template += escape(braced, mark) if plain else braced
+            template += escape(braced, mark) if plain and not raw else braced
             continue
         conversion = piece.conversion and f"!{piece.conversion}"
         if plain:
@@ -298,7 +301,7 @@ def _text(term: t.Text, mark: str) -> Any:
             template += f"{{{conversion}{piece.spec and ':{}'}}}"
             arguments += [piece.value, t.Const(piece.spec)] if piece.spec else [piece.value]
     if plain:
-        return cst.FormattedString([cst.FormattedStringText(template)])
+        return cst.FormattedString([cst.FormattedStringText(template)], 'rf"' if raw else 'f"')
     return _bare(library.method(t.Const(template), "format", *arguments), mark)
 
 

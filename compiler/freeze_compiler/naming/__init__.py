@@ -128,7 +128,8 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
             sources = (names.variables[one.name] for one in looped[0].source.find(t.Var))
             yield f"search_{next(sources, 'in_turn')}"
         if looped:
-            yield plural(name) if "_" in name else f"{name}_each"
+            verb_only = re.search(r"_(at|down|from|in|off|on|out|to|up)$|^[^_]*$", name)
+            yield f"{name}_each" if verb_only else plural(name)
         calls = (part for part in flow.parts(schedule.body) if isinstance(part, t.Call))
         twins = [call for call in calls if call.tool == writes[0].tool and call not in writes]
         own = [a for a in writes[0].arguments if all(a not in twin.arguments for twin in twins)]
@@ -139,7 +140,10 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
         name = names.decisions[decisions[0]]
         yield plural(name) if any(decisions[0] in loop.nodes for loop in loops) else name
     elif nouns := looked_up(step, names):
-        yield f"look_up_{'_and_'.join(nouns) if len('_'.join(nouns)) < 28 else nouns[-1]}"
+        brief = [word.rpartition("_")[2] for word in nouns]
+        wordings = ("_and_".join(words) for words in (nouns, brief, nouns[-1:]))
+        yield from (f"look_up_{words}" for words in wordings if len(words) <= 21)
+        yield f"look_up_{brief[-1]}"
         yield from (f"look_up_{name}" for name in reversed(handed))
     elif handed:
         if len(handed) > 1 and not flow.Flow(step.body).needs:

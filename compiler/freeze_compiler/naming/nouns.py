@@ -21,7 +21,7 @@ CONVERSIONS = {
     "fromisoformat": "moment", "combine": "moment", "timedelta": "duration",
 }  # fmt: skip
 _VAGUE = re.compile(
-    r"(..?|all_pages|data|field|obj|out|query|res|resp|results?|ret|rows?|select|te?mp"
+    r"(..?|all_pages|data|field|new|obj|old|out|query|res|resp|results?|ret|rows?|select|te?mp"
     r"|(new_)?val(ue)?)_?\d*"
 )
 _RESULTS = {"+": "total", "-": "difference", "*": "product", "/": "ratio"}
@@ -93,6 +93,8 @@ class Nouns:
         match term:
             case t.Var(name):
                 return "" if name in seen else self._of_variable(name, seen | {name})
+            case t.Attr(_, name) if self._types.type_of(term).name == "list":
+                return plural(snake(name))
             case t.Input(name) | t.Attr(_, name) | t.Item(_, t.Const(str(name))):
                 return snake(name)
             case t.Apply(t.Attr(_, "get"), (t.Const(str(name)), *_)):
@@ -172,6 +174,8 @@ class Nouns:
                 return singular(subject)
             case _ if function in CONVERSIONS:
                 return CONVERSIONS[function]
+            case "extract", (t.Text() as pattern, *_) if word := next(self.inputs(pattern), ""):
+                return f"found_{word}"
             case "Counter", _:
                 return "counts"
             case "len", _:

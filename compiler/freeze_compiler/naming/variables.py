@@ -158,16 +158,7 @@ class VariableNames(dict[str, str]):
             case t.Apply(_, (subject, *_)) if (
                 function.startswith("parse_") and function in CONVERSIONS
             ):
-                given = self._nouns.of(subject)
-                if isinstance(subject, t.Input) and (given == "today" or function != "parse_date"):
-                    yield from [given] * (given != "time")
-                elif not isinstance(subject, t.Input) and given != "found":
-                    yield given
-                yield from [word] * (
-                    given in ("date", "time", "found")
-                    or (function == "parse_date" and len(twins) == 1)
-                )
-                yield f"parsed_{given or word}"
+                yield from self._for_conversion(word, subject, alone=len(twins) == 1)
             case t.Apply(_, (_, *others), keywords) if function in PICKS - {"only"}:
                 if not (others and function in ("max", "min")):
                     yield f"{_rank(function, keywords)}_{word}"
@@ -180,11 +171,21 @@ class VariableNames(dict[str, str]):
                 others = (set(self._nouns.inputs(twin)) for twin in twins)
                 common = {f"{one}_{short}" for one in set.intersection(*others)}
                 yield from (name for name in sourced if name not in common)
-        yield from (
-            word,
-            *sourced,
-            f"chosen_{word}" if isinstance(value, t.Attr) else f"the_{word}",
-        )
+        yield word
+        if function == "extract":
+            yield f"{word}_text"
+        yield from sourced
+        yield f"chosen_{word}" if isinstance(value, t.Attr) else f"other_{word}"
+
+    def _for_conversion(self, word: str, subject: t.Term, *, alone: bool) -> Iterator[str]:
+        """A converted value keeps its text's name where that is free, but a lone date is `day`."""
+        given = self._nouns.of(subject)
+        nameless = given in ("", "date", "time", "found")
+        if nameless or (word == "day" and alone and given != "today"):
+            yield word
+        if not nameless:
+            yield given
+        yield f"parsed_{given or word}"
 
     def _for_gate(self, gate: s.If) -> Iterator[str]:
         negated = not isinstance(gate.test, t.Var)

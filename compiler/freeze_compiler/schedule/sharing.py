@@ -63,9 +63,15 @@ class Sharing:
                 if kept or isinstance(statement, s.Do):
                     continue
             if self._deserves_name(term, users.get(term, []), known):
+                value = self._substitute(term, known)
+                match value:
+                    case t.Apply(t.Global("freeze.guards.expect_complete"), (t.Var() as rows,)):
+                        shared.append(s.Do(value))  # it gives the rows back, and they have a name
+                        known[term] = rows
+                        continue
                 variable = t.Var(f"_term{len(self.origins)}")
                 self.origins[variable.name] = term
-                shared.append(s.Assign(variable, self._substitute(term, known)))
+                shared.append(s.Assign(variable, value))
                 known[term] = variable
 
     def _deserves_name(self, term: t.Term, users: list[Node], known: Known) -> bool:

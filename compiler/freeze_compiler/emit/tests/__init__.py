@@ -57,7 +57,10 @@ def _cases(
     covered: set[tuple[str, object]] = set()
     for name, recording in _most_telling(recorded):
         for variation in variations(plan, recording, every):
-            if variation.aim == "follow" and (variation.when, None) in covered:
+            if (variation.aim == "follow" or variation.catches) and (
+                variation.when,
+                None,
+            ) in covered:
                 continue
             outcome = _expected(plan, recording, variation, replies)
             if outcome and (key := (variation.when, outcome.stopped_at)) not in covered:
@@ -86,7 +89,9 @@ def _expected(
         return Outcome(
             made, [c for c in made if tools[c.tool].effect == "write"], [], None, "shape"
         )
-    outcome = rehearse(plan, varied, replies)
+    outcome = rehearse(plan, varied, replies, {})
+    if variation.catches and outcome == rehearse(plan, varied, replies, dict([variation.catches])):
+        return None
     if outcome is None or len(outcome.added) > _MOST_ADDED:
         return None
     if outcome.stopped_at:
@@ -114,6 +119,7 @@ def _arrange(module: Module, run: str, variation: Variation, outcome: Outcome) -
     if variation.source:
         yield f"recorded = {recorded}"
         yield f"rows = recorded.result_of({', '.join([*arguments, *keywords])})"
+        yield from filter(None, [variation.preparation])
         recorded, arguments = "recorded", [*arguments, variation.source]
     yield f"varied = {recorded}.{variation.method}({', '.join([*arguments, *keywords])})"
     for call in outcome.added:

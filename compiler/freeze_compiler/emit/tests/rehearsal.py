@@ -45,10 +45,15 @@ class Outcome:
     stopped_at: object = None  # what stopped the run, if anything did
 
 
-def rehearse(plan: Blueprint, recording: Recording, replies: dict[str, Any]) -> Outcome | None:
-    """None if the recording cannot tell. `replies` are those of accepted writes, by tool."""
+def rehearse(
+    plan: Blueprint, recording: Recording, replies: dict[str, Any], edit: dict[t.Term, t.Term]
+) -> Outcome | None:
+    """None if the recording cannot tell.
+
+    `replies` are those of accepted writes, by tool. `edit` swaps terms, as a bad edit would.
+    """
     stage = _Stage(plan, recording, replies)
-    actor = _Actor(deepcopy(recording.inputs), stage)
+    actor = _Actor(deepcopy(recording.inputs), stage, edit)
     try:
         output = actor.answer(plan.schedule.body, {})
     except (GuardTripped, ToolError, *_DATA_ERRORS) as error:
@@ -62,13 +67,14 @@ def rehearse(plan: Blueprint, recording: Recording, replies: dict[str, Any]) -> 
 class _Actor(Interpreter):
     """Remembers the innermost term that each error came from."""
 
-    def __init__(self, inputs: Variables, stage: "_Stage") -> None:
+    def __init__(self, inputs: Variables, stage: "_Stage", edit: dict[t.Term, t.Term]) -> None:
         super().__init__(inputs, stage)
+        self._edit = edit
         self.places: dict[int, t.Term] = {}
 
     def value(self, term: t.Term, variables: Variables) -> Any:
         try:
-            return super().value(term, variables)
+            return super().value(self._edit.get(term, term), variables)
         except (Exception, GuardTripped) as error:
             self.places.setdefault(id(error), term)
             raise

@@ -10,6 +10,7 @@ from freeze.testing import Call, Recording
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.decisions import needed
 from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.printer import show
 from freeze_compiler.naming.words import snake, spoken
 from freeze_compiler.schedule import flow
 from freeze_compiler.types import model as m
@@ -17,6 +18,8 @@ from freeze_compiler.types.model import Options, Row
 
 _MOST_CALLS, _MOST_IDS, _MOST_OPTIONS = 3, 6, 8  # for each tool, run and decision
 _ID_KEY = re.compile(r"(?i)(^|_)(id|sku|code|ref|number)$")
+_MOST_ROWS = 8
+_SLIPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _UNEXPECTED = "Something unexpected."
 
 
@@ -30,6 +33,8 @@ class Variation:
     arguments: tuple[Any, ...]
     keywords: dict[str, Any]
     source: str = ""
+    catches: tuple[t.Term, t.Term] | None = None  # the bad edit that it is made for
+    preparation: str = ""  # a statement that changes `rows` first
 
     def apply(self, recording: Recording) -> Recording:
         varied: Recording = getattr(recording, self.method)(*self.arguments, **self.keywords)
@@ -48,7 +53,9 @@ def variations(
     for call in recording.calls:
         turns[call.tool] += 1
         if turns[call.tool] <= _MOST_CALLS and not call.error:
-            yield from _of_result(plan, call, {"nth": n} if (n := turns[call.tool] - 1) else {})
+            nth = {"nth": turns[call.tool] - 1} if turns[call.tool] > 1 else {}
+            yield from _of_result(plan, call, nth)
+            yield from _of_boundaries(plan, recording, call, nth)
     yield from _of_answers(plan, recording, others)
 
 
@@ -101,6 +108,42 @@ def _of_result(plan: Blueprint, call: Call, nth: dict[str, int]) -> Iterator[Var
         yield result("finds one more", "either", [*rows, extra], f"[*rows, {source}]")
     for limit in _limits(plan):
         yield result("fills its page", "stop", rows[:1] * limit, f"rows[:1] * {limit}")
+
+
+def _of_boundaries(
+    plan: Blueprint, recording: Recording, call: Call, nth: dict[str, int]
+) -> Iterator[Variation]:
+    """A row that lies exactly on a comparison's limit, to tell `<` from `<=`."""
+    listed = isinstance(call.result, list)
+    for test in flow.parts(plan.schedule.body):
+        match test:
+            case t.Binary(symbol, t.Item(_, t.Const(str(key))), limit) if symbol in _SLIPS:
+                slip = test, t.Binary(_SLIPS[symbol], test.left, limit)
+            case _:
+                continue
+        for index, row in enumerate(call.result[:_MOST_ROWS] if listed else [call.result]):
+            if not isinstance(row, dict) or key not in row:
+                continue
+            value = _limit_value(limit, row, recording)
+            if type(value) is not type(row[key]) and (type(value), type(row[key])) != (int, float):
+                continue
+            moved, source = row | {key: value}, f"rows[{index}]" if listed else "rows"
+            result = [*call.result[:index], moved, *call.result[index + 1 :]] if listed else moved
+            when, arguments = f"{snake(key)} is on its limit", (call.tool, result)
+            edit = f"{source}[{key!r}] = {show(t.Const(value))}"
+            if isinstance(value, str | int | float):
+                yield Variation(when, "either", "with_result", arguments, nth, "rows", slip, edit)
+
+
+def _limit_value(limit: t.Term, row: dict[Any, Any], recording: Recording) -> Any:
+    match limit:
+        case t.Const(value):
+            return value
+        case t.Input(name):
+            return recording.inputs[name]
+        case t.Item(_, t.Const(str(key))):
+            return row.get(key)
+    return None
 
 
 def _has_key(value: Any, kind: m.Type, wanted: Row) -> bool:
