@@ -27,7 +27,9 @@ def merge(body: s.Body) -> s.Body:
     return tuple(done)
 
 
-def _absorbable(first: s.Decide, rest: list[s.Statement]) -> Iterator[tuple[s.Decide, tuple[str, ...]]]:
+def _absorbable(
+    first: s.Decide, rest: list[s.Statement]
+) -> Iterator[tuple[s.Decide, tuple[str, ...]]]:
     unavailable = s.assigned(rest) | {first.target.name}
     for other, ways in _following(first, tuple(rest), ()):
         options = [one.options for one in other.fields if one.options]
@@ -37,13 +39,23 @@ def _absorbable(first: s.Decide, rest: list[s.Statement]) -> Iterator[tuple[s.De
         needs = needs.union(*(one.free for one in lookups))
         ours = {one.name: one for one in first.fields}
         clash = any(
-            not ways or not ours[f.name].ways or set(ways) & set(ours[f.name].ways) or f.options != ours[f.name].options
+            not ways
+            or not ours[f.name].ways
+            or set(ways) & set(ours[f.name].ways)
+            or f.options != ours[f.name].options
             for f in other.fields
             if f.name in ours
         )
         seen = {one.value for one in first.evidence}
-        uses_replies = any(one.value not in seen and isinstance(one.value, t.Var) for one in other.evidence)
-        if needs.isdisjoint(unavailable) and not clash and not uses_replies and seen.issuperset(lookups):
+        uses_replies = any(
+            one.value not in seen and isinstance(one.value, t.Var) for one in other.evidence
+        )
+        if (
+            needs.isdisjoint(unavailable)
+            and not clash
+            and not uses_replies
+            and seen.issuperset(lookups)
+        ):
             yield other, ways
 
 
@@ -56,7 +68,9 @@ def _following(
         match statement:
             case s.Decide():
                 yield statement, ways
-            case s.If(t.Binary("==" | "!=" as sign, t.Attr(target, _), t.Const(way)), then, otherwise):
+            case s.If(
+                t.Binary("==" | "!=" as sign, t.Attr(target, _), t.Const(way)), then, otherwise
+            ):
                 if target == first.target and isinstance(branch.options, t.Const):
                     others = tuple(one for one in ways or branch.options.value if one != way)
                     yes, no = ((way,), others) if sign == "==" else (others, (way,))
@@ -74,7 +88,9 @@ def _joined(first: s.Decide, other: s.Decide, ways: tuple[str, ...]) -> s.Decide
         replace(one, values=t.Const(one.values.value | given.get((one.run, one.at), {})))
         for one in first.answers
     )
-    new = " and ".join(one.name for one in other.fields if one.name not in {f.name for f in first.fields})
+    new = " and ".join(
+        one.name for one in other.fields if one.name not in {f.name for f in first.fields}
+    )
     question = f"{first.question} Give the {new} too." if new else first.question
     return replace(first, question=question, fields=tuple(fields.values()), answers=answers)
 
@@ -87,7 +103,9 @@ def _without(body: s.Body, decision: s.Decide, target: t.Var) -> s.Body:
             swap = {decision.target: target}
             return (*kept, *rewrite(body[index + 1 :], lambda node: swap.get(node, node)))  # noqa: B023
         if isinstance(statement, s.If):
-            arms = (_without(arm, decision, target) for arm in (statement.then, statement.otherwise))
+            arms = (
+                _without(arm, decision, target) for arm in (statement.then, statement.otherwise)
+            )
             statement = s.If(statement.test, *arms)
         kept.append(statement)
     return tuple(kept)

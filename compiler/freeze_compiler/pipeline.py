@@ -19,6 +19,7 @@ from freeze_compiler.search.flow.plan import plan
 from freeze_compiler.search.groundwork import groundwork
 from freeze_compiler.search.scope import Scope
 from freeze_compiler.tidy import tidy
+from freeze_compiler.unify import unify
 from freeze_compiler.verify import cautions, verify
 
 
@@ -50,4 +51,4 @@ def find_program(evidence: Evidence, budget: int = BUDGET) -> Program:
 def _search(scope: Scope) -> Body:
     found = plan(scope, answers=True)
     assert found, "with no limit on what stays open, there is always a plan"
-    return decisions.merge(tidy(found.body, scope.bank))
+    return decisions.merge(unify(tidy(found.body, scope.bank), scope))

@@ -33,7 +33,12 @@ def own_terms(statement: s.Statement) -> list[t.Term]:
     parts = [one for one in statement.children if not isinstance(one, s.Statement | s.Answer)]
     if isinstance(statement, s.Assign | s.For | s.Decide) and s.bound(statement.target):
         parts.remove(statement.target)
-    return [x for one in parts for x in ((one,) if isinstance(one, t.Term) else one.children) if isinstance(x, t.Term)]
+    return [
+        x
+        for one in parts
+        for x in ((one,) if isinstance(one, t.Term) else one.children)
+        if isinstance(x, t.Term)
+    ]
 
 
 def _changes(statement: s.Statement) -> frozenset[str]:
@@ -55,7 +60,11 @@ def _mutated(statement: s.Statement) -> frozenset[str]:
         if one.name in MUTATORS and one.base.free <= term.free
     ]
     if isinstance(statement, s.Assign):
-        targets = statement.target.items if isinstance(statement.target, t.Display) else (statement.target,)
+        targets = (
+            statement.target.items
+            if isinstance(statement.target, t.Display)
+            else (statement.target,)
+        )
         places += [target for target in targets if isinstance(target, t.Item)]
     return frozenset(name for place in places if (name := _root(place)))
 
@@ -68,7 +77,12 @@ def _root(place: t.Term) -> str | None:
 
 
 def _link(
-    needs: "nx.DiGraph[object]", body: s.Body, at: Place, parent: object, loop: object, matters: Matters
+    needs: "nx.DiGraph[object]",
+    body: s.Body,
+    at: Place,
+    parent: object,
+    loop: object,
+    matters: Matters,
 ) -> None:
     for index, statement in enumerate(body):
         place = (*at, index)

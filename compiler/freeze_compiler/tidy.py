@@ -20,11 +20,16 @@ def tidy(body: s.Body, bank: Bank) -> s.Body:
     # A check of a late read matters if something else uses the read, or a write waits for it.
     needed = _reads(prune(body, acts))
     order = list(s.walk(body))
-    last = max((n for n, one in enumerate(order) if writes(one) or (one.free & needed and _is_late(one))), default=0)
+    last = max(
+        (n for n, one in enumerate(order) if writes(one) or (one.free & needed and _is_late(one))),
+        default=0,
+    )
     checks = {
         one
         for n, one in enumerate(order)
-        if isinstance(one, s.Do) and applied(one.value) == "expect" and (n < last or one.free & needed)
+        if isinstance(one, s.Do)
+        and applied(one.value) == "expect"
+        and (n < last or one.free & needed)
     }
     body = prune(body, lambda one: acts(one) or one in checks)
     used = _reads(body)
@@ -50,5 +55,7 @@ def _is_late(statement: s.Statement) -> bool:
 
 def _without_blank_comments(node: Node) -> Node:
     blank = s.Comment("")
-    parts = (tuple(x for x in part if x != blank) if type(part) is tuple else part for part in node.parts)
+    parts = (
+        tuple(x for x in part if x != blank) if type(part) is tuple else part for part in node.parts
+    )
     return type(node)(*parts)

@@ -41,7 +41,9 @@ def verify(body: s.Body, evidence: Evidence) -> dict[str, str]:
 def cautions(body: s.Body, bank: Bank) -> list[Finding]:
     found = []
     if len(bank.evidence.runs) == 1:
-        reason = "There is one run, so only values with a source or from the task's text are frozen."
+        reason = (
+            "There is one run, so only values with a source or from the task's text are frozen."
+        )
         found.append(Finding("one-run", reason))
     if bank.exhausted:
         reason = "The search used up its budget; what it had not explained by then is a decision."
@@ -49,7 +51,9 @@ def cautions(body: s.Body, bank: Bank) -> list[Finding]:
     for call in dict.fromkeys(call for statement in body for call in statement.find(t.Call)):
         for one in call.arguments:
             if isinstance(one.value, t.Const) and bank.cost(one.value) >= NOVEL:
-                reason = f"{call.tool} got {one.name}={one.value.value!r} in every run, from no source."
+                reason = (
+                    f"{call.tool} got {one.name}={one.value.value!r} in every run, from no source."
+                )
                 found.append(Finding("chance-constant", reason))
     return found
 

@@ -31,7 +31,11 @@ class Gap:
 
 def account_for(body: s.Body, scope: Scope) -> tuple[s.Body, list[Finding]]:
     """A guard where a test shows which side of a gap the runs were on; else a decision."""
-    if not any(run.writes for run in scope.bank.evidence.runs) and not scope.bank.wording.conditions and not unused_inputs(body, scope):
+    if (
+        not any(run.writes for run in scope.bank.evidence.runs)
+        and not scope.bank.wording.conditions
+        and not unused_inputs(body, scope)
+    ):
         return (), []
     checks: list[s.Statement] = []
     findings = []
@@ -64,7 +68,11 @@ def gaps(body: s.Body, scope: Scope, *, guarded: bool = False) -> list[Gap]:
     nodes = {node for statement in body for node in statement.nodes}
     judged = any(isinstance(node, s.Decide) for node in nodes)
     found = [
-        Gap("unused-input", f"The input {given.name} varied, and explains nothing that was done.", given)
+        Gap(
+            "unused-input",
+            f"The input {given.name} varied, and explains nothing that was done.",
+            given,
+        )
         for given in unused_inputs(body, scope)
         if not judged
     ]
@@ -74,29 +82,59 @@ def gaps(body: s.Body, scope: Scope, *, guarded: bool = False) -> list[Gap]:
     if not judged and not guarded:
         found += _unused_tools(scope, nodes)
         found += _ignored_reads(scope, nodes)
-    if bank.wording.conditions and not found and not any(map(_branches, nodes)):
-        sentence = bank.wording.conditions[0]
-        found.append(Gap("unseen-branch", f"Every run went the same way at {sentence!r}"))
-    return found
+    return found or list(_unfollowed(scope, nodes))
+
+
+def _unfollowed(scope: Scope, nodes: set[Node]) -> Iterator[Gap]:
+    """The task's conditions, where the program has nothing that could stand for them."""
+    tests = [test for node in nodes for test in _tests(node)]
+    governing = {part for test in tests for part in test.nodes}
+    filtered = any(isinstance(node, t.Clause) and node.tests for node in nodes)
+    judged = any(isinstance(node, s.Decide) for node in nodes)
+    for sentence in scope.bank.wording.conditions if not judged else ():
+        premise = re.match(r"(?i)(?:if|unless)\b(?:([^,]*),)?", sentence)
+        for name in SLOT.findall(premise[1] or "") if premise else ():
+            if (given := t.Input(name)) not in governing and leaves.varies(scope, given):
+                yield Gap(
+                    "unused-input",
+                    f"The task turns on {name}, which no run shows to matter.",
+                    given,
+                )
+        if not tests and (premise or not filtered):
+            yield Gap("unseen-branch", f"Every run went the same way at {sentence!r}")
 
 
 def _judged_first(body: s.Body) -> bool:
     for statement in body:
         if isinstance(statement, s.Decide):
             return True
-        if isinstance(statement, s.For) and statement is body[-2:][0] and _judged_first(statement.body):
+        if (
+            isinstance(statement, s.For)
+            and statement is body[-2:][0]
+            and _judged_first(statement.body)
+        ):
             return True
         if any(statement.find(t.Call)):
             break
     return False
 
 
-def _branches(node: Node) -> bool:
-    if isinstance(node, t.Clause):
-        return bool(node.tests)
-    table = isinstance(node, t.Item) and isinstance(node.base, t.Display)
-    choice = isinstance(node, t.Choice) and not any(applied(x) == "choose" for x in node.test.nodes)
-    return table or choice or isinstance(node, s.If | s.For | s.Try | s.Decide | t.Logic) or applied(node) in BRANCHING
+def _tests(node: Node) -> list[Node]:
+    """What a node chooses its way by."""
+    match node:
+        case s.If(test) | s.While(test):
+            return [test]
+        case t.Choice(test) if not any(applied(part) == "choose" for part in test.nodes):
+            return [test]
+        case s.For(_, source) | t.Item(t.Display("dict"), source):
+            return [source]
+        case s.Try() | t.Logic("or"):
+            return [node]
+        case s.Return(value):
+            return [part for part in value.nodes if applied(part) in ("len", "sum", "sorted")] + [
+                value
+            ] * isinstance(value, t.Comprehension | t.Binary)
+    return [node] if applied(node) in BRANCHING else []
 
 
 def _unused_numbers(scope: Scope, nodes: set[Node]) -> Iterator[Gap]:
@@ -111,33 +149,73 @@ def _unused_numbers(scope: Scope, nodes: set[Node]) -> Iterator[Gap]:
             continue
         plain = re.sub(r"(?i)\d+ decimals?|\d+(:\d\d)? ?[ap]m|\d+:\d\d", "", sentence)
         for number in numbers(plain):
-            forms = (number, number / 100, 1 + number / 100, 1 - number / 100, number * 60, number * 7, number + 1, number - 1)
+            forms = (
+                number,
+                number / 100,
+                1 + number / 100,
+                1 - number / 100,
+                number * 60,
+                number * 7,
+                number + 1,
+                number - 1,
+            )
             if number > 1 and not any(abs(form - one) < 1e-9 for form in forms for one in used):
-                yield Gap("unseen-branch", f"No run shows what the task's {number} changes.", t.Const(number))
+                yield Gap(
+                    "unseen-branch",
+                    f"No run shows what the task's {number} changes.",
+                    t.Const(number),
+                )
 
 
 def _unused_words(scope: Scope, nodes: set[Node]) -> Iterator[Gap]:
     """Texts that a condition quotes, and fields that it speaks of."""
     wording = scope.bank.wording
     texts = [str(node.value) for node in nodes if isinstance(node, t.Const)]
-    texts += [x for node in nodes if isinstance(node, t.Text) for x in node.pieces if isinstance(x, str)]
+    texts += [
+        x for node in nodes if isinstance(node, t.Text) for x in node.pieces if isinstance(x, str)
+    ]
     texts += [node.name for node in nodes if isinstance(node, t.Keyword | t.Input)]
     spoken = " ".join(texts)
     for sentence in re.split(r"""(?<=[.!?])['"]?\s+(?=[A-Z])""", wording.task):
         for quote in QUOTED.findall(sentence) if CUE.search(QUOTED.sub("", sentence)) else ():
             if not words(SLOT.sub("", quote)) <= words(spoken):
-                yield Gap("unseen-branch", f"No run used the task's {quote}.", t.Const(quote[1:-1].lower()))
+                yield Gap(
+                    "unseen-branch",
+                    f"No run used the task's {quote}.",
+                    t.Const(quote[1:-1].lower()),
+                )
     for key in _fields(scope, nodes):
-        premises = (re.split(r"(?i),|\bthen\b", x[cue.end() :])[0] for x in wording.conditions for cue in CUE.finditer(x) if cue[0].lower() in ("if", "unless", "except", "provided", "when"))
-        if any(says(SLOT.sub("", premise), key) for premise in premises) and not words(key) <= words(spoken):
-            yield Gap("unseen-branch", f"The task turns on {key}, which no run shows to matter.", t.Const(key))
+        premises = (
+            re.split(r"(?i),|\bthen\b", x[cue.end() :])[0]
+            for x in wording.conditions
+            for cue in CUE.finditer(x)
+            if cue[0].lower() in ("if", "unless", "except", "provided", "when")
+        )
+        if any(says(SLOT.sub("", premise), key) for premise in premises) and not words(
+            key
+        ) <= words(spoken):
+            yield Gap(
+                "unseen-branch",
+                f"The task turns on {key}, which no run shows to matter.",
+                t.Const(key),
+            )
 
 
 def _fields(scope: Scope, nodes: set[Node]) -> list[str]:
-    tools = sorted({node.tool for node in nodes if isinstance(node, t.Read)} | set(_read_by_all(scope)))
+    tools = sorted(
+        {node.tool for node in nodes if isinstance(node, t.Read)} | set(_read_by_all(scope))
+    )
     results = (call.result for tool in tools for call in scope.bank.world.calls(tool))
     rows = (row for result in results for row in (result if isinstance(result, list) else [result]))
-    return list(dict.fromkeys(key for row in rows if isinstance(row, dict) for key in row if isinstance(key, str) and not leaves.is_identifier(key)))
+    return list(
+        dict.fromkeys(
+            key
+            for row in rows
+            if isinstance(row, dict)
+            for key in row
+            if isinstance(key, str) and not leaves.is_identifier(key)
+        )
+    )
 
 
 def _unused_tools(scope: Scope, nodes: set[Node]) -> Iterator[Gap]:
@@ -148,8 +226,14 @@ def _unused_tools(scope: Scope, nodes: set[Node]) -> Iterator[Gap]:
         verb = name.partition("_")[0]
         if spec.effect == "write" and verb not in verbs:
             asked = (x for x in bank.wording.conditions if says(SLOT.sub("", x), verb))
-            if any(words(name) <= words(x) or sum(t.startswith(verb) for t in bank.evidence.tools) == 1 for x in asked):
-                if not any(isinstance(node, t.Const) and f"no call for {name}" == node.value for node in nodes):
+            if any(
+                words(name) <= words(x) or sum(t.startswith(verb) for t in bank.evidence.tools) == 1
+                for x in asked
+            ):
+                if not any(
+                    isinstance(node, t.Const) and f"no call for {name}" == node.value
+                    for node in nodes
+                ):
                     yield Gap("unseen-branch", f"The task may call for {name}, which no run did.")
 
 
@@ -158,9 +242,18 @@ def _ignored_reads(scope: Scope, nodes: set[Node]) -> Iterator[Gap]:
     bank = scope.bank
     used = {node.tool for node in nodes if isinstance(node, t.Read | t.Call)}
     # A read that some runs made only to word another one.
-    used |= {x.tool for term in bank.reads for read in term.find(t.Read) if read.tool in used for x in read.find(t.Read)}
+    used |= {
+        x.tool
+        for term in bank.reads
+        for read in term.find(t.Read)
+        if read.tool in used
+        for x in read.find(t.Read)
+    }
     for tool in _read_by_all(scope):
-        prose = all(leaves.is_prose(call.result) and isinstance(call.result, str) for call in bank.world.calls(tool))
+        prose = all(
+            leaves.is_prose(call.result) and isinstance(call.result, str)
+            for call in bank.world.calls(tool)
+        )
         if tool not in used and (bank.wording.conditions or prose):
             yield Gap("unseen-branch", f"Every run looked at {tool}, and no rule says what for.")
 
@@ -176,7 +269,13 @@ def _one_sided(scope: Scope, gap: Gap) -> Iterator[t.Term]:
 
     def steady(candidates: list[Test], points: int) -> list[t.Term]:
         about = [x for x in candidates if gap.part in x.term.nodes and x.cost < 3.5]
-        about = [x for x in about if not isinstance(x.term, t.Binary) or x.term.operator not in ("!=", "not in") or isinstance(gap.part, t.Const)]
+        about = [
+            x
+            for x in about
+            if not isinstance(x.term, t.Binary)
+            or x.term.operator not in ("!=", "not in")
+            or isinstance(gap.part, t.Const)
+        ]
         cheapest = [x for x in about if x.cost <= about[0].cost + 0.9]
         return [x.term for x in cheapest if x.true == (1 << points) - 1]
 

@@ -48,4 +48,6 @@ def _modes(body: s.Body, scope: Scope, given: t.Input) -> list[str]:
         for test in statement.find(t.Binary)
         if test.operator in ("==", "!=") and test.left == given and isinstance(test.right, t.Const)
     )
-    return [word for word in compared if isinstance(word, str) and not scope.bank.wording.states(word)]
+    return [
+        word for word in compared if isinstance(word, str) and not scope.bank.wording.states(word)
+    ]

@@ -18,7 +18,13 @@ REMOVING = frozenset({"delete", "remove", "cancel", "purge", "drop"})
 
 def check_pages(body: s.Body, scope: Scope) -> s.Body:
     bank = scope.bank
-    blocks = {part for one in body for block in one.find(s.Block) for part in block.nodes if any(block.find(s.While))}
+    blocks = {
+        part
+        for one in body
+        for block in one.find(s.Block)
+        for part in block.nodes
+        if any(block.find(s.While))
+    }
     for read in dict.fromkeys(read for one in body for read in one.find(t.Read)):
         if (limit := _limit(scope, read)) and read not in blocks:
             pages = _Pages(scope, read, usable(bank, read), limit)
@@ -46,7 +52,9 @@ class _Pages:
             case s.For() if drained := self._drained(node):
                 return drained
             case s.If(test, then, otherwise):
-                return s.If(self._test(test), *(tuple(map(self.checked, arm)) for arm in (then, otherwise)))
+                return s.If(
+                    self._test(test), *(tuple(map(self.checked, arm)) for arm in (then, otherwise))
+                )
             case t.Choice(test, then, otherwise):
                 return t.Choice(self._test(test), self.checked(then), self.checked(otherwise))
             case t.Unary("not", test):
@@ -55,7 +63,9 @@ class _Pages:
                 return node
             case t.Apply(t.Global("bool"), (rows,)) if rows == self._rows:
                 return node
-            case t.Apply(t.Global("any"), (t.Comprehension(_, _, (t.Clause(_, rows, _),)),)) if rows == self._rows:
+            case t.Apply(t.Global("any"), (t.Comprehension(_, _, (t.Clause(_, rows, _),)),)) if (
+                rows == self._rows
+            ):
                 return guard("expect_found_or_complete", node, rows, limit=t.Const(self._limit))
             case s.Decide():
                 return replace(node, fields=tuple(map(self.checked, node.fields)))
@@ -77,14 +87,25 @@ class _Pages:
             return source == self._rows
         match pick.keywords:
             case (t.Keyword("key", t.Lambda((row,), key)),):
-                column = next((x.key.value for x in key.find(t.Item) if x.base == row and isinstance(x.key, t.Const)), None)
+                column = next(
+                    (
+                        x.key.value
+                        for x in key.find(t.Item)
+                        if x.base == row and isinstance(x.key, t.Const)
+                    ),
+                    None,
+                )
                 pages = [call.result for call in self._scope.bank.world.calls(self._read.tool)]
-                keys = [[one.get(column) for one in page] for page in pages if isinstance(page, list)]
+                keys = [
+                    [one.get(column) for one in page] for page in pages if isinstance(page, list)
+                ]
                 descending = name in ("greatest", "max")
                 if column is None or any(None in page for page in keys):
                     return False
                 said = self._scope.bank.wording.sorts(self._read.tool)
-                shown = any(len(set(page)) > 2 for page in keys) or said == ("latest" if descending else "earliest")
+                shown = any(len(set(page)) > 2 for page in keys) or said == (
+                    "latest" if descending else "earliest"
+                )
                 return shown and all(page == sorted(page, reverse=descending) for page in keys)
         return False
 
@@ -95,20 +116,41 @@ class _Pages:
             one.value.key
             for call in calls
             for one in call.arguments
-            if isinstance(one.value, t.Item) and one.value.base == loop.target and is_identifier(one.name)
+            if isinstance(one.value, t.Item)
+            and one.value.base == loop.target
+            and is_identifier(one.name)
         ]
         in_body = any(self._rows in statement.nodes for statement in loop.body)
-        whole = all(isinstance(x, t.Comprehension) or applied(x) == "agreed" or x == self._rows for x in loop.source.nodes if isinstance(x, t.Term) and self._rows in x.nodes)
-        if not keys or not isinstance(keys[0], t.Const) or in_body or not whole or not any(map(self._removes, calls)):
+        whole = all(
+            isinstance(x, t.Comprehension) or applied(x) == "agreed" or x == self._rows
+            for x in loop.source.nodes
+            if isinstance(x, t.Term) and self._rows in x.nodes
+        )
+        if (
+            not keys
+            or not isinstance(keys[0], t.Const)
+            or in_body
+            or not whole
+            or not any(map(self._removes, calls))
+        ):
             return None
         page, row = t.Var("_page"), t.Var("_listed")
         again = usable(self._scope.bank, t.Call(self._read.tool, self._read.arguments))
         pages = guard(
-            "until_exhausted", t.Lambda((), again), limit=t.Const(self._limit), key=function(row, field(row, keys[0].value))
+            "until_exhausted",
+            t.Lambda((), again),
+            limit=t.Const(self._limit),
+            key=function(row, field(row, keys[0].value)),
         )
         return s.For(page, pages, (replace(loop, source=loop.source.replace({self._rows: page})),))
 
     def _removes(self, call: t.Call) -> bool:
         searched = {one.name for one in self._read.arguments}
-        named = {one.value.value for one in call.arguments if isinstance(one.value, t.Const) and isinstance(one.value.value, str)}
-        return bool(words(call.tool) & REMOVING or searched & (named | {one.name for one in call.arguments}))
+        named = {
+            one.value.value
+            for one in call.arguments
+            if isinstance(one.value, t.Const) and isinstance(one.value.value, str)
+        }
+        return bool(
+            words(call.tool) & REMOVING or searched & (named | {one.name for one in call.arguments})
+        )

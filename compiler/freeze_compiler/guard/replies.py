@@ -25,11 +25,17 @@ def check_replies(body: s.Body, bank: Bank) -> s.Body:
         if bank.evidence.tools[node.tool].effect == "read":
             return _checked_read(node, bank.world.calls(node.tool))
         calls = [c for run in bank.evidence.runs for c in run.writes if c.tool == node.tool]
-        if node.tool in observed or not calls or any(call.result is None or call.error for call in calls):
+        if (
+            node.tool in observed
+            or not calls
+            or any(call.result is None or call.error for call in calls)
+        ):
             return node
         if all(isinstance(call.result, str) for call in calls):
             return guard("expect_reply", node, *map(t.Const, _forms(calls)))
-        can_refuse = all(isinstance(c.result, dict | bool) and not is_refusal(c.result) for c in calls)
+        can_refuse = all(
+            isinstance(c.result, dict | bool) and not is_refusal(c.result) for c in calls
+        )
         return guard("expect_reply", node) if can_refuse else node
 
     return rewrite(body, checked)
@@ -60,7 +66,12 @@ def _checked_read(read: t.Read | t.Call, calls: list[Event]) -> t.Term:
         return read
     if isinstance(read, t.Call) and len(replies) > 1 and (forms := _forms(calls)):
         return guard("expect_reply", read, *map(t.Const, forms))
-    if any(is_refusal(reply) or (is_prose(reply) and isinstance(read, t.Read)) or ("\n" in reply and isinstance(read, t.Read)) for reply in replies):
+    if any(
+        is_refusal(reply)
+        or (is_prose(reply) and isinstance(read, t.Read))
+        or ("\n" in reply and isinstance(read, t.Read))
+        for reply in replies
+    ):
         return read
     return guard("expect_reply", read)
 
@@ -70,9 +81,13 @@ def _forms(calls: list[Event]) -> list[str]:
     forms = sorted({outline(call) for call in calls if not call.error})
     if len(forms) > 1:
         start = re.sub(r"[^\W_]+$|[#*]$", "", commonprefix(forms))
-        end = re.sub(r"^[^\W_]+|^[#*]", "", commonprefix([form[len(start) :][::-1] for form in forms])[::-1])
+        end = re.sub(
+            r"^[^\W_]+|^[#*]", "", commonprefix([form[len(start) :][::-1] for form in forms])[::-1]
+        )
         forms = [re.sub(r"\*[\W_]*\*", "*", f"{start}*{end}")]
-    return [form for form in forms if re.search(r"[^\W_]|#", form) and not _is_one_code(form, calls)]
+    return [
+        form for form in forms if re.search(r"[^\W_]|#", form) and not _is_one_code(form, calls)
+    ]
 
 
 def _is_one_code(form: str, calls: list[Event]) -> bool:

@@ -17,26 +17,43 @@ def untaken_writes(body: s.Body, scope: Scope) -> tuple[s.Body, list[Finding]]:
     checks: dict[t.Term, str] = {}
     for site in scope.bank.code.sites:
         for test, what in _expectations(site, scope, present):
-            everywhere = leaves.works(scope, test) and len(scope.known(test)) * 2 > len(scope.points)
+            everywhere = leaves.works(scope, test) and len(scope.known(test)) * 2 > len(
+                scope.points
+            )
             collapsed = any(one.left == one.right for one in test.find(t.Binary))
-            if not test.free and not collapsed and everywhere and all(scope.known(test)) and what not in checks.values():
+            if (
+                not test.free
+                and not collapsed
+                and everywhere
+                and all(scope.known(test))
+                and what not in checks.values()
+            ):
                 checks.setdefault(test, what)
     guards = tuple(s.Do(guard("expect", test, t.Const(what))) for test, what in checks.items())
-    reasons = (f"An agent's code foresees a way that no run took: the graph expects {x}." for x in checks.values())
+    reasons = (
+        f"An agent's code foresees a way that no run took: the graph expects {x}."
+        for x in checks.values()
+    )
     return guards, [Finding("unseen-branch", reason) for reason in reasons]
 
 
 def _expectations(site: Site, scope: Scope, present: set[object]) -> Iterator[tuple[t.Term, str]]:
     tool = site.call.tool
     if site.path:
-        yield negate(_reached(site.path)), f"no call for {tool}" + (" of this kind" if _made(tool, present) else "")
+        yield (
+            negate(_reached(site.path)),
+            f"no call for {tool}" + (" of this kind" if _made(tool, present) else ""),
+        )
     # A test that every run passed on its way to a write.
     for step in site.path if _made(tool, present) else ():
         if isinstance(step, t.Clause):
             return
         for test in conjuncts(step):
             if not _is_presence(test) and test not in present:
-                names = sorted({leaves.name_of(x) for x in test.nodes if isinstance(x, t.Item | t.Input)} - {""})
+                names = sorted(
+                    {leaves.name_of(x) for x in test.nodes if isinstance(x, t.Item | t.Input)}
+                    - {""}
+                )
                 yield test, f"{' and '.join(names[:2]) or 'the data'} to allow {tool}"
 
 
@@ -61,4 +78,7 @@ def _is_presence(test: t.Term) -> bool:
     match test:
         case t.Binary(_, length, t.Const(0 | 1)) if applied(length) == "len":
             return True
-    return isinstance(test, t.Read | t.Comprehension) or applied(test) in ("expect_rows", "isinstance")
+    return isinstance(test, t.Read | t.Comprehension) or applied(test) in (
+        "expect_rows",
+        "isinstance",
+    )

@@ -105,7 +105,9 @@ class Expressions:
             case cst.Name(value=name):
                 return self._private(name) if private else self.declare(name)
             case cst.Tuple(elements=elements) | cst.List(elements=elements):
-                return t.Display("tuple", tuple(self.target(e.value, private=private) for e in elements))
+                return t.Display(
+                    "tuple", tuple(self.target(e.value, private=private) for e in elements)
+                )
         return self.term(node)
 
     def declare(self, name: str) -> t.Var:
@@ -169,7 +171,9 @@ class Expressions:
                 given = dict(zip(parameters, positional, strict=False))
                 given |= {keyword.name: keyword.value for keyword in keywords}
                 named = tuple(t.Keyword(one, given[one]) for one in parameters if one in given)
-                return (t.Read if self.evidence.tools[name].effect == "read" else t.Call)(name, named)
+                return (t.Read if self.evidence.tools[name].effect == "read" else t.Call)(
+                    name, named
+                )
             case cst.Attribute(value=base, attr=cst.Name(value=name)):
                 function = self._attribute(self.term(base), name, called=True)
             case other:

@@ -67,7 +67,9 @@ class _Statements(Expressions):
             case cst.AnnAssign(target=target, value=cst.BaseExpression() as value):
                 yield from self._assign(target, value)
             case cst.AugAssign(target=target, operator=symbol, value=value):
-                result = self.binary(source(symbol).strip()[:-1], self.term(target), self.term(value))
+                result = self.binary(
+                    source(symbol).strip()[:-1], self.term(target), self.term(value)
+                )
                 yield s.Assign(self.target(target), result)
             case cst.If(test=test, body=then, orelse=otherwise):
                 yield s.If(self.term(test), self._suite(then), self._suite(otherwise))
@@ -94,7 +96,9 @@ class _Statements(Expressions):
             case cst.Pass() | cst.Assert() | cst.Global():
                 pass
             case _:
-                names = {name.value for name in m.findall(node, m.Name()) if isinstance(name, cst.Name)}
+                names = {
+                    name.value for name in m.findall(node, m.Name()) if isinstance(name, cst.Name)
+                }
                 for name in sorted(names & self.variables.keys()):
                     yield s.Assign(self.declare(name), OPAQUE)
 
@@ -113,12 +117,16 @@ class _Statements(Expressions):
                 else:
                     yield from map(s.Do, value.find(t.Call))
 
-    def _assign(self, target: cst.BaseExpression, node: cst.BaseExpression) -> Iterator[s.Statement]:
+    def _assign(
+        self, target: cst.BaseExpression, node: cst.BaseExpression
+    ) -> Iterator[s.Statement]:
         before, value = self._value(node, target.value if isinstance(target, cst.Name) else None)
         yield from before
         if isinstance(value, t.Lambda) and isinstance(target, cst.Name):
             names = tuple(parameter.name for parameter in value.parameters)
-            self.functions[target.value] = Function(target.value, names, {}, (s.Return(value.body),))
+            self.functions[target.value] = Function(
+                target.value, names, {}, (s.Return(value.body),)
+            )
         elif (place := self.target(target)) != value:
             yield s.Assign(place, value)
 
@@ -128,7 +136,9 @@ class _Statements(Expressions):
         if not any(value.find(t.Call)):
             return (), value
         match value:
-            case s.Block(_, (*steps, last)) if not any(isinstance(x, s.Return) for x in s.walk(steps)):
+            case s.Block(_, (*steps, last)) if not any(
+                isinstance(x, s.Return) for x in s.walk(steps)
+            ):
                 if isinstance(last, s.Return):
                     return tuple(steps), last.value
                 return value.body, t.Const(None)
@@ -155,7 +165,9 @@ class _Statements(Expressions):
         module = node.module if isinstance(node, cst.ImportFrom) else None
         prefix = f"{get_full_name_for_node(module)}." if module else ""
         for alias in () if isinstance(node.names, cst.ImportStar) else node.names:
-            self.imports[alias.evaluated_alias or alias.evaluated_name] = prefix + alias.evaluated_name
+            self.imports[alias.evaluated_alias or alias.evaluated_name] = (
+                prefix + alias.evaluated_name
+            )
 
 
 def _is_docstring(statement: s.Statement) -> bool:

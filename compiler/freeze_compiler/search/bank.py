@@ -1,5 +1,6 @@
 """What one search knows so far: the reads and the code that it may build on, and their prices."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -39,6 +40,7 @@ class Bank:
         self.code = Code()
         self.wanted: frozenset[t.Term] = frozenset()  # inputs that an earlier plan left unused
         self.prices: dict[t.Term, float] = {}  # where a term's size says too little
+        self.sizes: dict[Node, float] = {}  # the other costs, until reads or code change
         self.memo: dict[Run, dict[t.Term, Any]] = {run: {} for run in evidence.runs}
         self.steps_left = budget
         names = evidence.runs[0].inputs
@@ -53,6 +55,11 @@ class Bank:
         """How implausible a term is as an explanation: its size, unless an agent wrote it."""
         if isinstance(term, t.Term) and term in self.prices:
             return self.prices[term]
+        if term not in self.sizes:
+            self.sizes[term] = self._size(term)
+        return self.sizes[term]
+
+    def _size(self, term: Node) -> float:
         match term:
             case t.Const(value):
                 return self._constant_cost(value)
@@ -70,11 +77,27 @@ class Bank:
                 return 1.0 + sum(map(self.cost, term.children)) / 5
         own = 1.0 if isinstance(term, t.Term) else 0.0
         size = own + sum(map(self.cost, term.children))
-        return min(size, 2.5 + size / 5) if term in self.code.terms else size
+        if applied(term) == "extract":  # a label in the pattern says what it finds
+            labelled = any(
+                re.search(r"(?<!\\)[^\W\d]{3}", str(x.value))
+                for x in term.children[1:2]
+                if isinstance(x, t.Const)
+            )
+            size = self.cost(term.children[2]) + 2 + (not labelled) + 0.2 * (len(term.children) > 3)
+        if term not in self.code.terms:
+            return size
+        return min(size, max(2.5 + size / 5, *(self.cost(one) + 0.1 for one in term.children), 0))
 
     def stated_constants(self, term: Node) -> Iterator[Any]:
         """The values from the task's text that a term uses, such as a cap or a rate."""
         keys = {one.key for one in term.find(t.Item)}
+        labels = {
+            x
+            for one in term.find(t.Apply)
+            if "guards" in str(one.function)
+            for x in one.children[2:]
+        }
+        keys |= {x.value if isinstance(x, t.Keyword) else x for x in labels}  # type: ignore[misc]
         inside_reads = {part for read in term.find(t.Read) for part in read.nodes}
         for constant in term.find(t.Const):
             value = constant.value

@@ -29,10 +29,14 @@ def groundwork(bank: Bank) -> Scope:
         scope = Scope(bank, points)
         found = discover(scope, PROPOSERS, lambda _, call: not is_late(bank, call))
         best = rank(scope, found)
-        bank.reads = [*dispatched(scope, found), *best]
+        bank.reads = list(filter(scope.known, (*dispatched(scope, found), *best)))
+        bank.sizes.clear()
         terms = {call: best[usable(bank, read)] for (_, call), read in found.items()}
-        bank.settled = {call for (_, call), read in found.items() if not any(map(_is_a_row, read.nodes))}
+        bank.settled = {
+            call for (_, call), read in found.items() if not any(map(_is_a_row, read.nodes))
+        }
         bank.code = lift(Scope(bank, points), harvests, terms)
+        bank.sizes.clear()
         if found == before or bank.exhausted:
             break
         before = found
@@ -42,8 +46,15 @@ def groundwork(bank: Bank) -> Scope:
 
 def _is_a_row(node: object) -> bool:
     """A look-up by one row of several may really be one for each row."""
-    return isinstance(node, t.Global) and node.name.rpartition(".")[2] in {"first", "last", "least", "greatest", "min", "max", "only"} or (
-        isinstance(node, t.Item) and isinstance(node.key, t.Const) and isinstance(node.key.value, int)
+    return (
+        isinstance(node, t.Global)
+        and node.name.rpartition(".")[2]
+        in {"first", "last", "least", "greatest", "min", "max", "only"}
+        or (
+            isinstance(node, t.Item)
+            and isinstance(node.key, t.Const)
+            and isinstance(node.key.value, int)
+        )
     )
 
 

@@ -12,7 +12,11 @@ PAGING = frozenset({"page", "cursor", "offset", "token", "after", "start", "skip
 
 def page_parameter(bank: Bank, tool: str) -> str | None:
     """The parameter that asks for a page, if the results show how to get the next."""
-    names = [n for n in bank.evidence.parameters(tool) if words(n) & PAGING and not words(n) & {"size", "per"}]
+    names = [
+        n
+        for n in bank.evidence.parameters(tool)
+        if words(n) & PAGING and not words(n) & {"size", "per"}
+    ]
     results = [call.result for call in bank.world.calls(tool) if not call.error]
     if not names or not results:
         return None
@@ -29,7 +33,9 @@ def all_pages(bank: Bank, read: t.Read) -> s.Block:
     start = bank.evidence.parameters(read.tool)[name].get("default", calls[0].arguments.get(name))
     items, more = _layout(bank, read.tool) or (None, None)
     found = field(page, items) if items else page
-    onward: t.Term = apply("len", rows) if words(name) & {"offset", "skip"} else t.Binary("+", place, t.Const(1))
+    onward: t.Term = (
+        apply("len", rows) if words(name) & {"offset", "skip"} else t.Binary("+", place, t.Const(1))
+    )
     done: t.Term = negate(found)
     if more and isinstance(calls[0].result[more], bool):
         done = negate(field(page, more))

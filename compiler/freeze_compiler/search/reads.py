@@ -23,7 +23,9 @@ def discover(
     """A term for each eligible call, its arguments explained in the way that most calls share."""
     found: Found = {}
     for tool in scope.bank.evidence.tools:
-        calls = [[c for c in p.run.reads if c.tool == tool and eligible(p, c)] for p in scope.points]
+        calls = [
+            [c for c in p.run.reads if c.tool == tool and eligible(p, c)] for p in scope.points
+        ]
         if not any(calls):
             continue
         paging = page_parameter(scope.bank, tool)
@@ -58,19 +60,31 @@ def is_late(bank: Bank, call: Event) -> bool:
         return False
     run = next(run for run in bank.evidence.runs if call in run.reads)
     earlier = bank.world.recorded(run, call.tool, call.arguments)[0]
-    return all(one.epoch for one in calls) or not same(earlier.result, call.result)
+    afterwards = call.epoch == len(run.writes) or all(one.epoch for one in calls)
+    return afterwards or not same(earlier.result, call.result)
 
 
 def rank(scope: Scope, found: Found) -> dict[t.Term, t.Term]:
     """Prices the reads, and maps each to the best of those that returned the same."""
     bank = scope.bank
-    support = Counter(read for read in dict.fromkeys((p.run, r) for (p, _), r in found.items()) for read in [read[1]])
+    support = Counter(
+        read
+        for read in dict.fromkeys((p.run, r) for (p, _), r in found.items())
+        for read in [read[1]]
+    )
 
     def merit(read: t.Read) -> tuple[Any, ...]:
         term = usable(bank, read)
         price = max((bank.cost(argument.value) for argument in read.arguments), default=0)
         known = len(scope.known(term))
-        return (known * 2 < len(scope.points), -len(read.arguments), price > 5, -known, -support[read], bank.cost(read))
+        return (
+            known * 2 < len(scope.points),
+            -len(read.arguments),
+            price > 5,
+            -known,
+            -support[read],
+            bank.cost(read),
+        )
 
     best: dict[t.Term, t.Term] = {}
     leaders: list[t.Read] = []
@@ -89,7 +103,12 @@ def _alike(scope: Scope, a: t.Read, b: t.Read) -> bool:
     pairs = zip(*(scope.values(usable(scope.bank, one)) for one in (a, b)), strict=True)
     known = [(x, y) for x, y in pairs if not isinstance(x, Missing) and not isinstance(y, Missing)]
     covers = set(b.find(t.Input)) <= set(a.find(t.Input))
-    return a.tool == b.tool and covers and any(x for x, _ in known) and all(same(*pair) for pair in known)
+    return (
+        a.tool == b.tool
+        and covers
+        and any(x for x, _ in known)
+        and all(same(*pair) for pair in known)
+    )
 
 
 def _ranked(
@@ -104,10 +123,23 @@ def _ranked(
         cost = scope.bank.cost(fit.term) - 0.5 * target.resembles(fit.term)
         return 2 * fit.runs + len(fit.hits) / 100 - cost - (0 if fit.exact else 3)
 
-    return [fit.term for fit in sorted(fits(target, proposers), key=merit, reverse=True)]
+    ranked = sorted(fits(target, proposers), key=merit, reverse=True)
+    # A tool may be fed its own result, as with an employee's manager, but that is rare.
+    return [
+        fit.term
+        for fit in ranked
+        if _feeds_itself(fit, tool)
+        <= (fit.runs > 1 and isinstance(fit.term, t.Item) and isinstance(fit.term.base, t.Read))
+    ]
 
 
-def _source(scope: Scope, point: Point, call: Event, name: str, ranked: list[t.Term]) -> t.Term | None:
+def _feeds_itself(fit: Fit, tool: str) -> int:
+    return sum(read.tool == tool for read in fit.term.find(t.Read))
+
+
+def _source(
+    scope: Scope, point: Point, call: Event, name: str, ranked: list[t.Term]
+) -> t.Term | None:
     if name not in call.arguments:
         return None
     giving = (x for x in ranked if same(scope.value(x, point), call.arguments[name], loosely=True))

@@ -82,7 +82,9 @@ class Scope:
             return self
         unique = dict.fromkeys
         return replace(
-            self, atoms=(*unique((*self.atoms, *atoms, *rows)),), rows=(*unique((*self.rows, *rows)),)
+            self,
+            atoms=(*unique((*self.atoms, *atoms, *rows)),),
+            rows=(*unique((*self.rows, *rows)),),
         )
 
     def binding(self, var: t.Var, values: Sequence[Any]) -> "Scope":
@@ -91,7 +93,9 @@ class Scope:
 
     def fresh(self, stem: str) -> t.Var:
         taken = {name for point in self.points for name in point.variables}
-        return next(t.Var(name) for n in range(len(taken) + 1) if (name := f"_{stem}{n}") not in taken)
+        return next(
+            t.Var(name) for n in range(len(taken) + 1) if (name := f"_{stem}{n}") not in taken
+        )
 
     def fill(self, piece: t.Term) -> Iterator[t.Term]:
         """An agent's piece with its placeholders filled, in each way that this place allows."""

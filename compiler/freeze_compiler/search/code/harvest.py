@@ -66,7 +66,9 @@ class _Reader:
                     self._comment = text
                     continue
                 case s.If(test, then, otherwise):
-                    passed = self._branch(self._term(test, bindings, path), then, otherwise, bindings, path)
+                    passed = self._branch(
+                        self._term(test, bindings, path), then, otherwise, bindings, path
+                    )
                     if passed is None:
                         return False
                     path = (*path, *passed)
@@ -108,7 +110,9 @@ class _Reader:
         if isinstance(statement, s.For):
             self._loop(statement, self._term(statement.source, bindings, path), inside, path)
         else:
-            self.read(statement.body, dict(bindings) if isinstance(statement, s.Try) else inside, path)
+            self.read(
+                statement.body, dict(bindings) if isinstance(statement, s.Try) else inside, path
+            )
         parts = [x for site in self.found.sites[first_site:] for x in (site.call, *site.path)]
         remembers = any(CARRIED in part.nodes for part in parts)
         leaves = any(isinstance(one, s.Break | s.While | s.Try) for one in s.walk([statement]))
@@ -163,7 +167,11 @@ class _Reader:
         elif isinstance(target, t.Display):
             whole = isinstance(value, t.Display) and len(value.items) == len(target.items)
             for index, inner in enumerate(target.items):
-                part = value.items[index] if whole and isinstance(value, t.Display) else item(value, index)
+                part = (
+                    value.items[index]
+                    if whole and isinstance(value, t.Display)
+                    else item(value, index)
+                )
                 self._bind(inner, part, bindings)
 
     def _term(self, term: t.Term, bindings: Bindings, path: Path) -> t.Term:
@@ -171,7 +179,9 @@ class _Reader:
         for call in full.find(t.Call):
             self.found.sites.append(Site(call, path, self._comment))
             if any(isinstance(step, t.Clause) for step in path):
-                self.found.filters += [x for s_ in path if isinstance(s_, t.Term) for x in conjuncts(s_)]
+                self.found.filters += [
+                    x for s_ in path if isinstance(s_, t.Term) for x in conjuncts(s_)
+                ]
             for keyword in call.arguments:
                 self._note(keyword.value, "")
         full = full.replace({call: t.Var(FROM + call.tool) for call in full.find(t.Call)})
@@ -189,7 +199,9 @@ class _Reader:
         for part in term.nodes:
             match part:
                 case t.Comprehension(kind, element, (t.Clause(t.Var(name), _, tests),)):
-                    tested = (*tests, element) if kind == "generator" and _is_test(element) else tests
+                    tested = (
+                        (*tests, element) if kind == "generator" and _is_test(element) else tests
+                    )
                     parts = [x for test in tested for x in conjuncts(substitute(test, {name: row}))]
                     self.found.filters += parts
                     self.found.terms.setdefault(substitute(element, {name: row}), "")
@@ -210,5 +222,7 @@ def _set_before_use(name: str, body: s.Body) -> bool:
         if any(name in term.free for term in own_terms(statement)):
             return False
         if isinstance(statement, s.Assign) and name in s.bound(statement.target):
-            return not any(isinstance(one, s.If | s.Try) and statement in one.nodes for one in s.walk(body))
+            return not any(
+                isinstance(one, s.If | s.Try) and statement in one.nodes for one in s.walk(body)
+            )
     return False

@@ -11,7 +11,9 @@ def tidy(node: Node) -> Node:
     """One rewrite of a node whose children are tidy."""
     match node:
         # A search's "found none" in words has already become an empty list.
-        case t.Apply(t.Global("isinstance"), (rows, t.Global(kind))) if applied(rows) == "expect_rows":
+        case t.Apply(t.Global("isinstance"), (rows, t.Global(kind))) if (
+            applied(rows) == "expect_rows"
+        ):
             return TRUE if kind == "list" else negate(rows)
         case t.Choice(t.Const(test), then, otherwise):
             return then if test else otherwise
@@ -21,7 +23,9 @@ def tidy(node: Node) -> Node:
             return conjoin(operands)
         case t.Unary("not", t.Const() as constant):
             return negate(constant)
-        case t.Apply(t.Attr(t.Apply(t.Global("re.search"), (t.Const(str(p)), text), ()), "group"), n):
+        case t.Apply(
+            t.Attr(t.Apply(t.Global("re.search"), (t.Const(str(p)), text), ()), "group"), n
+        ):
             if n == (t.Const(1),) or (n in ((), (t.Const(0),)) and "(" not in p):
                 return convert("extract", t.Const(p), text, first=TRUE)
         case t.Apply(t.Global("float" | "decimal.Decimal" as kind), (inner,)):

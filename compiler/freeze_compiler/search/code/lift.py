@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
 from freeze_compiler.evidence.matching import is_number, same
@@ -20,13 +21,16 @@ from freeze_compiler.search.rows.picks import picks
 from freeze_compiler.search.scope import Missing, Point, Scope
 from freeze_compiler.search.values.constants import is_dated
 from freeze_compiler.search.values.copies import copies
+from freeze_compiler.search.values.leaves import echoes
 from freeze_compiler.search.values.patterns import patterns
 from freeze_compiler.search.values.target import Proposer, Target, fits
 from freeze_compiler.search.values.templates import templates
 from freeze_compiler.search.values.times import times
 
 FRAGILE = frozenset({"strptime", "split", "partition", "index", "timedelta", "weekday"})
-FORMATS = frozenset({"strftime", "strptime", "extract", "search", "match", "fullmatch", "findall", "sub", "get"})
+FORMATS = frozenset(
+    {"strftime", "strptime", "extract", "search", "match", "fullmatch", "findall", "sub", "get"}
+)
 
 
 def lift(scope: Scope, harvests: Iterable[Harvest], reads: Mapping[Event, t.Term]) -> Code:
@@ -37,10 +41,16 @@ def lift(scope: Scope, harvests: Iterable[Harvest], reads: Mapping[Event, t.Term
         lifter = _Lifter(scope, point, reads)
         for term, name in found.terms.items():
             lifted = lifter.whole(term)
-            if _is_sound(lifted) and (lifted.free or any(lifted.find(t.Input)) or any(lifted.find(t.Read))):
+            if (
+                _is_sound(lifted)
+                and not isinstance(term, t.Const)
+                and (lifted.free or any(lifted.find(t.Input)) or any(lifted.find(t.Read)))
+            ):
                 code.terms[lifted] = code.terms.get(lifted) or name
         code.tests += filter(_is_sound, map(lifter.whole, found.tests))
-        code.filters += (x for test in map(lifter.whole, found.filters) for x in conjuncts(test) if _is_sound(x))
+        code.filters += (
+            x for test in map(lifter.whole, found.filters) for x in conjuncts(test) if _is_sound(x)
+        )
         code.keys += filter(_is_sound, map(lifter.whole, found.keys))
         code.loops += map(lifter.whole, found.loops)
         for site in found.sites:
@@ -50,7 +60,9 @@ def lift(scope: Scope, harvests: Iterable[Harvest], reads: Mapping[Event, t.Term
 
 
 def _is_sound(node: Node) -> bool:
-    collapsed = any(one.left == one.right and one.operator not in "+*" for one in node.find(t.Binary))
+    collapsed = any(
+        one.left == one.right and one.operator not in "+*" for one in node.find(t.Binary)
+    )
     runnable = all(one.name in GLOBALS for one in node.find(t.Global))
     return runnable and not collapsed and not isinstance(node, t.Const)
 
@@ -66,7 +78,11 @@ class _Lifter:
     def comment(self, text: str) -> str:
         """A remark, unless it is about this run's own values."""
         own = [str(value) for value in self._point.run.inputs.values()]
-        return "" if re.search(r"\d|@", text) or any(value.lower() in text.lower() for value in own) else text
+        return (
+            ""
+            if re.search(r"\d|@", text) or any(value.lower() in text.lower() for value in own)
+            else text
+        )
 
     def _lift(self, node: Node) -> Any:
         if node not in self._done:
@@ -77,24 +93,52 @@ class _Lifter:
         match node:
             case t.Const(value):
                 return self._constant(node, value)
+            case t.Apply(t.Global("decimal.Decimal"), (t.Const(str(text)),)) if re.fullmatch(
+                r"-?\d+(\.\d+)?", text
+            ):
+                return self._constant(t.Const(Decimal(text)), Decimal(text))
             case s.Comment(text):
                 return s.Comment(self.comment(text))
             case t.Item(base, t.Const(str(key))) if not re.search(r"\d", key):
-                return tidy(t.Item(self._lift(base), node.key))
+                part = t.Item(self._lift(base), node.key)
+                if isinstance(part.base, t.Read) and not part.free and echoes(self._scope, part):
+                    return next(one.value for one in part.base.arguments if one.name == key)
+                return tidy(part)
             case t.Pair(t.Const(str(key)), value) if not re.search(r"\d", key):
                 return t.Pair(node.key, self._lift(value))
             case t.Apply(function, arguments, keywords) if applied(node) in FORMATS:
-                kept = [x if isinstance(x, t.Const) and not is_dated(x.value) and not re.search(r"^\w+ \d", str(x.value)) else self._lift(x) for x in arguments]
-                lifted: Node = t.Apply(self._lift(function), tuple(kept), tuple(map(self._lift, keywords)))
+                kept = [
+                    x
+                    if isinstance(x, t.Const)
+                    and not is_dated(x.value)
+                    and not re.search(r"^\w+ \d", str(x.value))
+                    else self._lift(x)
+                    for x in arguments
+                ]
+                lifted: Node = t.Apply(
+                    self._lift(function), tuple(kept), tuple(map(self._lift, keywords))
+                )
             case t.Read():
                 return self._read(node)
             case t.Text(pieces):
                 lifted = t.Text(tuple(x for piece in pieces for x in self._piece(piece)))
-            case s.For(target, rows, body, otherwise) if not rows.free and not any(rows.find(t.Read)) and not any(rows.find(t.Input)):
-                return s.For(target, rows, tuple(map(self._lift, body)), tuple(map(self._lift, otherwise)))
+            case s.For(target, rows, body, otherwise) if (
+                not rows.free and not any(rows.find(t.Read)) and not any(rows.find(t.Input))
+            ):
+                return s.For(
+                    target, rows, tuple(map(self._lift, body)), tuple(map(self._lift, otherwise))
+                )
             case _:
                 lifted = node.map(self._lift)
         lifted = tidy(lifted)
+        match lifted:
+            case t.Apply(_, (t.Text((t.Slot(number),)),)) if applied(lifted) in (
+                "parse_amount",
+                "parse_number",
+                "Decimal",
+                "float",
+            ):
+                return number
         if isinstance(lifted, t.Term) and isinstance(node, t.Term) and not lifted.free:
             return self._sturdier(node, lifted) or lifted
         return lifted
@@ -120,16 +164,23 @@ class _Lifter:
         bank = self._scope.bank
         if not isinstance(value, str) and (not is_number(value) or value in (-1, 0, 1, 2)):
             return constant
+        if not re.search(r"\w\w|\d", str(value)) or bank.wording.states(value):
+            return constant
         identifying = is_number(value) or bool(re.search(r"[\d@]", value))
         proposers: tuple[Proposer, ...] = (copies, templates, times, picks, patterns)
-        found = self._sources([value if point is self._point else Missing.UNKNOWN for point in self._scope.points], proposers)
+        found = self._sources(
+            [value if point is self._point else Missing.UNKNOWN for point in self._scope.points],
+            proposers,
+        )
         given = [term for term in found if not any(term.find(t.Read)) and any(term.find(t.Input))]
-        if bank.wording.states(value):
-            return constant
         if is_number(value) and value == int(value) and abs(value) <= 100:  # 7 days, 60 minutes
             found = [term for term in given if term in bank.inputs]
         elif not identifying:
-            found = [term for term in given if not isinstance(term, t.Text) or len(value) > 12]
+            found = [
+                x
+                for x in given
+                if x not in bank.code.terms and (not isinstance(x, t.Text) or len(value) > 12)
+            ]
         if found:
             return found[0]
         return OPAQUE if is_dated(value) else constant
@@ -139,24 +190,42 @@ class _Lifter:
         names = {applied(part) for part in term.nodes}
         if isinstance(term, s.Block):
             return self._same_search(term)
-        ranks = applied(term) in ("min", "max") and isinstance(term, t.Apply) and bool(term.keywords)
-        is_pick = ranks or applied(term) == "next" or (
-            isinstance(term, t.Item) and term.key in (t.Const(0), t.Const(-1)) and term.base in self._scope.bank.reads
+        ranks = (
+            applied(term) in ("min", "max") and isinstance(term, t.Apply) and bool(term.keywords)
         )
-        if not is_pick and not (names & FRAGILE and any(term.find(t.Input)) and not isinstance(term, t.Binary | t.Comprehension)):
+        is_pick = (
+            ranks
+            or applied(term) == "next"
+            or (
+                isinstance(term, t.Item)
+                and term.key in (t.Const(0), t.Const(-1))
+                and term.base in self._scope.bank.reads
+            )
+        )
+        if not is_pick and not (
+            names & FRAGILE
+            and any(term.find(t.Input))
+            and not isinstance(term, t.Binary | t.Comprehension)
+        ):
             return None
         values = self._scope.values(term)
         if isinstance(self._scope.value(term, self._point), Missing):
             return None
         proposers = (picks,) if is_pick else (times, templates)
         # Code that was written for one run's spelling may be wrong on another's.
-        own = [v if p is self._point else Missing.UNKNOWN for p, v in zip(self._scope.points, values, strict=True)]
+        own = [
+            v if p is self._point else Missing.UNKNOWN
+            for p, v in zip(self._scope.points, values, strict=True)
+        ]
         for wanted in (values, *(() if is_pick else (own,))):
             for source in self._sources(wanted, proposers):
                 fresh = not {applied(part) for part in source.nodes} & (FRAGILE - {"timedelta"})
                 if ranks and not {"least", "greatest"} & {applied(part) for part in source.nodes}:
                     continue
-                if is_pick or (fresh and set(term.find(t.Input)) <= {*source.find(t.Input), self._scope.bank.today}):
+                if is_pick or (
+                    fresh
+                    and set(term.find(t.Input)) <= {*source.find(t.Input), self._scope.bank.today}
+                ):
                     return source
         return None
 
@@ -167,9 +236,27 @@ class _Lifter:
 
     def _sources(self, values: list[Any], proposers: Iterable[Proposer]) -> list[t.Term]:
         bank = self._scope.bank
-        target = Target(self._scope, [[] if isinstance(value, Missing) else [value] for value in values])
+        target = Target(
+            self._scope, [[] if isinstance(value, Missing) else [value] for value in values]
+        )
         found = [fit.term for fit in fits(target, proposers) if not fit.misses and not fit.unknown]
         own = values[self._scope.points.index(self._point)]
-        found = [term for term in found if same(self._scope.value(term, self._point), own, loosely=isinstance(own, str) and self._scope.value(term, self._point).__class__ is str)]
+        found = [
+            term
+            for term in found
+            if same(
+                self._scope.value(term, self._point),
+                own,
+                loosely=isinstance(own, str)
+                and self._scope.value(term, self._point).__class__ is str,
+            )
+        ]
         used = {part for read in bank.reads for part in read.nodes}
-        return sorted(found, key=lambda term: bank.cost(term) - 2 * (term in used) + 2 * (Missing.FAILED in self._scope.values(term)))
+        return sorted(
+            found,
+            key=lambda term: (
+                bank.cost(term)
+                - 2 * (term in used)
+                + 2 * (Missing.FAILED in self._scope.values(term))
+            ),
+        )

@@ -76,10 +76,22 @@ def _explain(scope: Scope, wanted: Columns, tool: str | None, terms: dict[str, t
 def _open_lookup(scope: Scope, values: Sequence[Any]) -> Solved | None:
     """Where a value came from a read whose arguments were judged, it is those that stay open."""
     bank = scope.bank
-    known = {read.tool for term in (*bank.reads, *scope.atoms) if len(scope.known(term)) * 2 > len(values) for read in term.find(t.Read)}
+    known = {
+        read.tool
+        for term in (*bank.reads, *scope.atoms)
+        if len(scope.known(term)) * 2 > len(values)
+        for read in term.find(t.Read)
+    }
     for tool in sorted(bank.evidence.tools.keys() - known):
         calls = [
-            next((c for c in reversed(point.run.reads) if c.tool == tool and _holds(c.result, value)), None)
+            next(
+                (
+                    c
+                    for c in reversed(point.run.reads)
+                    if c.tool == tool and _holds(c.result, value)
+                ),
+                None,
+            )
             for point, value in zip(scope.points, values, strict=True)
         ]
         if all(calls) and not bank.exhausted:
@@ -93,7 +105,10 @@ def _open_lookup(scope: Scope, values: Sequence[Any]) -> Solved | None:
 
 def _holds(result: Any, value: Any) -> bool:
     if isinstance(result, dict | list):
-        return any(_holds(part, value) for part in (result.values() if isinstance(result, dict) else result))
+        return any(
+            _holds(part, value)
+            for part in (result.values() if isinstance(result, dict) else result)
+        )
     return same(result, value)
 
 
@@ -105,7 +120,11 @@ def _field(
     if tool and (options := wording.options(tool, name, list(values))):
         return s.Field(name, tool, t.Const(options)), []
     many = all(isinstance(value, list) for value in values)
-    found = None if leaves.is_prose(values) else holes.offered(scope, values if many else [[v] for v in values])
+    found = (
+        None
+        if leaves.is_prose(values)
+        else holes.offered(scope, values if many else [[v] for v in values])
+    )
     if not found or not any(values):
         return s.Field(name, tool), []
     rows, key = found

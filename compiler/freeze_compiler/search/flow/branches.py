@@ -26,13 +26,15 @@ def branches(scope: Scope, plan: Planner, answers: bool, limit: float) -> Iterat
     rest = [point.after(arm.due) for point, arm in zip(scope.points, own, strict=True)]
     outputs = [point.run.output for point in scope.points]
     at_end = not any(point.due for point in rest)
-    parts_ways = answers and at_end and not all(same(output, outputs[0]) for output in outputs)
+    by_way = dict(zip(firsts, outputs, strict=True))
+    fixed = all(same(output, by_way[way]) for way, output in zip(firsts, outputs, strict=True))
+    parts_ways = answers and at_end and fixed and not all(same(x, outputs[0]) for x in outputs)
     joined = [first if arm.due else NOTHING for first, arm in zip(firsts, own, strict=True)]
     if len(set(joined)) == 2 and NOTHING in joined:  # named after what the empty way does next
         skipping = {first for first, way in zip(firsts, joined, strict=True) if way == NOTHING}
         joined = firsts if len(skipping) == 1 else joined
     options = [(own, joined, False, rest)] if any(arm.due for arm in own) else []
-    if not (at_end and options) or parts_ways:
+    if not (at_end and options) or (answers and not all(same(x, outputs[0]) for x in outputs)):
         ended = [point.after(point.due) for point in scope.points]
         whole = (list(scope.points), firsts, answers, ended)
         options.insert(0 if parts_ways else len(options), whole)
@@ -52,18 +54,26 @@ def _own_writes(scope: Scope, point: Point, firsts: Sequence[str]) -> Point:
     return replace(point, due=tuple(takewhile(lambda call: call.tool not in shared, point.due)))
 
 
-def _fork(scope: Scope, ways: Sequence[str], plan: Planner, answers: bool, limit: float) -> s.Body | None:
+def _fork(
+    scope: Scope, ways: Sequence[str], plan: Planner, answers: bool, limit: float
+) -> s.Body | None:
     names = sorted(set(ways), key=lambda way: (way == NOTHING, way))
     if len(names) == 1:
         arm = plan(scope, answers, limit)
         return arm.body if arm else None
-    ruled = [(found, name) for name in names if (found := condition(scope, [way == name for way in ways]))]
+    ruled = [
+        (found, name)
+        for name in names
+        if (found := condition(scope, [way == name for way in ways]))
+    ]
     if not ruled:
         return _ask(scope, ways, names, plan, answers, limit)
     (test, _), name = min(ruled, key=lambda entry: entry[0][1])
     taken, others = _split(scope, ways, name)
     then = plan(taken, answers, limit)
-    otherwise = then and _fork(others, [way for way in ways if way != name], plan, answers, limit - then.open)
+    otherwise = then and _fork(
+        others, [way for way in ways if way != name], plan, answers, limit - then.open
+    )
     if then is None or otherwise is None:
         return None
     return (_if(test, then.body, _held(others, test, otherwise)),)
@@ -72,7 +82,9 @@ def _fork(scope: Scope, ways: Sequence[str], plan: Planner, answers: bool, limit
 def _held(scope: Scope, test: t.Term, otherwise: s.Body) -> s.Body:
     """A category that no run met is not "otherwise", unless the task says that anything else is."""
     match test:
-        case t.Binary("==", subject, t.Const(str())) if otherwise and not scope.bank.wording.phrases("otherwise|else|unless|other|not"):
+        case t.Binary("==", subject, t.Const(str())) if (
+            otherwise and not scope.bank.wording.phrases("otherwise|else|unless|other|not")
+        ):
             seen = tuple(sorted(set(map(str, scope.known(subject)))))
             unseen = t.Binary("not in", subject, t.Const(seen))
             if not isinstance(otherwise[0], s.If):
@@ -87,7 +99,9 @@ def _ask(
     chosen: Mapping[s.Field, Sequence[str]] = {s.Field("action", None, t.Const(tuple(names))): ways}
     listing = f"{', '.join(names[:-1])} or {names[-1]}"
     reason = f"No rule in the task or in the runs' code tells when to do {listing}."
-    decision = holes.decide(scope, target, chosen, "open-branch", f"Choose what to do: {listing}.", reason)
+    decision = holes.decide(
+        scope, target, chosen, "open-branch", f"Choose what to do: {listing}.", reason
+    )
     scope = scope.binding(target, [None] * len(ways))
     limit -= 1
     body: s.Body | None = None
@@ -102,7 +116,9 @@ def _ask(
 
 def _split(scope: Scope, ways: Sequence[str], name: str) -> tuple[Scope, Scope]:
     pairs = list(zip(scope.points, ways, strict=True))
-    return scope.only(p for p, way in pairs if way == name), scope.only(p for p, way in pairs if way != name)
+    return scope.only(p for p, way in pairs if way == name), scope.only(
+        p for p, way in pairs if way != name
+    )
 
 
 def _if(test: t.Term, then: s.Body, otherwise: s.Body) -> s.If:

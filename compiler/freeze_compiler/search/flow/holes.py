@@ -49,12 +49,25 @@ def evidence(scope: Scope) -> tuple[t.Keyword, ...]:
         known = scope.known(term)
         if len(known) * 2 < len(values) or Missing.FAILED in values:
             continue
+        if (
+            term in scope.results.values()
+            and not (leaves.is_prose(known) and leaves.varies(scope, term))
+            and not isinstance(known[0], dict)
+        ):
+            continue
         if any(isinstance(value, list) and any(row in value for row in rows) for value in known):
             continue
-        if any(all(isinstance(a, Missing) or same(a, b) for a, b in zip(values, other, strict=True)) for other in shown):
+        if any(
+            all(isinstance(a, Missing) or same(a, b) for a, b in zip(values, other, strict=True))
+            for other in shown
+        ):
             continue
         label = _label(scope, term)
-        if label in found and (len(known) < len(values) or any(isinstance(x, t.Item) and x.free for x in term.nodes) != any(isinstance(x, t.Item) and x.free for x in found[label].nodes)):
+        if label in found and (
+            len(known) < len(values)
+            or any(isinstance(x, t.Item) and x.free for x in term.nodes)
+            != any(isinstance(x, t.Item) and x.free for x in found[label].nodes)
+        ):
             continue
         shown.append(values)
         found[label if label not in found else f"{label} {len(found) + 1}"] = term
@@ -71,7 +84,10 @@ def offered(scope: Scope, values: Sequence[Sequence[Any]]) -> tuple[t.Term, Any]
         sample = next(one for one in lists if one)
         for key in sample[0] if is_rows(sample) else (None,):
             held = ([row.get(key) if key else row for row in one] for one in lists)
-            if all(set(map(repr, wanted)) <= set(map(repr, column)) for wanted, column in zip(values, held, strict=True)):
+            if all(
+                set(map(repr, wanted)) <= set(map(repr, column))
+                for wanted, column in zip(values, held, strict=True)
+            ):
                 return rows, key
     return None
 

@@ -24,12 +24,16 @@ def kept_loops(scope: Scope, *, paging: bool) -> Iterator[Segment]:
     """The loop that explains most writes. `while` loops, which mostly just page, are a last resort."""
     found: list[Segment] = []
     for block in dict.fromkeys(scope.bank.code.loops) if not scope.depth else ():
-        if paging == isinstance(block.body[-1], s.While):
+        used = not changed(block.body).isdisjoint(scope.points[0].variables)
+        if paging == isinstance(block.body[-1], s.While) and not used:
             for filled in scope.fill(block):
                 assert isinstance(filled, s.Block)
                 found += filter(None, [_fitted(scope, _runnable(filled.body))])
     if found:
-        yield min(found, key=lambda one: (sum(len(point.due) for point in one.scope.points), -_remarks(one)))
+        yield min(
+            found,
+            key=lambda one: (sum(len(point.due) for point in one.scope.points), -_remarks(one)),
+        )
 
 
 def _remarks(segment: Segment) -> int:
@@ -38,10 +42,17 @@ def _remarks(segment: Segment) -> int:
 
 def _runnable(body: s.Body) -> s.Body:
     """Without what the IR cannot say and only fed a `print`, and with reads made where they stand."""
-    opaque = [one for one in s.walk(body) if not isinstance(one, s.If | s.For | s.While | s.Try) and _is_opaque(one)]
+    opaque = [
+        one
+        for one in s.walk(body)
+        if not isinstance(one, s.If | s.For | s.While | s.Try) and _is_opaque(one)
+    ]
     *setup, loop = prune(body, writes, results=changed(body) - changed(opaque))
     if isinstance(loop, s.For):
-        return (*setup, replace(loop, body=rewrite(loop.body, lambda x: _in_place(x) if x.free else x)))
+        return (
+            *setup,
+            replace(loop, body=rewrite(loop.body, lambda x: _in_place(x) if x.free else x)),
+        )
     return (*setup, loop.rewrite(_in_place))
 
 
@@ -57,13 +68,22 @@ def _fitted(scope: Scope, body: s.Body) -> Segment | None:
     *setup, loop = body
     if any(map(_is_opaque, body)) or any(isinstance(one, s.Return) for one in s.walk(body)):
         return None
-    if not isinstance(loop, s.For) or loop.source.free or any(loop.source.find(t.Read)) or any(loop.source.find(t.Input)):
+    if (
+        not isinstance(loop, s.For)
+        or loop.source.free
+        or any(loop.source.find(t.Read))
+        or any(loop.source.find(t.Input))
+    ):
         after = _run(scope, body)
         return Segment(body, after) if after else None
     # The agent drew up the list itself: each run's list is what it went on to try.
-    places = ((c.tool, k.name) for c in loop.find(t.Call) for k in c.arguments if k.value == loop.target)
+    places = (
+        (c.tool, k.name) for c in loop.find(t.Call) for k in c.arguments if k.value == loop.target
+    )
     tool, name = next(places, ("", ""))
-    lists = [[call.arguments.get(name) for call in p.due if call.tool == tool] for p in scope.points]
+    lists = [
+        [call.arguments.get(name) for call in p.due if call.tool == tool] for p in scope.points
+    ]
     for _ in range(2):  # the second time, with just as much of each list as the loop got through
         decision, start = list_decision(scope, tool, name, lists)
         body = (*setup, replace(loop, source=t.Attr(decision.target, name)))
@@ -71,7 +91,11 @@ def _fitted(scope: Scope, body: s.Body) -> Segment | None:
         if after is None:
             return None
         lists = [
-            [call.arguments[name] for call in before.due if call.tool == tool and call not in now.due]
+            [
+                call.arguments[name]
+                for call in before.due
+                if call.tool == tool and call not in now.due
+            ]
             for before, now in zip(scope.points, after.points, strict=True)
         ]
     return Segment((decision, *body), after)
@@ -80,7 +104,9 @@ def _fitted(scope: Scope, body: s.Body) -> Segment | None:
 def _run(scope: Scope, body: s.Body) -> Scope | None:
     """The scope after the body, if at every point it makes the writes that come next."""
     points = [_run_at(scope, point, body) for point in scope.points]
-    if not all(points) or all(now and now.due == then.due for now, then in zip(points, scope.points, strict=True)):
+    if not all(points) or all(
+        now and now.due == then.due for now, then in zip(points, scope.points, strict=True)
+    ):
         return None
     names = sorted(name for name in changed(body) if all(p and name in p.variables for p in points))
     return scope.only(filter(None, points)).knowing(*map(t.Var, names))

@@ -26,17 +26,23 @@ MAX_DEPTH = 3
 Shares = list[list[Event]]  # the writes of each row
 
 
-def loops(scope: Scope, plan: Planner, limit: float) -> Iterator[Segment]:
+def loops(scope: Scope, plan: Planner, limit: float, *, filtered: bool) -> Iterator[Segment]:
+    """Those whose rows a filter finds, or those that leave it to their body which rows to skip."""
     late = late_reads(scope)
     scope = late.scope
     found: list[tuple[float, int, t.Term, Rows, Shares]] = []
-    for term in leaves.collections(scope)[:MAX_LISTS] if not scope.bank.exhausted and scope.depth < MAX_DEPTH else ():
+    for term in (
+        leaves.collections(scope)[:MAX_LISTS]
+        if not scope.bank.exhausted and scope.depth < MAX_DEPTH
+        else ()
+    ):
         if Missing.FAILED in scope.values(term) or not _may_feed(scope, term):
             continue
         rows = open_rows(scope, term)
         for shares in _shares(rows):
-            source, price = _source(rows, shares)
-            found.append((price, len(found), source, rows, shares))
+            source, price, exact = _source(rows, shares)
+            if exact == filtered:
+                found.append((price, len(found), source, rows, shares))
     for *_, source, rows, shares in sorted(found)[:MAX_TRIED]:
         if segment := _loop(rows, source, shares, plan, limit):
             yield Segment((*late.body, *segment.body), segment.scope)
@@ -74,7 +80,12 @@ def _may_feed(scope: Scope, term: t.Term) -> bool:
     """A quick test: the list has rows where writes are due, and no loop around is over it."""
     pairs = list(zip(scope.points, scope.values(term), strict=True))
     looping = [row for row in scope.rows if isinstance(row, t.Var)]
-    if any(scope.value(row, p) in rows for row in looping for p, rows in pairs if isinstance(rows, list | tuple)):
+    if any(
+        scope.value(row, p) in rows
+        for row in looping
+        for p, rows in pairs
+        if isinstance(rows, list | tuple)
+    ):
         return False
     return any(point.due and rows and not isinstance(rows, Missing) for point, rows in pairs)
 
@@ -82,13 +93,28 @@ def _may_feed(scope: Scope, term: t.Term) -> bool:
 def _shares(rows: Rows) -> Iterator[Shares]:
     """Ways to deal the leading writes out to the rows, those with most tools first."""
     scope = rows.outer
-    marks = [x for x in leaves.scalars(rows.inner) if rows.row.name in x.free and not leaves.holds(rows.inner, x, bool)]
-    dealt = [_deal(rows, marks, point.due, span) for point, span in zip(scope.points, rows.spans, strict=True)]
+    marks = [
+        x
+        for x in leaves.scalars(rows.inner)
+        if rows.row.name in x.free and not leaves.holds(rows.inner, x, bool)
+    ]
+    dealt = [
+        _deal(rows, marks, point.due, span)
+        for point, span in zip(scope.points, rows.spans, strict=True)
+    ]
     known = [p for p, span in zip(scope.points, rows.spans, strict=True) if span is not None]
     calls = [call for point in known for call in point.due]
     owners = {call: row for deal in dealt for call, row in deal.items()}
-    tools = [tool for tool in dict.fromkeys(c.tool for c in calls) if all(c in owners for c in calls if c.tool == tool)]
-    once = [tool for tool in tools[1:] if all(sum(c.tool == tool for c in p.due) <= 1 for p in scope.points)]
+    tools = [
+        tool
+        for tool in dict.fromkeys(c.tool for c in calls)
+        if all(c in owners for c in calls if c.tool == tool)
+    ]
+    once = [
+        tool
+        for tool in tools[1:]
+        if all(sum(c.tool == tool for c in p.due) <= 1 for p in scope.points)
+    ]
     for chosen in dict.fromkeys((frozenset(tools), frozenset(tools) - set(once))):
         shares: Shares = [[] for _ in rows.inner.points]
         for point in known:
@@ -103,7 +129,9 @@ def _leading(due: Sequence[Event], tools: set[str] | frozenset[str]) -> list[Eve
     return list(due[:end])
 
 
-def _deal(rows: Rows, marks: list[t.Term], due: Sequence[Event], span: range | None) -> dict[Event, int]:
+def _deal(
+    rows: Rows, marks: list[t.Term], due: Sequence[Event], span: range | None
+) -> dict[Event, int]:
     """The row that each write is about: the one whose values, or earlier writes' results, it uses."""
     owners: dict[Event, int] = {}
     for call in due if span else ():
@@ -126,7 +154,9 @@ def _deal(rows: Rows, marks: list[t.Term], due: Sequence[Event], span: range | N
 
 def _uses(call: Event, value: Any) -> bool:
     if isinstance(value, dict):
-        return any(_uses(call, part) for key, part in value.items() if leaves.is_identifier(str(key)))
+        return any(
+            _uses(call, part) for key, part in value.items() if leaves.is_identifier(str(key))
+        )
     inside = isinstance(value, str) and len(value) > 3
     return value is not None and any(
         same(given, value, loosely=True) or (inside and isinstance(given, str) and value in given)
@@ -157,27 +187,38 @@ def _is_a_loop(rows: Rows, shares: Shares) -> bool:
         if site.call.tool in written
         for step in site.path
     )
-    records = leaves.holds(rows.inner, rows.row, dict) or not tools
+    records = leaves.holds(rows.inner, rows.row, dict) or (not tools and all(shares))
     said = records and bank.wording.wants_all(words(rows.noun))
-    return (looped and records and not bank.wording.order) or (said and (min(counts) == 1 or len(counts) > 1))
+    return (looped and records and not bank.wording.order) or said
 
 
-def _source(rows: Rows, shares: Shares) -> tuple[t.Term, float]:
-    """What to loop over, and its price: the rows that were acted on, if a filter finds them."""
+def _source(rows: Rows, shares: Shares) -> tuple[t.Term, float, bool]:
+    """What to loop over, its price, and whether that is just the rows that were acted on."""
     bank = rows.outer.bank
-    price = bank.cost(rows.term) + 0.3 * rows.spans.count(None) - 0.5 * len({c.tool for x in shares for c in x})
+    price = (
+        bank.cost(rows.term)
+        + 0.3 * rows.spans.count(None)
+        - 0.5 * len({c.tool for x in shares for c in x})
+    )
     price -= 1.5 * len(bank.wanted.intersection(rows.term.nodes))
-    price -= 2 * len(set(map(repr, bank.stated_constants(rows.term)))) * (rows.term not in bank.reads) * 0.25
+    price -= (
+        2
+        * len(set(map(repr, bank.stated_constants(rows.term))))
+        * (rows.term not in bank.reads)
+        * 0.25
+    )
     wanted = bits(shares)
     if found := selection(rows, wanted):
         needed = tuple(test for test in found[0] if test.true != rows.everything)
-        return selected(rows, found), price + filters.cost(needed) / 2
+        return selected(rows, found), price + filters.cost(needed) / 2, True
     # Tests that an agent wrote may at least narrow what is left to judge.
     found = rows.filters(bool, lambda through: not wanted & ~through, wanted)
-    return rows.select(tuple(x for x in found[0] if x.written)), price + 10
+    return rows.select(tuple(x for x in found[0] if x.written)), price, False
 
 
-def _loop(rows: Rows, source: t.Term, shares: Shares, plan: Planner, limit: float) -> Segment | None:
+def _loop(
+    rows: Rows, source: t.Term, shares: Shares, plan: Planner, limit: float
+) -> Segment | None:
     outer = rows.outer
     kept = [
         replace(point, due=tuple(share), epoch=share[0].epoch if share else point.epoch)
@@ -185,8 +226,14 @@ def _loop(rows: Rows, source: t.Term, shares: Shares, plan: Planner, limit: floa
         for point, share in ((rows.inner.points[n], shares[n]) for n in span or ())
         if isinstance(chosen, list | tuple) and point.variables[rows.row.name] in chosen
     ]
-    body = plan(rows.inner.only(kept), False, limit) if kept else None
+    # Inside the loop, a row picked from the same list is a chance fit for the loop's own.
+    inner = rows.inner.only(kept)
+    others = [x for x in inner.atoms if x.free or rows.term not in x.nodes]
+    inner = replace(inner, atoms=tuple(others), rows=tuple(x for x in inner.rows if x in others))
+    body = plan(inner, False, limit) if kept else None
     if body is None or sum(len(point.due) for point in kept) != sum(map(len, shares)):
+        return None
+    if not any(rows.row.name in one.free for one in body.body):
         return None
     tools = {call.tool for share in shares for call in share}
     made = [
@@ -203,9 +250,13 @@ def _collecting(rows: Rows, shares: Shares, loop: Segment) -> Segment:
     scope, statement = loop.scope, loop.body[0]
     setup: list[s.Statement] = []
     for tool in dict.fromkeys(call.tool for share in shares for call in share):
-        calls = [[(n, c) for n in span or () for c in shares[n] if c.tool == tool] for span in rows.spans]
+        calls = [
+            [(n, c) for n in span or () for c in shares[n] if c.tool == tool] for span in rows.spans
+        ]
         done, results = scope.fresh(f"{tool}_rows"), scope.fresh(f"{tool}_results")
-        scope = scope.binding(done, [[rows.inner.points[n].variables[rows.row.name] for n, _ in x] for x in calls])
+        scope = scope.binding(
+            done, [[rows.inner.points[n].variables[rows.row.name] for n, _ in x] for x in calls]
+        )
         scope = scope.binding(results, [[call.result for _, call in here] for here in calls])
         scope = scope.knowing(done, results)
         setup += [s.Assign(var, t.Display("list", ())) for var in (done, results)]
@@ -217,8 +268,14 @@ def _noting(statement: s.Statement, tool: str, notes: dict[t.Var, t.Term | None]
     def noted(body: s.Body) -> Iterator[s.Statement]:
         for one in body:
             yield _noting(one, tool, notes)
-            if isinstance(one, s.Assign) and isinstance(one.value, t.Call) and one.value.tool == tool:
-                yield from (s.Do(method(to, "append", what or one.target)) for to, what in notes.items())
+            if (
+                isinstance(one, s.Assign)
+                and isinstance(one.value, t.Call)
+                and one.value.tool == tool
+            ):
+                yield from (
+                    s.Do(method(to, "append", what or one.target)) for to, what in notes.items()
+                )
 
     if isinstance(statement, s.For):
         return replace(statement, body=(*noted(statement.body),))

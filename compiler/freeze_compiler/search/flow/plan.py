@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from freeze_compiler.ir import statements as s
 from freeze_compiler.search.flow.branches import branches
 from freeze_compiler.search.flow.kept import kept_loops
 from freeze_compiler.search.flow.loops import listed_loops, loops
@@ -24,7 +25,9 @@ def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None
         if rest:
             best = Segment((*segment.body, *rest.body), rest.scope)
             limit = best.open
-        if best and (not limit or scope.bank.exhausted):
+        # Nothing else can stand for an agent's search loop, which knows when to stop.
+        kept = any(isinstance(one, s.Break) for one in s.walk(segment.body))
+        if best and (not limit or kept or scope.bank.exhausted):
             break
     return best
 
@@ -32,9 +35,21 @@ def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None
 def _segments(scope: Scope, answers: bool, limit: float) -> Iterator[Segment]:
     """The ways to go on, the most telling first."""
     yield from kept_loops(scope, paging=False)
-    yield from loops(scope, plan, limit)
+    yield from loops(scope, plan, limit, filtered=True)
     stepped = list(steps(scope))
-    yield from stepped
+    alike = (
+        len(
+            {
+                sum(call.tool == point.due[0].tool for call in point.due)
+                for point in scope.points
+                if point.due
+            }
+        )
+        == 1
+    )
+    yield from stepped if alike else ()
+    yield from loops(scope, plan, limit, filtered=False)
+    yield from () if alike else stepped
     if not stepped:
         yield from branches(scope, plan, answers, limit)
     yield from kept_loops(scope, paging=True)

@@ -18,7 +18,9 @@ def reflexes(scope: Scope, call: t.Call, result: t.Var) -> Segment:
         points = []
         for point, fires in zip(scope.points, fired, strict=True):
             given = {one.name: scope.value(one.value, point) for one in reaction.arguments}
-            made = [x for x in point.due[:1] if x.tool == reaction.tool and same(x.arguments, given)]
+            made = [
+                x for x in point.due[:1] if x.tool == reaction.tool and same(x.arguments, given)
+            ]
             if bool(made) != bool(fires):
                 break
             points.append(point.after(made))
@@ -36,7 +38,9 @@ def _written(scope: Scope, call: t.Call, result: t.Var) -> list[tuple[t.Term, t.
             ours = {one.name: one.value for one in call.arguments}
             swaps = {one.value: ours[one.name] for one in cause.call.arguments if one.name in ours}
             if all(one.value in swaps for one in effect.call.arguments):
-                found.append((substitute(test, {FROM + call.tool: result}), effect.call.replace(swaps)))
+                found.append(
+                    (substitute(test, {FROM + call.tool: result}), effect.call.replace(swaps))
+                )
     return list(dict.fromkeys(found))
 
 

@@ -31,10 +31,18 @@ def answer(scope: Scope) -> Segment:
     late = late_reads(scope)
     outputs = [point.run.output for point in scope.points]
     keys = list(outputs[0]) if isinstance(outputs[0], dict) else []
-    by_key = bool(keys) and all(isinstance(one, dict) and one.keys() == set(keys) for one in outputs)
-    if by_key and all(isinstance(key, str) and key.isidentifier() for key in keys) and not _is_grouped(late.scope, outputs):
+    by_key = bool(keys) and all(
+        isinstance(one, dict) and one.keys() == set(keys) for one in outputs
+    )
+    if (
+        by_key
+        and all(isinstance(key, str) and key.isidentifier() for key in keys)
+        and not _is_grouped(late.scope, outputs)
+    ):
         found = solve(late.scope, {key: [output[key] for output in outputs] for key in keys}, None)
-        value: t.Term = t.Display("dict", tuple(t.Pair(t.Const(k), v) for k, v in found.terms.items()))
+        value: t.Term = t.Display(
+            "dict", tuple(t.Pair(t.Const(k), v) for k, v in found.terms.items())
+        )
     else:
         found = solve(late.scope, {"answer": outputs}, None)
         value = found.terms["answer"]
@@ -52,7 +60,9 @@ def _step(scope: Scope, calls: Sequence[Event]) -> Segment:
     late = late_reads(scope)
     found = solve(late.scope, columns(scope, calls), tool)
     call, result = t.Call(tool, named(found.terms)), scope.fresh(tool)
-    after = found.scope.binding(result, [one.result for one in calls])
+    worked_out = [x for x in found.terms.values() if isinstance(x, t.Apply) and x.free]
+    scope.bank.prices |= {term: min(scope.bank.cost(term), 1.5) for term in worked_out}
+    after = found.scope.knowing(*worked_out).binding(result, [one.result for one in calls])
     after = after.only(point.after([one]) for point, one in zip(after.points, calls, strict=True))
     after = replace(after.knowing(result), results={**after.results, tool: result})
     reflex = reflexes(after, call, result)
@@ -68,7 +78,9 @@ def _next(scope: Scope, point: Point, tool: str) -> Event | None:
         if call.tool == tool:
             return call
         orders = ([one.tool for one in other.due] for other in scope.points)
-        if not any(call.tool in order and tool in order[: order.index(call.tool)] for order in orders):
+        if not any(
+            call.tool in order and tool in order[: order.index(call.tool)] for order in orders
+        ):
             break
     return None
 
@@ -83,7 +95,9 @@ def _realigned(scope: Scope, calls: Sequence[Event]) -> list[Event] | None:
             continue
         if term := explain(Target(scope, wanted, name, tool)):
             others = [
-                next((c for c in group if same(c.arguments.get(name), value, loosely=True)), group[0])
+                next(
+                    (c for c in group if same(c.arguments.get(name), value, loosely=True)), group[0]
+                )
                 for group, value in zip(groups, scope.values(term), strict=True)
             ]
             return others if others != list(calls) else None

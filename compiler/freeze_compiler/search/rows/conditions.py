@@ -1,5 +1,6 @@
 """The condition under which the runs went one way rather than another."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,7 +8,14 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import conjoin, field, negate, some, truth
 from freeze_compiler.ir.library import applied, convert, guard
 from freeze_compiler.search.rows import filters
-from freeze_compiler.search.rows.comparisons import Test, bits, directions, measure, tests, thresholds
+from freeze_compiler.search.rows.comparisons import (
+    Test,
+    bits,
+    directions,
+    measure,
+    tests,
+    thresholds,
+)
 from freeze_compiler.search.rows.filters import open_rows
 from freeze_compiler.search.rows.totals import MAX_LISTS, totals
 from freeze_compiler.search.scope import Missing, Scope, per_scope
@@ -45,13 +53,17 @@ def condition(scope: Scope, wanted: Sequence[bool]) -> tuple[t.Term, float] | No
 def all_tests(scope: Scope) -> list[Test]:
     """The tests of single values, and those of lists taken as a whole."""
     made: list[tuple[t.Term, float]] = []
-    limits = leaves.numbers(scope)
+    limits = [x for x in leaves.numbers(scope) if applied(x) != "parse_percent"]
     for total in totals(scope) if not scope.bank.exhausted else ():
         name = next((leaves.name_of(x) for x in total.find(t.Item) if x.free), "")
-        said = {"len": "", "sum": "total|sum|altogether|combined|add", "mean": "average|mean"}.get(applied(total))
-        if said is not None and (not said or scope.bank.wording.phrases(rf"(?:{said})\w*")):
+        said = {
+            "len": rf"number of|how many|count|(?:\d+|\}}) (?:or \w+ )?(?:\w+ )?\w+s\b",
+            "sum": "total|sum|altogether|combined|add",
+            "mean": "average|mean",
+        }.get(applied(total))
+        if said and re.search(rf"(?i)(?:{said})", scope.bank.wording.text):
             made += [(term, cost + 0.8) for term, cost in thresholds(scope, total, name, limits)]
-    for series in leaves.collections(scope)[:MAX_LISTS]:
+    for series in leaves.collections(scope):
         made += [(term, 1.5 + scope.bank.cost(series) / 4) for term in _trends(scope, series)]
     found = [measure(scope, term, cost) for term, cost in made]
     return [*tests(scope), *found, *(test.opposite() for test in found)]

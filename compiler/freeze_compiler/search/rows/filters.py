@@ -36,7 +36,9 @@ def passing(chosen: Filter, everything: int) -> int | None:
     return everything
 
 
-def search(candidates: Sequence[Test], everything: int, viable: Judge, right: Judge) -> list[Filter]:
+def search(
+    candidates: Sequence[Test], everything: int, viable: Judge, right: Judge
+) -> list[Filter]:
     """The smallest filters that are right, cheapest first. `viable` may still become right."""
     if right(everything):
         return [()]
@@ -53,7 +55,11 @@ def search(candidates: Sequence[Test], everything: int, viable: Judge, right: Ju
                 continue
             chosen = tuple(sorted(chosen, key=lambda test: -(test.true | test.false).bit_count()))
             through = passing(chosen, everything)
-            if through is not None and right(through) and not any(set(one) < set(chosen) for one in found):
+            if (
+                through is not None
+                and right(through)
+                and not any(set(one) < set(chosen) for one in found)
+            ):
                 found.append(chosen)
                 found.sort(key=cost)
     return [one for one in found if cost(one) <= cost(found[0]) + MARGIN]
@@ -81,7 +87,9 @@ class Rows:
     def noun(self) -> str:
         """What to call one row."""
         sample = self.inner.points[0].variables[self.row.name] if self.inner.points else None
-        keys = [key for key in sample if str(key).endswith("_id")] if isinstance(sample, dict) else []
+        keys = (
+            [key for key in sample if str(key).endswith("_id")] if isinstance(sample, dict) else []
+        )
         if keys and keys[0] == next(iter(sample or ()), None):
             return str(keys[0]).removesuffix("_id").replace("_", " ")
         tools = [read.tool for read in self.term.find(t.Read)]
@@ -103,9 +111,14 @@ class Rows:
         if any(test.written for test in best):
             rivals = []
         doubts: Filter = ()
-        written = {term for piece in self.inner.bank.code.filters for term in self.inner.fill(piece)}
+        written = {
+            term for piece in self.inner.bank.code.filters for term in self.inner.fill(piece)
+        }
         for test in tests(self.inner, self.row):
-            before, through = passing(best, self.everything), passing((*best, test), self.everything)
+            before, through = (
+                passing(best, self.everything),
+                passing((*best, test), self.everything),
+            )
             about = before if kept is None else kept
             if through is None or not about or about & ~test.true or not right(through):
                 continue
@@ -126,15 +139,23 @@ class Rows:
             signs = {x.operator[0] for x in one.term.find(t.Binary)} & {"<", ">"}
             return "".join(sorted(signs))
 
-        return any(subjects(test) == subjects(one) and relation(test) == relation(one) for one in others)
+        return any(
+            subjects(test) == subjects(one) and relation(test) == relation(one) for one in others
+        )
 
     def _is_meant(self, test: Test, about: int, written: set[t.Term]) -> bool:
         bank = self.inner.bank
         if test.term in written:
             runs = {point.run for n, point in enumerate(self.inner.points) if about >> n & 1}
-            novel = any(bank.cost(one) > 4 for one in test.term.find(t.Const) if not isinstance(one.value, int))
+            novel = any(
+                bank.cost(one) > 4
+                for one in test.term.find(t.Const)
+                if not isinstance(one.value, int)
+            )
             scalar = not leaves.holds(self.inner, self.row, dict)
-            return (len(runs) > 1 or not novel) and not (scalar and self.everything == about and self._singletons)
+            return (len(runs) > 1 or not novel) and not (
+                scalar and self.everything == about and self._singletons
+            )
         if test.written:
             return False
         if bank.wanted.intersection(test.term.nodes) and not _is_denial(test.term):
@@ -148,7 +169,9 @@ class Rows:
         match test.term:
             case t.Binary("==", _, t.Const(value)):
                 asked = {one.value for read in self.term.find(t.Read) for one in read.find(t.Const)}
-                return test.cost < 2 and str(value).casefold() not in map(str.casefold, map(str, asked))
+                return test.cost < 2 and str(value).casefold() not in map(
+                    str.casefold, map(str, asked)
+                )
         return bool(self._link(test)) and test.cost < 2.5
 
     @cached_property
@@ -158,11 +181,24 @@ class Rows:
     def _link(self, test: Test) -> t.Input | None:
         """The varying input that a test matches a row's text against."""
         match test.term:
-            case t.Binary("==", _, t.Apply(t.Attr(t.Input() as given))) | t.Binary("in", t.Apply(t.Attr(t.Input() as given))):
-                asked = {one.name for read in self.term.find(t.Read) for one in read.arguments if given in one.nodes}
-                echoed = any(one.key == t.Const(name) for one in test.term.find(t.Item) for name in asked)
+            case t.Binary("==", _, t.Apply(t.Attr(t.Input() as given))) | t.Binary(
+                "in", t.Apply(t.Attr(t.Input() as given))
+            ):
+                asked = {
+                    one.name
+                    for read in self.term.find(t.Read)
+                    for one in read.arguments
+                    if given in one.nodes
+                }
+                echoed = any(
+                    one.key == t.Const(name) for one in test.term.find(t.Item) for name in asked
+                )
                 scalar = not leaves.holds(self.inner, self.row, dict)
-                return given if leaves.varies(self.inner, given) and not echoed and not (scalar and asked) else None
+                return (
+                    given
+                    if leaves.varies(self.inner, given) and not echoed and not (scalar and asked)
+                    else None
+                )
         return None
 
     def _named_alike(self, test: Test, given: t.Input) -> bool:
@@ -171,7 +207,9 @@ class Rows:
 
 
 def _is_denial(term: t.Term) -> bool:
-    return isinstance(term, t.Unary) or (isinstance(term, t.Binary) and term.operator in ("!=", "not in"))
+    return isinstance(term, t.Unary) or (
+        isinstance(term, t.Binary) and term.operator in ("!=", "not in")
+    )
 
 
 @per_scope
@@ -192,11 +230,13 @@ def with_lookups(scope: Scope, about: t.Var) -> Scope:
     """The scope, knowing the reads that the runs made with the help of a variable."""
     bank = scope.bank
     for _ in range(2):
-        found = discover(scope, (constants, copies, templates), lambda point, call: call not in bank.settled and not is_late(bank, call))
+        found = discover(
+            scope,
+            (constants, copies, templates),
+            lambda point, call: call not in bank.settled and not is_late(bank, call),
+        )
         reads = [usable(bank, read) for read in found.values() if about.name in read.free]
         if (wider := scope.knowing(*reads)) is scope:
             break
         scope = wider
     return scope
-
-

@@ -72,9 +72,13 @@ def pick(scope: Scope, term: t.Term, wanted: tuple[tuple[int, ...] | None, ...])
         choose = _chooser(rows, rule)
 
         def right(through: int, choose: Callable[[list[int]], int] = choose) -> bool:
-            return all(goal & choose([n for n in span if through >> n & 1]) for span, goal in places)
+            return all(
+                goal & choose([n for n in span if through >> n & 1]) for span, goal in places
+            )
 
-        if options := rows.filters(viable, right, kept if kept.bit_count() == len(places) else None):
+        if options := rows.filters(
+            viable, right, kept if kept.bit_count() == len(places) else None
+        ):
             needed = filters.cost(tuple(x for x in options[0] if x.true != rows.everything))
             found.append((rule.cost + needed, rule, options))
             found.sort(key=lambda entry: entry[0])
@@ -103,11 +107,19 @@ def _term(rows: Rows, found: list[tuple[float, Rule, list[Filter]]]) -> t.Term:
 
 def _rules(rows: Rows) -> list[Rule]:
     inner, bank = rows.inner, rows.inner.bank
-    fields = [x for x in leaves.scalars(inner) if rows.row.name in x.free and leaves.works(inner, x)]
-    dated = [x for x in fields if all(isinstance(v, date) or times.ISO.fullmatch(str(v)) for v in inner.known(x))]
+    fields = [
+        x for x in leaves.scalars(inner) if rows.row.name in x.free and leaves.works(inner, x)
+    ]
+    dated = [
+        x
+        for x in fields
+        if all(isinstance(v, date) or times.ISO.fullmatch(str(v)) for v in inner.known(x))
+    ]
     order = bank.wording.order if dated else ""
     rules = [Rule("only", 1.6 if order else 0.3), Rule("first", 1.5), Rule("last", 2.2)]
-    written = [key for piece in bank.code.keys for key in inner.fill(piece) if rows.row.name in key.free]
+    written = [
+        key for piece in bank.code.keys for key in inner.fill(piece) if rows.row.name in key.free
+    ]
     numeric = [x for x in leaves.numbers(inner) if rows.row.name in x.free]
     for key in dict.fromkeys((*written, *dated, *numeric)):
         name = leaves.name_of(key)
@@ -116,9 +128,13 @@ def _rules(rows: Rows) -> list[Rule]:
         for rule, cue in (("least", "earliest"), ("greatest", "latest")):
             price = 1.8 if bank.wording.mentions(name) else 2.8
             if key in dated:
-                price = (0.3 if order == cue else 3.0 if order else 2.0) - 0.1 * bank.wording.mentions(name)
+                price = (
+                    0.3 if order == cue else 3.0 if order else 2.0
+                ) - 0.1 * bank.wording.mentions(name)
             if key in written:
-                price = min(price, 1.0) - 0.1 + (2 if key in dated and order not in ("", cue) else 0)
+                price = (
+                    min(price, 1.0) - 0.1 + (2 if key in dated and order not in ("", cue) else 0)
+                )
             rules.append(Rule(rule, price, key))
     return sorted(rules, key=lambda rule: rule.cost)
 
@@ -152,7 +168,9 @@ def _keys_holding(target: Target, term: t.Term) -> list[Any]:
 
 
 def _parts(row: Any) -> dict[Any, Any]:
-    fields = row if isinstance(row, dict) else dict(enumerate(row)) if isinstance(row, tuple) else {}
+    fields = (
+        row if isinstance(row, dict) else dict(enumerate(row)) if isinstance(row, tuple) else {}
+    )
     return {**fields, None: row}
 
 
@@ -160,7 +178,9 @@ def _rows_holding(rows: Any, key: Any, values: Sequence[Any]) -> tuple[int, ...]
     if not isinstance(rows, list | tuple):
         return ()
     parts = (_parts(row).get(key) for row in rows)
-    return tuple(n for n, part in enumerate(parts) if any(same(part, v, loosely=True) for v in values))
+    return tuple(
+        n for n, part in enumerate(parts) if any(same(part, v, loosely=True) for v in values)
+    )
 
 
 def _variants(

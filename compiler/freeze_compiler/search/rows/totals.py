@@ -24,12 +24,22 @@ def totals(scope: Scope) -> list[t.Term]:
     row = t.Var("_total")
     for rows in leaves.collections(scope)[:MAX_LISTS]:
         sample = next(value[0] for value in scope.known(rows) if value)
-        keys = [k for k, v in sample.items() if is_number(v) and not leaves.is_identifier(str(k))] if isinstance(sample, dict) else []
+        keys = (
+            [k for k, v in sample.items() if is_number(v) and not leaves.is_identifier(str(k))]
+            if isinstance(sample, dict)
+            else []
+        )
         parts = [row] if is_number(sample) else [field(row, key) for key in keys]
         products = [t.Binary("*", a, b) for n, a in enumerate(parts[:4]) for b in parts[n + 1 : 4]]
         made = [apply("len", rows)]
-        made += [apply("sum", each(part, row, rows, kind="generator")) for part in (*parts, *products)]
-        made += [apply(name, each(part, row, rows)) for part in parts for name in ("max", "min", "statistics.mean")]
+        made += [
+            apply("sum", each(part, row, rows, kind="generator")) for part in (*parts, *products)
+        ]
+        made += [
+            apply(name, each(part, row, rows))
+            for part in parts
+            for name in ("max", "min", "statistics.mean")
+        ]
         for rank, term in enumerate(made):
             scope.bank.prices[term] = scope.bank.cost(rows) + 1.2 + rank / 20
         found += made
@@ -46,18 +56,34 @@ def filtered_totals(target: Target) -> Iterator[t.Term]:
             amounts = rows.inner.values(part)
             if not all(map(is_number, amounts)):
                 continue
-            places = [(span, values) for span, values in zip(rows.spans, target.wanted, strict=True) if span is not None and values]
+            places = [
+                (span, values)
+                for span, values in zip(rows.spans, target.wanted, strict=True)
+                if span is not None and values
+            ]
 
-            def right(through: int, amounts: list[Any] = amounts, places: list[Any] = places) -> bool:
-                sums = ((sum(amounts[n] for n in span if through >> n & 1), values) for span, values in places)
-                return all(any(abs(float(total) - float(v)) < 0.006 for v in values) for total, values in sums)
+            def right(
+                through: int, amounts: list[Any] = amounts, places: list[Any] = places
+            ) -> bool:
+                sums = (
+                    (sum(amounts[n] for n in span if through >> n & 1), values)
+                    for span, values in places
+                )
+                return all(
+                    any(abs(float(total) - float(v)) < 0.006 for v in values)
+                    for total, values in sums
+                )
 
             for chosen in rows.filters(bool, right)[:1]:
                 total = apply("len", rows.select(chosen))
                 if part != t.Const(1):
-                    total = apply("sum", each(part, rows.row, term, [x.term for x in chosen], "generator"))
+                    total = apply(
+                        "sum", each(part, rows.row, term, [x.term for x in chosen], "generator")
+                    )
                 total = total if target.is_of(int) else apply("round", total, t.Const(2))
-                target.scope.bank.prices[total] = target.scope.bank.cost(term) + 1.5 + filters.cost(chosen)
+                target.scope.bank.prices[total] = (
+                    target.scope.bank.cost(term) + 1.5 + filters.cost(chosen)
+                )
                 yield total
 
 
@@ -72,14 +98,22 @@ def listings(target: Target) -> Iterator[t.Term]:
                     listing = each(part, rows.row, term, [test.term for test in chosen])
                     price = target.scope.bank.cost(term) + 1 + filters.cost(chosen) / 2
                     ordered = apply("sorted", listing)
-                    asked = "sort" in target.scope.bank.wording.text or "alphabetical" in target.scope.bank.wording.text
-                    target.scope.bank.prices |= {listing: price, ordered: price + (-0.5 if asked else 2)}
+                    asked = (
+                        "sort" in target.scope.bank.wording.text
+                        or "alphabetical" in target.scope.bank.wording.text
+                    )
+                    target.scope.bank.prices |= {
+                        listing: price,
+                        ordered: price + (-0.5 if asked else 2),
+                    }
                     yield from (listing, ordered)
 
 
 def selection(rows: Rows, wanted: int) -> list[Filter]:
     """The filters that let through just these rows: the best, then its rivals."""
-    return rows.filters(lambda through: not wanted & ~through, lambda through: through == wanted, wanted)
+    return rows.filters(
+        lambda through: not wanted & ~through, lambda through: through == wanted, wanted
+    )
 
 
 def selected(rows: Rows, found: list[Filter]) -> t.Term:

@@ -24,7 +24,10 @@ def arithmetic(target: Target) -> Iterator[t.Term]:
         return
     operands = _operands(target)
     # The least round value is the least likely to be reached by chance, or to have been capped.
-    seeds = sorted(target.seeds, key=lambda seed: (target.scope.bank.wording.states(seed[1]), -len(str(seed[1]))))
+    seeds = sorted(
+        target.seeds,
+        key=lambda seed: (target.scope.bank.wording.states(seed[1]), -len(str(seed[1]))),
+    )
     for point, value in seeds[:2]:
         for term in _reaching(target, point, float(value), operands):
             for finished in _finishes(target, term):
@@ -40,14 +43,19 @@ def _operands(target: Target) -> list[t.Term]:
     found = [one for one in found if leaves.works(scope, one)]
     found.sort(key=lambda one: scope.bank.cost(one) - 2 * wording.mentions(leaves.name_of(one)))
     stated = [number for number in (*wording.factors, *wording.numbers) if number not in (0, 1)]
-    if any("percent" in leaves.name_of(x) or "pct" in leaves.name_of(x) for x in found) or "%" in wording.task:
+    if (
+        any("percent" in leaves.name_of(x) or "pct" in leaves.name_of(x) for x in found)
+        or "%" in wording.task
+    ):
         stated.append(100)
     exact = target.is_of(Decimal)
     constants = [t.Const(Decimal(str(n)) if exact and isinstance(n, float) else n) for n in stated]
     return [*found[:MAX_OPERANDS], *constants[:8]]
 
 
-def _reaching(target: Target, point: Point, goal: float, operands: list[t.Term]) -> Iterator[t.Term]:
+def _reaching(
+    target: Target, point: Point, goal: float, operands: list[t.Term]
+) -> Iterator[t.Term]:
     """Terms of up to four operands that give about the goal at one point."""
     values = ((term, target.scope.value(term, point)) for term in operands)
     singles = [(float(value), term) for term, value in values if is_number(value)]
@@ -55,7 +63,9 @@ def _reaching(target: Target, point: Point, goal: float, operands: list[t.Term])
         (OPERATORS[symbol](a, b), t.Binary(symbol, x, y))
         for ((i, (a, x)), (j, (b, y))) in permutations(enumerate(singles), 2)
         for symbol in SYMBOLS
-        if (i < j or symbol in "-/") and (b or symbol != "/") and not (isinstance(x, t.Const) and isinstance(y, t.Const))
+        if (i < j or symbol in "-/")
+        and (b or symbol != "/")
+        and not (isinstance(x, t.Const) and isinstance(y, t.Const))
     ]
     table: list[tuple[float, t.Term]] = sorted([*singles, *pairs], key=lambda entry: entry[0])
     keys = [value for value, _ in table]
@@ -89,7 +99,11 @@ def _finishes(target: Target, term: t.Term) -> Iterator[t.Term]:
     limits = [x for x in target.values if x == 0 or scope.bank.wording.states(x)]
     for point, values in wanted:  # most candidates fall at the second point
         value = scope.value(term, point)
-        if values and is_number(value) and not any(abs(float(value) - float(v)) < 0.006 or v in limits for v in values):
+        if (
+            values
+            and is_number(value)
+            and not any(abs(float(value) - float(v)) < 0.006 or v in limits for v in values)
+        ):
             return
     cents = not target.is_of(int) and all(round(x, 2) == x for x in target.values)
     finished = apply("round", term, t.Const(2)) if cents else term

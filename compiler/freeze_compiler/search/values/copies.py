@@ -17,7 +17,9 @@ def copies(target: Target) -> Iterator[t.Term]:
         if target.reaches(leaf):
             yield leaf
             if target.is_of(str) and leaves.holds(scope, leaf, str):
-                yield from (method(leaf, case) for case in ("lower", "upper", "capitalize", "title"))
+                yield from (
+                    method(leaf, case) for case in ("lower", "upper", "capitalize", "title")
+                )
             elif target.is_of(str):
                 yield apply("str", leaf)
     if target.is_of(Number):

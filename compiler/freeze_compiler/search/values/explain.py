@@ -55,11 +55,18 @@ def price(target: Target, fit: Fit) -> float:
         cost = 1.2 if bank.wording.states(term.value) else max(cost + 1, 3.5)
     elif target.resembles(term):
         cost -= 0.8
-    elif fit.distinct == 1 and fit.runs > 1 and not any(term.find(t.Input)) or _never_varies(target, fit):
+    elif (
+        fit.distinct == 1
+        and fit.runs > 1
+        and not any(term.find(t.Input))
+        or _never_varies(target, fit)
+    ):
         cost += 2.5
     if applied(term) in ("min", "max") or isinstance(term, t.Choice) or term in bank.code.terms:
         cost -= 2 * len(set(map(repr, bank.stated_constants(term))))  # a cap that no run reached
     cost -= 1.5 * len(bank.wanted.intersection(term.nodes))
+    looping = [row.name for row in target.scope.rows if isinstance(row, t.Var)]
+    cost -= 1.5 * (fit.distinct > 1 and not term.free.isdisjoint(looping[-1:]))
     inexact = len(fit.hits) - fit.exact
     return cost + 0.7 * fit.unknown + (3 if not fit.exact else 0.2 * inexact)
 
@@ -68,7 +75,9 @@ def _never_varies(target: Target, fit: Fit) -> bool:
     """A field that was the same in every run, where the task or the tool gives that value too."""
     wording = target.scope.bank.wording
     value = fit.hits[0][1]
-    given = isinstance(value, bool) or wording.states(value) or wording.documents(value, target.tool)
+    given = (
+        isinstance(value, bool) or wording.states(value) or wording.documents(value, target.tool)
+    )
     return fit.distinct == 1 and given and isinstance(fit.term, t.Item)
 
 
@@ -78,7 +87,9 @@ def _holds(target: Target, fit: Fit) -> bool:
     states = target.scope.bank.wording.states
     texts = [piece for text in fit.term.find(t.Text) for piece in text.pieces]
     texts += [constant.value for constant in fit.term.find(t.Const)]
-    improvised = any(leaves.is_prose(text) and not states(text) for text in texts if isinstance(text, str))
+    improvised = any(
+        leaves.is_prose(text) and not states(text) for text in texts if isinstance(text, str)
+    )
     return fit.runs > 1 or not improvised or applied(fit.term) == "choose"
 
 
@@ -101,7 +112,11 @@ def _rivals(target: Target, best: Fit, others: list[Fit]) -> list[t.Term]:
             read.tool in reads and read not in best.term.nodes for read in fit.term.find(t.Read)
         )
         outranked = best.term in bank.code.terms and fit.term not in bank.code.terms
-        nested = any(sources and other and (sources <= other or other <= sources) for other in taken)
+        nested = any(
+            sources and other and (sources <= other or other <= sources) for other in taken
+        )
+        if _is_fixed(fit.term) and _is_fixed(best.term):
+            continue
         if not (fit.unknown > best.unknown or other_search or outranked or nested):
             rivals.append(fit.term)
     return rivals
@@ -114,5 +129,11 @@ def _sources(target: Target, term: t.Term) -> frozenset[str]:
             return frozenset({name})
         case t.Const():
             return frozenset()
-    parts = (child for child in term.children for child in ((child,) if isinstance(child, t.Term) else child.children))
-    return frozenset().union(*(_sources(target, part) for part in parts if isinstance(part, t.Term)))
+    parts = (
+        child
+        for child in term.children
+        for child in ((child,) if isinstance(child, t.Term) else child.children)
+    )
+    return frozenset().union(
+        *(_sources(target, part) for part in parts if isinstance(part, t.Term))
+    )

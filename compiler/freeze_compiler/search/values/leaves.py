@@ -41,18 +41,21 @@ def of_type(scope: Scope, kind: Any, *, with_code: bool = False) -> list[t.Term]
 def holds(scope: Scope, term: t.Term, kind: Any) -> bool:
     values = [value for value in scope.known(term) if value is not None]
     return bool(values) and all(
-        isinstance(value, kind) and (kind is bool or not isinstance(value, bool)) for value in values
+        isinstance(value, kind) and (kind is bool or not isinstance(value, bool))
+        for value in values
     )
 
 
 def scalars(scope: Scope, *, with_code: bool = False) -> list[t.Term]:
-    return of_type(scope, str | int | float | Decimal | date | time | timedelta, with_code=with_code)
+    return of_type(
+        scope, str | int | float | Decimal | date | time | timedelta, with_code=with_code
+    )
 
 
 @per_scope
 def collections(scope: Scope) -> list[t.Term]:
     """The lists at hand, cheapest first."""
-    lists = of_type(scope, list | tuple, with_code=True)
+    lists = of_type(scope, list, with_code=True)
     found = (term for term in lists if not isinstance(term, t.Display) and any(scope.known(term)))
     return sorted(found, key=scope.bank.cost)
 
@@ -100,7 +103,9 @@ def name_of(term: t.Term) -> str:
 
 
 def is_identifier(name: str) -> bool:
-    return bool(re.search(r"(?i)(^|[_ ])(id|ids|uuid|key|sku|code|ref|no|phone|zip)$|[a-z]Id$", name))
+    return bool(
+        re.search(r"(?i:(^|[_ ])(id|ids|uuid|key|sku|code|ref|no|phone|zip))$|[a-z]Id$", name)
+    )
 
 
 def is_prose(value: Any) -> bool:
@@ -112,7 +117,7 @@ def is_prose(value: Any) -> bool:
 
 def _paths(scope: Scope, term: t.Term, depth: int) -> Iterator[t.Term]:
     values = [value for value in scope.known(term) if value is not None]
-    if not values or _echoes(scope, term):
+    if not values or echoes(scope, term):
         return
     yield term
     if depth >= MAX_DEPTH:
@@ -146,7 +151,7 @@ def _keyed_by_data(values: list[dict[Any, Any]]) -> bool:
     return len(values) > 1 and not any(all(key in value for value in values) for key in keys)
 
 
-def _echoes(scope: Scope, term: t.Term) -> bool:
+def echoes(scope: Scope, term: t.Term) -> bool:
     """Whether a field only repeats what its record was looked up by."""
     match term:
         case t.Item(t.Read(_, arguments), t.Const(key)):

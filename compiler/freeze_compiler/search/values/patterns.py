@@ -7,7 +7,7 @@ from typing import Any
 from freeze_compiler.evidence.matching import Number, is_number
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import TRUE
-from freeze_compiler.ir.library import apply, convert
+from freeze_compiler.ir.library import apply, convert, guard
 from freeze_compiler.search.scope import Point
 from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.copies import as_numbers
@@ -29,20 +29,35 @@ def patterns(target: Target) -> Iterator[t.Term]:
             for pattern, cost in _patterns(target, point, text, value):
                 for term, extra in _readings(target, pattern, source):
                     fit = target.fit(term)
-                    labelled = isinstance(pattern, t.Const) and ":" in pattern.value.partition("(")[0]
+                    labelled = (
+                        isinstance(pattern, t.Const) and ":" in pattern.value.partition("(")[0]
+                    )
                     if fit.distinct > 1 or (fit.hits and labelled):
                         scope.bank.prices[term] = scope.bank.cost(source) + cost + extra
                         yield term
 
 
 def _readings(target: Target, pattern: t.Term, source: t.Term) -> Iterator[tuple[t.Term, float]]:
-    strict = convert("extract", pattern, source)
-    for found, extra in ((strict, 0.0), (convert("extract", pattern, source, first=TRUE), 2.0)):
+    """Several matches stop a run, unless the task asks for any one or the runs show which."""
+    kinds = "|".join(given.name for given in pattern.find(t.Input))
+    any_will_do = kinds and re.search(
+        rf"(?i)\b(some|any|an?) \{{({kinds})\}}", target.scope.bank.wording.task
+    )
+    every = apply("re.findall", pattern, source)
+    readings = {
+        convert("extract", pattern, source): 0.0,
+        convert("extract", pattern, source, first=TRUE): -0.2 if any_will_do else 2.0,
+        guard("last", every, t.Const("match")): 2.5,
+        **({apply("min", every): 2.6} if any_will_do else {}),
+    }
+    for found, extra in readings.items():
         terms = [found] if target.is_of(str) else as_numbers(target, found)
         yield from ((term, extra + index) for index, term in enumerate(terms))
 
 
-def _patterns(target: Target, point: Point, text: str, value: Any) -> Iterator[tuple[t.Term, float]]:
+def _patterns(
+    target: Target, point: Point, text: str, value: Any
+) -> Iterator[tuple[t.Term, float]]:
     for start, end in _places(text, value):
         shapes = [AMOUNT] if is_number(value) else _shapes(value)
         line = text[:start].rpartition("\n")[2]

@@ -72,7 +72,9 @@ def _stated(scope: Scope, seen: dict[Any, Any]) -> dict[Any, Any] | None:
     sentence = next((one for one in sentences if all(says(one, key) for key in seen)), "")
     for found in re.finditer(forms.pop(), sentence) if len(forms) == 1 else ():
         if kind is str or numbers(found["value"]):
-            table.setdefault(found["key"], found["value"] if kind is str else numbers(found["value"])[0])
+            table.setdefault(
+                found["key"], found["value"] if kind is str else numbers(found["value"])[0]
+            )
     return dict(sorted(table.items(), key=lambda pair: sentence.find(pair[0])))
 
 

@@ -17,7 +17,13 @@ from freeze_compiler.search.values.target import Target
 from freeze_compiler.search.values.times import temporal
 
 DAY_FORMS = ("", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d", "%Y-%m", "%B %Y", "%A")
-MOMENT_FORMS = ("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M", "%H:%M")
+MOMENT_FORMS = (
+    "%Y-%m-%d %H:%M:%S",
+    "%Y-%m-%dT%H:%M:%S",
+    "%Y-%m-%d %H:%M",
+    "%Y-%m-%dT%H:%M",
+    "%H:%M",
+)
 DAY_BOUNDS = re.compile(r"[ T](00:00|23:59)(:00|:59)?Z?")
 
 
@@ -58,7 +64,9 @@ def _slots(scope: Scope) -> list[t.Slot]:
     for term in (*leaves.scalars(scope, with_code=True), *temporal(scope), *lengths):
         sample = next((value for value in scope.known(term) if value is not None), None)
         fixed = len(scope.points) > 1 and not leaves.varies(scope, term)
-        if isinstance(term, t.Text) or (fixed and not isinstance(term, t.Input) and not is_dated(sample)):
+        if isinstance(term, t.Text) or (
+            fixed and not isinstance(term, t.Input) and not is_dated(sample)
+        ):
             continue
         found += [t.Slot(term, spec) for spec in _forms(sample)]
         if isinstance(term, t.Input) and isinstance(sample, str):
@@ -130,8 +138,14 @@ def _term(scope: Scope, pieces: list[str | t.Slot]) -> t.Term:
         case [t.Slot(value, "")] if leaves.holds(scope, value, str):
             return value
         case [t.Slot(value, "")]:
-            term = method(value, "isoformat") if leaves.holds(scope, value, date) else apply("str", value)
+            term = (
+                method(value, "isoformat")
+                if leaves.holds(scope, value, date)
+                else apply("str", value)
+            )
     slots = [piece for piece in pieces if isinstance(piece, t.Slot)]
-    digits = sum(bool(re.search(r"\d", DAY_BOUNDS.sub("", p))) for p in pieces if isinstance(p, str))
+    digits = sum(
+        bool(re.search(r"\d", DAY_BOUNDS.sub("", p))) for p in pieces if isinstance(p, str)
+    )
     scope.bank.prices[term] = 0.5 + digits * 2 + sum(scope.bank.cost(slot.value) for slot in slots)
     return term

@@ -14,7 +14,9 @@ from freeze_compiler.search.values.target import Target
 
 UNITS = ("minute", "hour", "day", "week")
 ONE_DAY = apply("datetime.timedelta", days=t.Const(1))
-DATELIKE = re.compile(r"(?i)\d.*\d{3}|\d{4}.*\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun|to|yes|in \w|last|next|this|q\d)|ago$")
+DATELIKE = re.compile(
+    r"(?i)\d.*\d{3}|\d{4}.*\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun|to|yes|in \w|last|next|this|q\d)|ago$"
+)
 ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
 
 
@@ -50,7 +52,10 @@ def days(scope: Scope) -> list[t.Term]:
             [convert("parse_date", text)],
             [convert("parse_date", text, day_first=t.Const(first)) for first in (True, False)],
             [convert("parse_date", text, **near)],
-            [convert("parse_date", text, **near, prefer=t.Const(way)) for way in ("future", "past")],
+            [
+                convert("parse_date", text, **near, prefer=t.Const(way))
+                for way in ("future", "past")
+            ],
             [t.Attr(convert("parse_period", text, **near), end) for end in ("first", "last")],
         ]
         working = ([one for one in group if _mostly_works(scope, one)] for group in readings)
@@ -92,7 +97,9 @@ def spans(scope: Scope) -> list[t.Term]:
     parsed = (convert("parse_duration", text) for text in _short_texts(scope))
     found = [*leaves.of_type(scope, timedelta), *(x for x in parsed if leaves.works(scope, x))]
     count = rf"\d+|an?|{'|'.join(NUMBER_WORDS)}"
-    for amount, unit in re.findall(rf"(?i)\b({count})[ -]({'|'.join(UNITS)})s?\b", bank.wording.text):
+    for amount, unit in re.findall(
+        rf"(?i)\b({count})[ -]({'|'.join(UNITS)})s?\b", bank.wording.text
+    ):
         size = int(amount) if amount.isdigit() else NUMBER_WORDS.get(amount.lower(), 1)
         found.append(apply("datetime.timedelta", **{f"{unit.lower()}s": t.Const(size)}))
     for number in leaves.numbers(scope):
@@ -136,7 +143,11 @@ def _is_given(term: t.Term) -> bool:
 
 def _mostly_works(scope: Scope, term: t.Term) -> bool:
     """A weekday that names today is refused, which need not rule its reading out elsewhere."""
-    return bool(scope.points) and len(scope.known(term)) * 2 >= len(scope.points) or leaves.works(scope, term)
+    return (
+        bool(scope.points)
+        and len(scope.known(term)) * 2 >= len(scope.points)
+        or leaves.works(scope, term)
+    )
 
 
 @per_scope
