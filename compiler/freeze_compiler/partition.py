@@ -38,7 +38,15 @@ class Partition:
 
 
 def partition(schedule: Schedule) -> Partition:
-    cutter = _Cutter(schedule)
+    graph = _partition(schedule, trusts_forks=True)
+    for step in graph.steps:
+        if not step.at_hand.union(flow.Flow(step.body).binds or ()).issuperset(step.hands_on):
+            return _partition(schedule, trusts_forks=False)
+    return graph
+
+
+def _partition(schedule: Schedule, *, trusts_forks: bool) -> Partition:
+    cutter = _Cutter(schedule, trusts_forks)
     start = cutter.route(schedule.body, (), (), None)
     steps = tuple(reversed(cutter.steps))
     for step in steps:
@@ -67,9 +75,14 @@ def _needs(route: Route) -> frozenset[str]:
 
 
 class _Cutter:
-    """`before` and `after` are what runs ahead of a body and behind it."""
+    """`before` and `after` are what runs ahead of a body and behind it.
 
-    def __init__(self, schedule: Schedule) -> None:
+    A node must be sure to bind what it hands on. With `trusts_forks`, what only one arm of a branch
+    binds may cross too, which holds if that arm does become a node.
+    """
+
+    def __init__(self, schedule: Schedule, trusts_forks: bool) -> None:
+        self._trusts_forks = trusts_forks
         self.steps: list[Step] = []
         self._schedule, self._tools = schedule, schedule.evidence.tools
 
@@ -139,6 +152,10 @@ class _Cutter:
     def _can_cut(self, before: s.Body, after: s.Body) -> bool:
         crossing = flow.Flow(after).needs & s.assigned(before)
         bound = flow.Flow(before).binds
+        for fork in before if self._trusts_forks and bound is not None else ():
+            if isinstance(fork, s.If) and is_fork(fork, self._tools):
+                by_arm = (flow.Flow(arm).binds or () for arm in (fork.then, fork.otherwise))
+                bound = frozenset(bound or ()).union(*by_arm)
         return (
             (bound is None or crossing <= bound)
             and not crossing & flow.mutated(after)

@@ -313,6 +313,19 @@ def test_every_decision_comes_before_the_first_write(graphs, last):
     assert (result.status, result.model_calls, library.written) == ("needs_model", last + 1, [])
 
 
+def test_a_decision_in_a_later_branch_comes_before_the_first_write(grades, tmp_path):
+    loop, branching, notice, answer = grades.body
+    otto = t.Binary("==", t.Input("name"), t.Const("Otto"))
+    body = (loop, s.If(otto, (branching, notice)), answer)
+    report = emit(replace(grades, body=body), tmp_path, None)
+    assert [node.name for node in report.nodes if node.kind == "decision" and node.writes] == []
+    assert failing_tests(tmp_path) == []
+    library = Library()
+    model = freeze.ScriptedModel(['{"grade": "good", "next": null}'] * 3)
+    assert run(tmp_path, library, {"name": "Otto"}, model).status == "needs_model"
+    assert library.written == []
+
+
 def test_each_read_is_made_once(graphs):
     for recording in graphs.glob("*/recordings/*.json"):
         tools = [call["tool"] for call in json.loads(recording.read_text())["calls"]]

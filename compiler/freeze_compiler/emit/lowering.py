@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 from typing import Any
 
 from freeze_compiler.emit.blueprint import Blueprint
@@ -71,6 +72,10 @@ class Lowering:
             case s.Block():
                 given = [TOOLS] * uses_tools(part) + [*map(self.term, helper_parameters(part))]
                 return t.Apply(t.Var(self._plan.names.helpers[part]), tuple(given))
+            case t.Apply(t.Global("sum"), (amounts,)) if (
+                self._plan.types.type_of(part) == m.DECIMAL
+            ):
+                return library.apply("sum", self.term(amounts), t.Const(Decimal(0)))
             case t.Attr(base, name) if _may_not_match(base):
                 return t.Attr(self._as_match(base), name)
             case t.Item(base, key) if _may_not_match(base):

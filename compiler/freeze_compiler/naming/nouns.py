@@ -21,7 +21,7 @@ CONVERSIONS = {
     "fromisoformat": "moment", "combine": "moment", "timedelta": "duration",
 }  # fmt: skip
 _VAGUE = re.compile(
-    r"(..?|all_pages|data|field|new|obj|old|out|query|res|resp|results?|ret|rows?|select|te?mp"
+    r"(..?|all_pages|data|field|new|obj|old|out|query|raw|res|resp|results?|ret|rows?|select|te?mp"
     r"|(new_)?val(ue)?)_?\d*"
 )
 _RESULTS = {"+": "total", "-": "difference", "*": "product", "/": "ratio"}

@@ -91,6 +91,7 @@ class VariableNames(dict[str, str]):
     def _name(self, variables: Iterable[str], taken: set[str]) -> None:
         def urgency(name: str) -> tuple[bool, bool]:
             agreed = library.applied(self._nouns.values.get(name)) == "agreed"
+            agreed &= self._types.variables.get(name) != m.STR
             return name in self._rivals, not (agreed or self._nouns.told(name))
 
         for variable in sorted((name for name in variables if name not in self), key=urgency):

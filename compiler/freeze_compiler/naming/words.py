@@ -26,7 +26,9 @@ RESERVED = frozenset(
     )
 ) - {"copyright", "credits", "exit", "help", "license", "quit"}  # there only in some interpreters
 
-_VERBS = re.compile(r"^(get|list|search|find|read|fetch|look_?up|load|query|check|show|view)(_|$)")
+_VERBS = re.compile(
+    r"^(get|list|search|find|read|fetch|look_?up|load|open|query|check|show|view)(_|$)"
+)
 
 
 def snake(text: str) -> str:

@@ -18,7 +18,7 @@ from freeze_compiler.ir.interpreter import Unknown
 from freeze_compiler.program import Program
 from freeze_compiler.replay import Mismatch, Recording, replay
 from freeze_compiler.schedule import flow
-from freeze_compiler.schedule.ordering import decide_first, writes_last
+from freeze_compiler.schedule.ordering import decide_first, split_branches, writes_last
 from freeze_compiler.schedule.scopes import separate
 from freeze_compiler.schedule.sharing import Sharing
 from freeze_compiler.schedule.tidying import (
@@ -88,10 +88,9 @@ def _schedule(program: Program, *, from_loops: bool) -> Schedule:
     for rewrite in (simplified, reading_comprehensions_as_loops):
         tidy = tuple(statement.rewrite(rewrite) for statement in tidy)
     shared = Sharing(tidy, program.names, from_loops=from_loops)
-    ordered = decide_first(
-        writes_last(choices_as_branches(shared.body), flow.mutated(shared.body)), evidence.tools
-    )
-    body = separate(_name_fork_tests(ordered, evidence.tools, count()))
+    branched = _name_fork_tests(choices_as_branches(shared.body), evidence.tools, count())
+    ordered = writes_last(split_branches(branched), flow.mutated(branched))
+    body = separate(decide_first(ordered, evidence.tools))
     values: dict[str, list[Any]] = defaultdict(list)
 
     def watch(term: t.Term, value: Any) -> None:

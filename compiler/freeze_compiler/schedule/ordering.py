@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import combinations, count
+from itertools import combinations, count, takewhile
 
 import networkx as nx
 
@@ -11,6 +11,7 @@ from freeze_compiler.ir import library
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.schedule import flow
+from freeze_compiler.schedule.tidying import flatten
 
 
 def writes_last(body: s.Body, mutable: flow.Names) -> s.Body:
@@ -71,6 +72,39 @@ def _with_comments(body: s.Body) -> Iterator[s.Body]:
         if not isinstance(statement, s.Comment):
             yield step
             step = ()
+
+
+def split_branches(body: s.Body) -> s.Body:
+    """Split a branch that follows a call: one half decides, and may move; the other acts."""
+    split: list[s.Statement] = []
+    waiting: flow.Names | None = None  # what depends on a call, once one has been made
+    for statement in body:
+        if isinstance(statement, s.If):
+            statement = flow.map_bodies(statement, split_branches)
+        split += _split_branch(statement, waiting) if waiting is not None else (statement,)
+        if flow.leaves(statement):
+            waiting = None
+        elif any(statement.find(t.Call)) or statement.free & (waiting or frozenset()):
+            waiting = (waiting or frozenset()) | flow.changed((statement,))
+    return tuple(split)
+
+
+def _split_branch(branch: s.Statement, waiting: flow.Names) -> s.Body:
+    def opening(arm: s.Body) -> s.Body:
+        calm = tuple(takewhile(lambda one: not any(one.find(t.Call)) and not flow.leaves(one), arm))
+        while calm and isinstance(calm[-1], s.Comment):
+            calm = calm[:-1]
+        return calm if flow.holds(calm, s.Decide) else ()
+
+    if not isinstance(branch, s.If) or any(branch.test.find(t.Call)):
+        return (branch,)
+    then, otherwise = opening(branch.then), opening(branch.otherwise)
+    deciding = s.If(branch.test, then, otherwise)
+    acting = s.If(branch.test, branch.then[len(then) :], branch.otherwise[len(otherwise) :])
+    unsafe = deciding.free & waiting or branch.test.free & flow.changed(then + otherwise)
+    if unsafe or not (then or otherwise) or not (acting.then or acting.otherwise):
+        return (branch,)
+    return flatten((deciding, acting))
 
 
 def decide_first(body: s.Body, tools: Mapping[str, ToolSpec]) -> s.Body:

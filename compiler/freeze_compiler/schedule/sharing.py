@@ -78,10 +78,16 @@ class Sharing:
         if _is_path(term, known) or not users:
             return False
         if len(users) > 1:
+            computed = (
+                isinstance(term, t.Binary)
+                and term.operator in "+-*/"
+                and not any(isinstance(one, t.Const) for one in term.children)
+            )
             return (
                 isinstance(term, t.Read | s.Block)
-                or _width(term, known) > REPEATED_TERM
+                or computed
                 or _converts(term)
+                or _width(term, known) > REPEATED_TERM
             )
         user = users[0]
         if isinstance(user, s.Return):

@@ -65,6 +65,8 @@ def function_type(name: str, given: Sequence[Type], default: Type) -> Type:
             return m.join(item, *given[1:])
         case "max" | "min":
             return m.join(*given) if given[1:] else m.join(item, default)
+        case "sum" if item == m.DECIMAL and not given[1:]:
+            return item  # it is written with `Decimal(0)` to start from
         case "sum" if item in (m.BOOL, m.INT, m.FLOAT, m.DECIMAL, m.NOTHING):
             return m.join(m.INT if item == m.BOOL else item, *given[1:] or (m.INT,))
         case "choose" if given[1:]:
