@@ -98,8 +98,11 @@ class Lowering:
                     unpacking.value, t.Attr
                 ):
                     yield self.assign(unpacking.target, t.Attr(asking, unpacking.value.name))
-                else:
+                elif self._plan.types.usage.users[target]:
                     yield s.Assign(self.term(target), asking)
+                else:
+                    yield s.Comment('The run goes on only if the answer is not "none of these".')
+                    yield s.Do(asking)
             case s.Assign(target, value) if _may_not_match(value) and not self._is_tested(target):
                 yield self.assign(target, self._as_match(value))
             case s.Assign(target, t.Binary(symbol, left, right)) if (

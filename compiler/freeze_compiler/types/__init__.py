@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from freeze_compiler.evidence.runs import Event
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.ir import terms as t
 from freeze_compiler.replay import Made
 from freeze_compiler.schedule import Schedule, flow
