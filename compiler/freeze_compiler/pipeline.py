@@ -5,21 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from freeze.trace import Trace
-from freeze_compiler import decisions
 from freeze_compiler.emit import emit
 from freeze_compiler.evidence.runs import Evidence, gather
 from freeze_compiler.findings import Finding
 from freeze_compiler.guard import add_guards
-from freeze_compiler.guard.accounts import unused_inputs
-from freeze_compiler.ir.statements import Body
 from freeze_compiler.program import Program
 from freeze_compiler.report import Report
+from freeze_compiler.search.attempts import search
 from freeze_compiler.search.bank import BUDGET, Bank
-from freeze_compiler.search.flow.plan import plan
-from freeze_compiler.search.groundwork import groundwork
-from freeze_compiler.search.scope import Scope
-from freeze_compiler.tidy import tidy
-from freeze_compiler.unify import unify
 from freeze_compiler.verify import cautions, verify
 
 
@@ -35,20 +28,9 @@ def compile(
 
 def find_program(evidence: Evidence, budget: int = BUDGET) -> Program:
     bank = Bank(evidence, budget)
-    scope = groundwork(bank)
-    body = _search(scope)
-    if unused := unused_inputs(body, scope):  # try again, favouring what uses them
-        bank.wanted = frozenset(unused)
-        again = _search(scope := scope.only(scope.points))
-        body = again if len(unused_inputs(again, scope)) < len(unused) else body
+    body, scope = search(bank)
     findings: list[Finding] = cautions(body, bank)
     body, guarded = add_guards(body, scope)
     left_out = {**evidence.unfinished, **verify(body, evidence)}
     names = {term: name for term, name in bank.code.terms.items() if name}
     return Program(body, evidence, (*guarded, *findings), names, left_out)
-
-
-def _search(scope: Scope) -> Body:
-    found = plan(scope, answers=True)
-    assert found, "with no limit on what stays open, there is always a plan"
-    return decisions.merge(unify(tidy(found.body, scope.bank), scope))

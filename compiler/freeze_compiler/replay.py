@@ -8,8 +8,9 @@ from typing import Any
 
 from freeze.errors import ToolError
 from freeze.guards import GuardTripped
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
-from freeze_compiler.evidence.runs import Event, Evidence, Run
+from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.world import World
 from freeze_compiler.ir.interpreter import Interpreter, Unknown, Variables
 from freeze_compiler.ir.statements import Body, Decide

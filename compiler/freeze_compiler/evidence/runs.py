@@ -8,20 +8,10 @@ from typing import Any
 from freeze.errors import CompileError
 from freeze.tools import ToolSpec
 from freeze.trace import Trace
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import plain, same
 from freeze_compiler.evidence.refusals import refusals
 from freeze_compiler.evidence.wording import Wording
-
-
-@dataclass(frozen=True, eq=False)
-class Event:
-    """A recorded call, less the arguments that only repeat a default."""
-
-    tool: str
-    arguments: dict[str, Any]
-    result: Any
-    error: str | None
-    epoch: int = 0  # how many accepted writes came before it
 
 
 @dataclass(frozen=True, eq=False)

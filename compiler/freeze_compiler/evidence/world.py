@@ -10,8 +10,9 @@ from functools import cache
 from typing import Any, Literal
 
 from freeze.guards import GuardTripped, expect_rows
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import is_number, is_rows, same
-from freeze_compiler.evidence.runs import Event, Evidence, Run
+from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.ir.interpreter import Unknown
 

@@ -12,8 +12,9 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import conjoin, each
 from freeze_compiler.ir.library import applied, apply, guard
 from freeze_compiler.ir.node import Node
+from freeze_compiler.search.attempts import unused_inputs
 from freeze_compiler.search.flow import holes
-from freeze_compiler.search.rows.comparisons import Test, directions, tests
+from freeze_compiler.search.rows.comparisons import Test, tests
 from freeze_compiler.search.rows.conditions import all_tests
 from freeze_compiler.search.rows.filters import open_rows
 from freeze_compiler.search.scope import Scope
@@ -46,19 +47,6 @@ def account_for(body: s.Body, scope: Scope) -> tuple[s.Body, list[Finding]]:
             findings.append(Finding("unseen-branch", f"{gap.reason} A guard stops any other case."))
     left = gaps((*checks, *body), scope, guarded=bool(checks))
     return (*checks, *([_gate(body, scope, left)] if left else [])), findings
-
-
-def unused_inputs(body: s.Body, scope: Scope) -> list[t.Input]:
-    """The inputs that varied and reach nothing."""
-    used = {node for statement in body for node in statement.nodes}
-    compared = {x for node in used if isinstance(node, t.Apply | t.Binary) for x in node.children}
-    conditional = directions(scope) if scope.bank.wording.conditions else []
-    return [
-        given
-        for given in scope.bank.inputs
-        if given != scope.bank.today and leaves.varies(scope, given)
-        if given not in (compared if given in conditional else used)
-    ]
 
 
 def gaps(body: s.Body, scope: Scope, *, guarded: bool = False) -> list[Gap]:

@@ -4,8 +4,8 @@ import re
 from os.path import commonprefix
 
 from freeze.guards import is_refusal
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.refusals import outline
-from freeze_compiler.evidence.runs import Event
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import rewrite
@@ -25,6 +25,10 @@ def check_replies(body: s.Body, bank: Bank) -> s.Body:
         if bank.evidence.tools[node.tool].effect == "read":
             return _checked_read(node, bank.world.calls(node.tool))
         calls = [c for run in bank.evidence.runs for c in run.writes if c.tool == node.tool]
+        if node.tool in bank.attempted:
+            refused = [c for run in bank.evidence.runs for c in run.refused if c.tool == node.tool]
+            if all(isinstance(call.result, str) for call in (*calls, *refused)):
+                return guard("expect_reply", node, *map(t.Const, _forms(calls) + _forms(refused)))
         if (
             node.tool in observed
             or not calls

@@ -122,7 +122,7 @@ class Interpreter:
                 names = t.Display("tuple", parameters)
                 return lambda *given: value(body, self._bind(names, given, dict(variables)))
             case s.Block(_, body):
-                return self.answer(body, dict(variables))
+                return self.answer(body, deepcopy({name: variables[name] for name in term.free}))
         raise TypeError(f"not a term: {term!r}")
 
     def answer(self, body: s.Body, variables: Variables) -> Any:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import is_number
-from freeze_compiler.evidence.runs import Event, Evidence, Run
+from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.world import World
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
@@ -37,6 +38,8 @@ class Bank:
         self.world = World(evidence)
         self.reads: list[t.Term] = []
         self.settled: set[Event] = set()  # recorded reads that those explain, loops aside
+        self.lookups: dict[t.Term, list[t.Term]] = {}  # the reads that go with a picked row
+        self.attempted: frozenset[str] = frozenset()  # tools whose refusals the program meets
         self.code = Code()
         self.wanted: frozenset[t.Term] = frozenset()  # inputs that an earlier plan left unused
         self.prices: dict[t.Term, float] = {}  # where a term's size says too little

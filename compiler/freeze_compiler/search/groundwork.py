@@ -31,7 +31,9 @@ def groundwork(bank: Bank) -> Scope:
         best = rank(scope, found)
         bank.reads = list(filter(scope.known, (*dispatched(scope, found), *best)))
         bank.sizes.clear()
-        terms = {call: best[usable(bank, read)] for (_, call), read in found.items()}
+        terms = {
+            call: x for (_, call), read in found.items() if (x := best.get(usable(bank, read)))
+        }
         bank.settled = {
             call for (_, call), read in found.items() if not any(map(_is_a_row, read.nodes))
         }

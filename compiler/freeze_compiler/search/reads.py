@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from freeze.guards import is_refusal
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
-from freeze_compiler.evidence.runs import Event
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import named
 from freeze_compiler.ir.library import guard
@@ -67,36 +68,61 @@ def is_late(bank: Bank, call: Event) -> bool:
 def rank(scope: Scope, found: Found) -> dict[t.Term, t.Term]:
     """Prices the reads, and maps each to the best of those that returned the same."""
     bank = scope.bank
-    support = Counter(
-        read
-        for read in dict.fromkeys((p.run, r) for (p, _), r in found.items())
-        for read in [read[1]]
+    support = Counter(read for _, read in {(point.run, read) for (point, _), read in found.items()})
+    users = Counter(
+        x for _, x in {(p.run, (r.tool, k)) for (p, _), r in found.items() for k in r.arguments}
     )
+    timely = bool(bank.wording.phrases("future|upcoming|next|past|overdue|so far"))
+
+    def is_meant(read: t.Read, argument: t.Keyword) -> bool:
+        """One run's idea of narrowing a search by today's date may lose rows that count."""
+        given = set(argument.find(t.Input)) - {bank.today}
+        return (
+            bool(given)
+            or users[read.tool, argument] > 1
+            or timely
+            or not any(argument.find(t.Input))
+        )
 
     def merit(read: t.Read) -> tuple[Any, ...]:
-        term = usable(bank, read)
-        price = max((bank.cost(argument.value) for argument in read.arguments), default=0)
-        known = len(scope.known(term))
-        return (
-            known * 2 < len(scope.points),
-            -len(read.arguments),
-            price > 5,
-            -known,
-            -support[read],
-            bank.cost(read),
-        )
+        meant = sum(1 if is_meant(read, one) else -1 for one in read.arguments)
+        odd = sum(bank.cost(one.value) > 5 and users[read.tool, one] < 3 for one in read.arguments)
+        known = len(scope.known(usable(bank, read)))
+        return (known * 2 < len(scope.points), -meant, odd, -known, -support[read], bank.cost(read))
 
     best: dict[t.Term, t.Term] = {}
     leaders: list[t.Read] = []
-    for read in sorted(support, key=merit):
+    for read in sorted(dict.fromkeys(found.values()), key=merit):
         term = usable(bank, read)
+        if _is_dead_end(scope, read, found):
+            continue
         leader = next((one for one in leaders if _alike(scope, one, read)), None)
         if leader is None:
             leaders.append(read)
         best[term] = usable(bank, leader or read)
-        bank.prices[term] = 1.0 + (1.5 if leader else 0) + 0.1 * len(leaders) ** 0.5
+        rivals = sum(one.tool == read.tool for one in leaders)
+        bank.prices[term] = 1.0 + (1.5 if leader else 0) + 0.1 * rivals
         bank.prices[term] += sum(bank.cost(argument.value) for argument in read.arguments) / 20
     return best
+
+
+def _is_dead_end(scope: Scope, read: t.Read, found: Found) -> bool:
+    """A search that never found anything, and that its runs went on to word better."""
+    results = scope.known(usable(scope.bank, read))
+    if any(result and not is_refusal(result) for result in results):
+        return False
+    own = [(point.run.reads, call) for (point, call), one in found.items() if one == read]
+    return (
+        all(
+            any(
+                later.tool == call.tool and later.result != call.result
+                for later in calls[calls.index(call) :]
+            )
+            for calls, call in own
+        )
+        and len(results) < len(scope.points)
+        and len(own) * 2 < len(scope.points) + 1
+    )
 
 
 def _alike(scope: Scope, a: t.Read, b: t.Read) -> bool:

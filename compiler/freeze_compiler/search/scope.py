@@ -9,7 +9,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from freeze.errors import ToolError
 from freeze.guards import GuardTripped
-from freeze_compiler.evidence.runs import Event, Run
+from freeze_compiler.evidence.events import Event
+from freeze_compiler.evidence.runs import Run
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import substitute
@@ -36,13 +37,12 @@ class Point:
     memo: dict[t.Term, Any] = field(default_factory=dict)
 
     def bind(self, values: Mapping[str, Any]) -> "Point":
-        memo = {term: v for term, v in self.memo.items() if term.free.isdisjoint(values)}
-        return replace(self, variables={**self.variables, **values}, memo=memo)
+        return Point(self.run, self.at, {**self.variables, **values}, self.due, self.epoch)
 
     def after(self, writes: Sequence[Event]) -> "Point":
         due = tuple(event for event in self.due if event not in writes)
         epochs = [event.epoch + (event in self.run.writes) for event in writes]
-        return replace(self, due=due, epoch=max(epochs, default=self.epoch))
+        return replace(self, due=due, epoch=max([self.epoch, *epochs]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,7 @@ class Scope:
         if all(atom in self.atoms for atom in (*atoms, *rows)):
             return self
         unique = dict.fromkeys
+        atoms = (*atoms, *(read for row in rows for read in self.bank.lookups.get(row, ())))
         return replace(
             self,
             atoms=(*unique((*self.atoms, *atoms, *rows)),),

@@ -140,7 +140,9 @@ class _Reader:
         after: Bindings = {}
         for name in sorted(changed([statement])):
             part = prune((statement,), lambda _: False, results=[name])
-            if any(writes(one) or isinstance(one, s.Return) for one in s.walk(part)):
+            if bindings.get(name, OPAQUE).free - s.assigned(part) and not s.assigned(part) & {name}:
+                after[name] = OPAQUE  # a loop's row, changed in place
+            elif any(writes(one) or isinstance(one, s.Return) for one in s.walk(part)):
                 after[name] = t.Var(name)  # known only where the statement itself is kept
             else:
                 block = s.Block(name, (*self._closed(part, bindings), s.Return(t.Var(name))))

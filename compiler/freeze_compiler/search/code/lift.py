@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import is_number, same
-from freeze_compiler.evidence.runs import Event
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import canonical, conjuncts

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
-from freeze_compiler.evidence.runs import Event
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, field, named

@@ -4,15 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import negate
 from freeze_compiler.search.flow import holes
 from freeze_compiler.search.flow.late import late_reads
+from freeze_compiler.search.flow.order import leading
 from freeze_compiler.search.flow.segment import Planner, Segment
 from freeze_compiler.search.rows.conditions import condition
-from freeze_compiler.search.scope import Point, Scope
+from freeze_compiler.search.rows.picks import picked, picks
+from freeze_compiler.search.scope import Scope
+from freeze_compiler.search.values import leaves
+from freeze_compiler.search.values.target import Target, fits
 
 NOTHING = "nothing"
 
@@ -20,38 +25,62 @@ NOTHING = "nothing"
 def branches(scope: Scope, plan: Planner, answers: bool, limit: float) -> Iterator[Segment]:
     """First with arms that hold only what the others lack, then with arms that run to the end."""
     late = late_reads(scope)
-    scope = late.scope
+    scope = _with_subject(late.scope)
     firsts = [point.due[0].tool if point.due else NOTHING for point in scope.points]
-    own = [_own_writes(scope, point, firsts) for point in scope.points]
-    rest = [point.after(arm.due) for point, arm in zip(scope.points, own, strict=True)]
+    own = _exclusive(scope, firsts)
+    own = own if any(own) else _optional(scope)
+    rest = [point.after(calls) for point, calls in zip(scope.points, own, strict=True)]
+    ways = [calls[0].tool if calls else NOTHING for calls in own]
+    onward = {first for first, calls in zip(firsts, own, strict=True) if not calls}
+    if len(onward) == 1:  # a way with no write of its own is named after what it does next
+        ways = [onward.copy().pop() if way == NOTHING else way for way in ways]
+    arms = [
+        replace(point, due=tuple(calls)) for point, calls in zip(scope.points, own, strict=True)
+    ]
+    options = [(arms, ways, False, rest)] if any(own) else []
+
     outputs = [point.run.output for point in scope.points]
-    at_end = not any(point.due for point in rest)
     by_way = dict(zip(firsts, outputs, strict=True))
-    fixed = all(same(output, by_way[way]) for way, output in zip(firsts, outputs, strict=True))
-    parts_ways = answers and at_end and fixed and not all(same(x, outputs[0]) for x in outputs)
-    joined = [first if arm.due else NOTHING for first, arm in zip(firsts, own, strict=True)]
-    if len(set(joined)) == 2 and NOTHING in joined:  # named after what the empty way does next
-        skipping = {first for first, way in zip(firsts, joined, strict=True) if way == NOTHING}
-        joined = firsts if len(skipping) == 1 else joined
-    options = [(own, joined, False, rest)] if any(arm.due for arm in own) else []
-    if not (at_end and options) or (answers and not all(same(x, outputs[0]) for x in outputs)):
-        ended = [point.after(point.due) for point in scope.points]
-        whole = (list(scope.points), firsts, answers, ended)
-        options.insert(0 if parts_ways else len(options), whole)
+    differ = answers and not all(same(output, outputs[0]) for output in outputs)
+    named = differ and all(same(x, by_way[way]) for way, x in zip(firsts, outputs, strict=True))
+    if differ or not options or any(point.due for point in rest):
+        whole = (list(scope.points), firsts, answers, [p.after(p.due) for p in scope.points])
+        options.insert(0 if named else len(options), whole)
     for points, ways, finishing, after in options:
         if body := _fork(scope.only(points), ways, plan, finishing, limit):
             yield Segment((*late.body, *body), scope.only(after))
 
 
-def _own_writes(scope: Scope, point: Point, firsts: Sequence[str]) -> Point:
-    first = point.due[0].tool if point.due else NOTHING
-    shared = {
-        call.tool
-        for other, way in zip(scope.points, firsts, strict=True)
-        if way != first
-        for call in other.due
-    }
-    return replace(point, due=tuple(takewhile(lambda call: call.tool not in shared, point.due)))
+def _with_subject(scope: Scope) -> Scope:
+    """The scope, knowing the row that the coming writes are about: the way may depend on it."""
+    wanted = [[v for call in p.due[:1] for v in call.arguments.values()] for p in scope.points]
+    target = Target(
+        scope, [[value for value in values if isinstance(value, str)] for values in wanted]
+    )
+    found = [fit for fit in fits(target, [picks]) if not fit.misses and fit.distinct > 1]
+    best = min(found, key=lambda fit: scope.bank.cost(fit.term), default=None)
+    rows = picked(best.term) if best else []
+    return scope.knowing(rows=[row for row in rows if leaves.works(scope, row)])
+
+
+def _exclusive(scope: Scope, firsts: Sequence[str]) -> list[list[Event]]:
+    """Each point's next writes, as far as no point that starts otherwise makes them too."""
+    own = []
+    for point, first in zip(scope.points, firsts, strict=True):
+        others = (p for p, way in zip(scope.points, firsts, strict=True) if way != first)
+        shared = {call.tool for other in others for call in other.due}
+        own.append(list(takewhile(lambda call: call.tool not in shared, point.due)))  # noqa: B023
+    return own
+
+
+def _optional(scope: Scope) -> list[list[Event]]:
+    """The calls of a tool that some points make next, in some order, and the others never."""
+    for tool in dict.fromkeys(point.due[0].tool for point in scope.points if point.due):
+        own = [leading(scope, point, [tool]) for point in scope.points]
+        making = [any(call.tool == tool for call in point.due) for point in scope.points]
+        if list(map(bool, own)) == making and not all(making):
+            return own
+    return [[] for _ in scope.points]
 
 
 def _fork(

@@ -10,7 +10,7 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import rewrite
 from freeze_compiler.ir.interpreter import Interpreter, Unknown
-from freeze_compiler.ir.library import GLOBALS
+from freeze_compiler.ir.library import GLOBALS, apply
 from freeze_compiler.ir.node import Node
 from freeze_compiler.prune import changed, prune
 from freeze_compiler.replay import Mismatch, Replayer
@@ -28,7 +28,8 @@ def kept_loops(scope: Scope, *, paging: bool) -> Iterator[Segment]:
         if paging == isinstance(block.body[-1], s.While) and not used:
             for filled in scope.fill(block):
                 assert isinstance(filled, s.Block)
-                found += filter(None, [_fitted(scope, _runnable(filled.body))])
+                body = _runnable(filled.body)
+                found += filter(None, [_fitted(scope, _stricter(body)) or _fitted(scope, body)])
     if found:
         yield min(
             found,
@@ -54,6 +55,23 @@ def _runnable(body: s.Body) -> s.Body:
             replace(loop, body=rewrite(loop.body, lambda x: _in_place(x) if x.free else x)),
         )
     return (*setup, loop.rewrite(_in_place))
+
+
+def _stricter(body: s.Body) -> s.Body:
+    """A search that takes whole words only ("pen" is not in "pencil"), and must find something."""
+
+    def whole_word(node: Node) -> Node:
+        match node:
+            case s.If(t.Binary("in", t.Input() as word, text), (*_, s.Break()) as then, otherwise):
+                pattern = t.Text((r"\b", t.Slot(apply("re.escape", word)), r"\b"))
+                return s.If(apply("re.search", pattern, text), then, otherwise)
+        return node
+
+    *setup, loop = rewrite(body, whole_word)
+    if isinstance(loop, s.For) and not loop.otherwise and isinstance(loop.body[-1], s.If):
+        if loop.body[-1].then[-1:] == (s.Break(),):
+            loop = replace(loop, otherwise=(s.Stop("the search ended without finding anything"),))
+    return (*setup, loop)
 
 
 def _in_place(node: Node) -> Node:

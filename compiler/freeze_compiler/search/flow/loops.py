@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
-from freeze_compiler.evidence.runs import Event
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import method
 from freeze_compiler.search.flow import holes
 from freeze_compiler.search.flow.late import late_reads
+from freeze_compiler.search.flow.order import leading
 from freeze_compiler.search.flow.segment import Planner, Segment
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.comparisons import bits
@@ -51,7 +52,7 @@ def loops(scope: Scope, plan: Planner, limit: float, *, filtered: bool) -> Itera
 def listed_loops(scope: Scope, plan: Planner, limit: float) -> Iterator[Segment]:
     """One tool called for each of a list of values that the model thought of."""
     calls = [point.due[0] for point in scope.points if point.due]
-    groups = [_leading(point.due, {calls[0].tool}) for point in scope.points]
+    groups = [leading(scope, point, {calls[0].tool}) for point in scope.points]
     if len({len(group) for group in groups}) < 2 or max(map(len, groups)) < 2 or limit <= 1:
         return
     for name in calls[0].arguments:
@@ -60,7 +61,7 @@ def listed_loops(scope: Scope, plan: Planner, limit: float) -> Iterator[Segment]
             decision, after = list_decision(scope, calls[0].tool, name, lists)
             rows = open_rows(after, t.Attr(decision.target, name))
             shares = [[call] for group in groups for call in group]
-            if segment := _loop(rows, rows.term, shares, plan, limit - 1):
+            if segment := _loop(rows, rows.term, shares, plan, 1):
                 yield Segment((decision, *segment.body), segment.scope)
             return
 
@@ -118,15 +119,10 @@ def _shares(rows: Rows) -> Iterator[Shares]:
     for chosen in dict.fromkeys((frozenset(tools), frozenset(tools) - set(once))):
         shares: Shares = [[] for _ in rows.inner.points]
         for point in known:
-            for call in _leading(point.due, chosen):
+            for call in leading(scope, point, chosen):
                 shares[owners[call]].append(call)
         if _is_a_loop(rows, shares):
             yield shares
-
-
-def _leading(due: Sequence[Event], tools: set[str] | frozenset[str]) -> list[Event]:
-    end = next((n for n, call in enumerate(due) if call.tool not in tools), len(due))
-    return list(due[:end])
 
 
 def _deal(
@@ -237,7 +233,7 @@ def _loop(
         return None
     tools = {call.tool for share in shares for call in share}
     made = [
-        _leading(point.due, tools) if span is None else [call for n in span for call in shares[n]]
+        leading(outer, point, tools) if span is None else [call for n in span for call in shares[n]]
         for point, span in zip(outer.points, rows.spans, strict=True)
     ]
     after = outer.only(point.after(calls) for point, calls in zip(outer.points, made, strict=True))

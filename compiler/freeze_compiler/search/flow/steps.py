@@ -3,23 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
-from freeze_compiler.evidence.runs import Event
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import named
 from freeze_compiler.search.flow.arguments import columns, solve
 from freeze_compiler.search.flow.late import late_reads
+from freeze_compiler.search.flow.order import leading
 from freeze_compiler.search.flow.reflexes import reflexes
 from freeze_compiler.search.flow.segment import Segment
-from freeze_compiler.search.scope import Point, Scope
+from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.values.explain import explain
 from freeze_compiler.search.values.target import Target
 
 
 def steps(scope: Scope) -> Iterator[Segment]:
     for tool in dict.fromkeys(point.due[0].tool for point in scope.points if point.due):
-        calls = [call for point in scope.points if (call := _next(scope, point, tool))]
+        calls = [call for point in scope.points for call in leading(scope, point, [tool])[:1]]
         if len(calls) == len(scope.points):
             yield (segment := _step(scope, calls))
             if segment.open and (others := _realigned(scope, calls)):
@@ -70,19 +71,6 @@ def _step(scope: Scope, calls: Sequence[Event]) -> Segment:
     comments = [s.Comment(text) for text in remarks if text][:1]
     body = (*late.body, *found.before, *comments, s.Assign(result, call), *reflex.body)
     return Segment(body, reflex.scope)
-
-
-def _next(scope: Scope, point: Point, tool: str) -> Event | None:
-    """A point's next call of a tool, if some run shows that it may go ahead of those before it."""
-    for call in point.due:
-        if call.tool == tool:
-            return call
-        orders = ([one.tool for one in other.due] for other in scope.points)
-        if not any(
-            call.tool in order and tool in order[: order.index(call.tool)] for order in orders
-        ):
-            break
-    return None
 
 
 def _realigned(scope: Scope, calls: Sequence[Event]) -> list[Event] | None:

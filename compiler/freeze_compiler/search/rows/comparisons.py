@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from freeze_compiler.evidence.refusals import outline
 from freeze_compiler.evidence.wording import QUOTED, says, words
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, field, negate
@@ -75,6 +76,7 @@ def tests(scope: Scope, about: t.Var | None = None) -> list[Test]:
     ]
     if not scope.bank.exhausted:
         made = (
+            *(_of_refusals(scope) if about is None else ()),
             *_of_flags(scope, about),
             *_of_texts(scope, about),
             *_of_numbers(scope, about),
@@ -125,6 +127,17 @@ def _compared(symbol: str, left: Any, right: Any) -> Any:
 def _spoken_of(scope: Scope, term: t.Term) -> bool:
     name = leaves.name_of(term)
     return isinstance(term, t.Input) or scope.bank.wording.mentions(name) or not name
+
+
+def _of_refusals(scope: Scope) -> Iterator[tuple[t.Term, float]]:
+    """Whether a write was refused, by the words that its refusals start with."""
+    for tool in sorted(scope.bank.attempted & scope.results.keys()):
+        calls = (call for run in scope.bank.evidence.runs for call in run.refused)
+        forms = [
+            outline(call) for call in calls if call.tool == tool and isinstance(call.result, str)
+        ]
+        for start in dict.fromkeys(max(re.split(r"[*#]", form), key=len).strip() for form in forms):
+            yield t.Binary("in", t.Const(start), scope.results[tool]), 1.0
 
 
 def _of_flags(scope: Scope, about: t.Var | None) -> Iterator[tuple[t.Term, float]]:

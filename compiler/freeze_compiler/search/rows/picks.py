@@ -7,7 +7,7 @@ from typing import Any
 
 from freeze_compiler.evidence.matching import is_number, same
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.building import field, function
+from freeze_compiler.ir.building import field, function, substitute
 from freeze_compiler.ir.library import applied, guard
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.filters import Filter, Rows, open_rows
@@ -102,6 +102,8 @@ def _term(rows: Rows, found: list[tuple[float, Rule, list[Filter]]]) -> t.Term:
         term = guard("agreed", term, *rivals[:2], on=t.Const(f"which {rows.noun}"))
     bank = rows.outer.bank
     bank.prices[term] = bank.cost(rows.term) + price / 2
+    reads = (x for x in rows.inner.atoms if x != rows.row and rows.row.name in x.free)
+    bank.lookups[term] = [substitute(read, {rows.row.name: term}) for read in reads]
     return term
 
 

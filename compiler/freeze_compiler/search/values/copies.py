@@ -26,6 +26,7 @@ def copies(target: Target) -> Iterator[t.Term]:
         for text in leaves.of_type(scope, str):
             if isinstance(text, t.Input) or not leaves.is_prose(scope.known(text)):
                 yield from filter(target.reaches, as_numbers(target, text))
+        yield from filter(target.reaches, leaves.numbers(scope))
         for number in leaves.of_type(scope, float | Decimal, with_code=True):
             if target.reaches(rounded := apply("round", number, t.Const(2))):
                 yield rounded

@@ -65,6 +65,10 @@ def price(target: Target, fit: Fit) -> float:
     if applied(term) in ("min", "max") or isinstance(term, t.Choice) or term in bank.code.terms:
         cost -= 2 * len(set(map(repr, bank.stated_constants(term))))  # a cap that no run reached
     cost -= 1.5 * len(bank.wanted.intersection(term.nodes))
+    if any(
+        term == one.value for read in bank.reads for x in read.find(t.Read) for one in x.arguments
+    ):
+        cost = min(cost - 0.3, 2.0) if not _is_fixed(term) else cost
     looping = [row.name for row in target.scope.rows if isinstance(row, t.Var)]
     cost -= 1.5 * (fit.distinct > 1 and not term.free.isdisjoint(looping[-1:]))
     inexact = len(fit.hits) - fit.exact

@@ -73,6 +73,12 @@ def numbers(scope: Scope) -> list[t.Term]:
         readings = [convert("parse_number", term), convert("parse_percent", term)]
         readings.append(convert("parse_number", term, decimal_mark=t.Const(",")))
         found += [one for one in readings if works(scope, one)][:1]
+        units = {re.sub(r"^-?[\d.,]+ ?", "", str(text)) for text in texts}
+        if len(units) == 1 and re.fullmatch(r"%|[^\W\d]+", unit := units.pop()):
+            digits = convert("extract", t.Const(rf"^(-?[\d.,]+) ?{unit}$"), term)
+            if works(scope, number := convert("parse_number", digits)):
+                scope.bank.prices[number] = scope.bank.cost(term) + 1.2
+                found.append(number)
     return found
 
 
@@ -93,7 +99,9 @@ def name_of(term: t.Term) -> str:
     match term:
         case t.Input(name) | t.Item(_, t.Const(str(name))) | t.Attr(_, name) | t.Read(name):
             return name
-        case t.Apply(_, (t.Const(str(pattern)), _)) if applied(term) == "extract":
+        case t.Apply(_, (t.Const(str(pattern)), text)) if applied(term) == "extract":
+            if ":" not in pattern:
+                return name_of(text)
             return re.sub(r"\(\?\w\)|\\[a-z]\*?|[\\^]", "", pattern.partition(":")[0])
         case t.Apply(t.Attr(inner)) | t.Apply(_, (inner, *_)) | t.Item(inner):
             return name_of(inner)
@@ -117,10 +125,10 @@ def is_prose(value: Any) -> bool:
 
 def _paths(scope: Scope, term: t.Term, depth: int) -> Iterator[t.Term]:
     values = [value for value in scope.known(term) if value is not None]
-    if not values or echoes(scope, term):
+    if not scope.known(term) or echoes(scope, term):
         return
     yield term
-    if depth >= MAX_DEPTH:
+    if depth >= MAX_DEPTH or not values:
         return
     if all(isinstance(value, dict) for value in values):
         if _keyed_by_data(values):

@@ -1,0 +1,13 @@
+"""A recorded call, as the compiler sees it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    tool: str
+    arguments: dict[str, Any]  # less those that only repeat a default
+    result: Any
+    error: str | None
+    epoch: int = 0  # how many accepted writes came before it
