@@ -1,11 +1,12 @@
 """Makes one model call of what the search left open in several places."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import rewrite
+from freeze_compiler.ir.node import Node
 
 
 def merge(body: s.Body) -> s.Body:
@@ -25,6 +26,19 @@ def merge(body: s.Body) -> s.Body:
             statement = replace(statement, body=merge(statement.body))
         done.append(statement)
     return tuple(done)
+
+
+def with_inputs(body: s.Body, inputs: Sequence[t.Input]) -> s.Body:
+    """Show each decision some inputs too, without which its examples would make no sense."""
+
+    def shown(node: Node) -> Node:
+        if not isinstance(node, s.Decide):
+            return node
+        taken = {one.name for one in node.evidence}
+        added = (t.Keyword(given.name, given) for given in inputs if given.name not in taken)
+        return replace(node, evidence=(*added, *node.evidence))
+
+    return rewrite(body, shown)
 
 
 def _absorbable(

@@ -2,9 +2,13 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
+from freeze.model import Model
 from freeze.trace import Trace
+from freeze_compiler import decisions
+from freeze_compiler.assist import Assistant, better_names, with_rules
 from freeze_compiler.emit import emit
 from freeze_compiler.evidence.runs import Evidence, gather
 from freeze_compiler.findings import Finding
@@ -13,24 +17,41 @@ from freeze_compiler.program import Program
 from freeze_compiler.report import Report
 from freeze_compiler.search.attempts import search
 from freeze_compiler.search.bank import BUDGET, Bank
+from freeze_compiler.search.flow.holes import telling_inputs
 from freeze_compiler.verify import cautions, verify
 
 
 def compile(
-    traces: Iterable[Trace], *, out: str | os.PathLike[str], task: str | None = None
+    traces: Iterable[Trace],
+    *,
+    out: str | os.PathLike[str],
+    task: str | None = None,
+    model: str | Model | None = None,
 ) -> Report:
     """Write the graph that does what the traces' runs did. Raises `CompileError`.
 
     `task` names the `Task`, as in "refunds:task", so that `freeze run` can find its tools.
+    A `model` is asked for rules in place of decisions, and for names. Without one, none is used.
     """
-    return emit(find_program(gather(traces)), Path(out), task)
+    if model is None:
+        return emit(find_program(gather(traces)), Path(out), task)
+    assistant = Assistant(model)
+    program = better_names(find_program(gather(traces), assistant=assistant), assistant)
+    report = emit(program, Path(out), task)
+    return replace(report, notes=(*assistant.notes, *report.notes))
 
 
-def find_program(evidence: Evidence, budget: int = BUDGET) -> Program:
+def find_program(
+    evidence: Evidence, budget: int = BUDGET, assistant: Assistant | None = None
+) -> Program:
     bank = Bank(evidence, budget)
     body, scope = search(bank)
     findings: list[Finding] = cautions(body, bank)
+    if assistant:  # ahead of the guards, which leave to a decision what they would else check
+        body, written = with_rules(body, evidence, assistant)
+        findings += written
     body, guarded = add_guards(body, scope)
-    left_out = {**evidence.unfinished, **verify(body, evidence)}
+    body = decisions.with_inputs(body, telling_inputs(scope))
+    left_out = {**evidence.unfinished, **verify(body, bank)}
     names = {term: name for term, name in bank.code.terms.items() if name}
     return Program(body, evidence, (*guarded, *findings), names, left_out)

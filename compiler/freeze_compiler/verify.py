@@ -15,8 +15,9 @@ from freeze_compiler.search.bank import NOVEL, Bank
 from freeze_compiler.search.values.leaves import is_prose
 
 
-def verify(body: s.Body, evidence: Evidence) -> dict[str, str]:
+def verify(body: s.Body, bank: Bank) -> dict[str, str]:
     """The runs that the program cannot be tried on, with the reason. It must reproduce the rest."""
+    evidence = bank.evidence
     if not any(isinstance(one, s.Decide) and one.code == "open-list" for one in s.walk(body)):
         _refuse_contradictions(evidence)
     left_out = {}
@@ -26,6 +27,9 @@ def verify(body: s.Body, evidence: Evidence) -> dict[str, str]:
         except Unknown as unknown:
             left_out[run.name] = str(unknown)
         except Mismatch as mismatch:
+            if run.name in bank.detours:
+                left_out[run.name] = f"it took a detour after a refusal: {mismatch}"
+                continue
             if not isinstance(mismatch.__cause__, GuardTripped):
                 raise CompileError(
                     f"No program was found that does what every run did: on trace {run.name}, "

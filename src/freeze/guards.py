@@ -23,8 +23,9 @@ __all__ = [
 T = TypeVar("T")
 
 _NO_ROWS = re.compile(
-    r"\W*(no\b[\w\s'-]*\b(found|results?|match\w*|exists?|available|yet)\b|nothing (found|match\w*)"
-    r"|none found|(0|zero) (results|matches|rows)|there (are|is|were) no\b).*",
+    r"(?!.*\b(such|provided|given|specified|supplied|parameters?|arguments?|permissions?|access"
+    r"|connection|response|valid|error|allowed|authori[sz]ed)\b)"
+    r"\W*(no|nothing|none|zero|0|empty|there (are|is|were) no|found (no|nothing))\b.*",
     re.IGNORECASE | re.DOTALL,
 )
 _REFUSAL = re.compile(

@@ -58,8 +58,8 @@ def _own_words(call: Event) -> Any:
 def _retried(call: Event, calls: list[Event]) -> bool:
     """Whether the call was made again, and then got a reply in other words."""
     later = calls[calls.index(call) + 1 :]
-    retry = next((one for one in later if outline(one) != outline(call)), None)
-    if retry is None or not isinstance(call.result, str) or not is_retry(call, retry):
+    retry = next((x for x in later if outline(x) != outline(call) and is_retry(call, x)), None)
+    if retry is None or not isinstance(call.result, str):
         return False
     before, after = (set(re.findall(r"[a-z]{3,}", outline(one).lower())) for one in (call, retry))
     return len(before) > 1 and len(before & after) * 3 < len(before)

@@ -24,7 +24,9 @@ CUE = re.compile(
     re.IGNORECASE,
 )
 EARLIEST = re.compile(r"\b(first|next|earliest|oldest|soonest|upcoming)\b", re.IGNORECASE)
-LATEST = re.compile(r"\b(last|latest|newest|recent|recently|previous)\b", re.IGNORECASE)
+LATEST = re.compile(
+    r"\b(last|latest|final(?! answer)|newest|recent|recently|previous)\b", re.IGNORECASE
+)
 SPAN = r"(?:week|month|quarter|year)"
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 
@@ -65,7 +67,9 @@ class Wording:
 
     @cached_property
     def _unquoted(self) -> str:
-        return QUOTED.sub(lambda quote: quote[0] if len(quote[0].split()) < 4 else "''", self.task)
+        return QUOTED.sub(
+            lambda quote: quote[0] if len(quote[0].split()) < 4 else "'...'", self.task
+        )
 
     @cached_property
     def conditions(self) -> list[str]:
@@ -107,6 +111,14 @@ class Wording:
         """Whether the task speaks of a field, by all its words but the likes of "date" and "is"."""
         telling = words(name) - {"id", "date", "datetime", "at", "on", "is", "of", "by", "name"}
         return (telling or words(name)) <= words(within or self._unquoted) and bool(words(name))
+
+    def strictly(self, name: str) -> str:
+        """ "<" or ">" if the task sets an input as a bound that does not itself count, else ""."""
+        cues = {"<": "less than|fewer than|under|below|before", ">": "more than|over|above|after"}
+        bound = rf"(?i)(?<!on or )(?<!no )(?<!not )\b(?:{{}}) \W?\{{{{{re.escape(name)}\}}}}"
+        return next(
+            (sign for sign, cue in cues.items() if re.search(bound.format(cue), self.task)), ""
+        )
 
     def wants_all(self, nouns: frozenset[str]) -> bool:
         """Whether the task asks for every one of some rows rather than for one."""

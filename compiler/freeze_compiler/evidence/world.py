@@ -25,7 +25,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Meaning:
-    relation: Literal["at least", "at most", "matches"]
+    relation: Literal["at least", "at most", "matches", "equals"]
     fields: tuple[str, ...]
 
     def holds(self, row: Row, argument: Any) -> bool:
@@ -41,6 +41,8 @@ class Meaning:
         return self._within(narrow, wide)
 
     def _within(self, value: Any, bound: Any) -> bool:
+        if self.relation == "equals":
+            return same(value, bound)
         if value is None or is_number(value) != is_number(bound):
             return False
         if not is_number(value):
@@ -64,10 +66,13 @@ class World:
 
     def read(self, run: Run, tool: str, arguments: Row) -> Event:
         """The first such read of the run, recorded or inferred. Raises `Unknown`."""
-        if recorded := self.recorded(run, tool, arguments):
+        recorded = self.recorded(run, tool, arguments)
+        if recorded and not recorded[0].epoch:
             return recorded[0]
         wanted = self._evidence.without_defaults(tool, arguments)
         for call in run.reads:
+            if recorded and call.epoch >= recorded[0].epoch:  # a write may have changed it since
+                return recorded[0]
             if call.tool == tool and (result := self._narrowed(call, wanted)) is not None:
                 return replace(call, arguments=wanted, result=result)
         raise Unknown
@@ -100,17 +105,22 @@ class World:
             if parameter in call.arguments
             for row in _rows(call.result) or ()
         ]
-        if not seen:
+        rows = [row for call in self.calls(tool) for row in _rows(call.result) or ()]
+        given = [c.arguments[parameter] for c in self.calls(tool) if parameter in c.arguments]
+        if not rows or not given:
             return None
         own = words(parameter)
-        fields = sorted(seen[0][0], key=lambda field: -len(words(field) & own))
+        fields = sorted(rows[0], key=lambda field: -len(words(str(field)) & own))
+        named = [(field,) for field in fields if words(str(field)) >= own]
         guesses = []
-        if _ordered(seen[0][1]) and own & (LOWER | UPPER):
-            ordered = [field for field in fields if _ordered(seen[0][0][field])]
+        if _ordered(given[0]) and own & (LOWER | UPPER):
+            ordered = [field for field in fields if _ordered(rows[0][field])]
+            ordered = [f for f in ordered if is_number(rows[0][f]) == is_number(given[0])]
             guesses += [Meaning("at least" if own & LOWER else "at most", (f,)) for f in ordered]
-        if isinstance(seen[0][1], str):
-            guesses += [Meaning("matches", (field,)) for field in fields if words(field) >= own]
-            guesses.append(Meaning("matches", tuple(fields)))
+        if isinstance(given[0], str):
+            guesses += [Meaning("matches", one) for one in (*named, *[tuple(fields)] * bool(seen))]
+        else:
+            guesses += [Meaning("equals", one) for one in named]
         return next((m for m in guesses if all(m.holds(*pair) for pair in seen)), None)
 
     def _page_size(self, tool: str) -> int | None:

@@ -54,7 +54,7 @@ def gaps(body: s.Body, scope: Scope, *, guarded: bool = False) -> list[Gap]:
         return []  # the model reads the whole task, and can say that none of its options fit
     bank = scope.bank
     nodes = {node for statement in body for node in statement.nodes}
-    judged = any(isinstance(node, s.Decide) for node in nodes)
+    judged = any(map(is_judgement, nodes))
     found = [
         Gap(
             "unused-input",
@@ -78,7 +78,7 @@ def _unfollowed(scope: Scope, nodes: set[Node]) -> Iterator[Gap]:
     tests = [test for node in nodes for test in _tests(node)]
     governing = {part for test in tests for part in test.nodes}
     filtered = any(isinstance(node, t.Clause) and node.tests for node in nodes)
-    judged = any(isinstance(node, s.Decide) for node in nodes)
+    judged = any(map(is_judgement, nodes))
     for sentence in scope.bank.wording.conditions if not judged else ():
         premise = re.match(r"(?i)(?:if|unless)\b(?:([^,]*),)?", sentence)
         for name in SLOT.findall(premise[1] or "") if premise else ():
@@ -92,9 +92,14 @@ def _unfollowed(scope: Scope, nodes: set[Node]) -> Iterator[Gap]:
             yield Gap("unseen-branch", f"Every run went the same way at {sentence!r}")
 
 
+def is_judgement(node: Node) -> bool:
+    """Whether a node has a model weigh the task. Naming places to try is not that."""
+    return isinstance(node, s.Decide) and node.code != "open-list"
+
+
 def _judged_first(body: s.Body) -> bool:
     for statement in body:
-        if isinstance(statement, s.Decide):
+        if is_judgement(statement):
             return True
         if (
             isinstance(statement, s.For)

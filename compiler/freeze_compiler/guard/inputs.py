@@ -1,6 +1,7 @@
 """An input is held to the values that the runs had, where the program cannot follow another."""
 
 from freeze_compiler.findings import Finding
+from freeze_compiler.guard.accounts import is_judgement
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import guard
@@ -34,7 +35,7 @@ def _is_ignored(body: s.Body, scope: Scope, given: t.Input) -> bool:
         return False
     if given in directions(scope) and scope.bank.wording.conditions:
         return not any(given in one.arguments for x in body for one in x.find(t.Apply))
-    judged = any(isinstance(one, s.Decide) for one in body)
+    judged = any(map(is_judgement, body))
     return not judged and not any(given in statement.nodes for statement in body)
 
 

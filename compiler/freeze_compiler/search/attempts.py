@@ -31,6 +31,8 @@ def search(bank: Bank) -> tuple[s.Body, Scope]:
             best, scope = again, scope.only(met)
         else:
             bank.attempted = frozenset()
+    if best.open and (straight := _without_detours(scope, best)):
+        best, scope = straight, straight.scope
     if unused := unused_inputs(best.body, scope):
         bank.wanted = frozenset(unused)
         again = _planned(scope := scope.only(scope.points))
@@ -56,6 +58,26 @@ def _planned(scope: Scope) -> Segment:
     found = plan(scope, answers=True)
     assert found, "with no limit on what stays open, there is always a plan"
     return Segment(decisions.merge(unify(tidy(found.body, scope.bank), scope)), scope)
+
+
+def _without_detours(scope: Scope, best: Segment) -> Segment | None:
+    """A plan from the other runs, where a few were refused and made extra calls to recover.
+
+    Should that refusal come again, the check on the reply stops the run.
+    """
+    straight = [
+        point for point in scope.points if len(_with_refusals(point.run)) == len(point.run.writes)
+    ]
+    odd = [point.run for point in scope.points if point not in straight]
+    if not odd or len(odd) >= len(straight):
+        return None
+    again = _planned(scope.only(straight))
+    tools = {call.tool for point in straight for call in point.due}
+    familiar = all(call.tool in tools for run in odd for call in run.writes)
+    if again.open >= best.open or not familiar:
+        return None
+    scope.bank.detours = frozenset(run.name for run in odd)
+    return again
 
 
 def _with_refusals(run: Run) -> tuple[Event, ...]:

@@ -1,5 +1,6 @@
 """Turns what nothing explains into a decision, with the evidence that the runs had at hand."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -73,6 +74,23 @@ def evidence(scope: Scope) -> tuple[t.Keyword, ...]:
         found[label if label not in found else f"{label} {len(found) + 1}"] = term
     ordered = sorted(found.items(), key=lambda pair: leaves.is_prose(scope.known(pair[1])))
     return tuple(t.Keyword(label.replace(" ", "_"), term) for label, term in ordered)
+
+
+def telling_inputs(scope: Scope) -> list[t.Input]:
+    """The inputs that say something in themselves: not lists, nor mere keys to look things up by."""
+    keys = {
+        one.value
+        for term in scope.bank.reads
+        for read in term.find(t.Read)
+        for one in read.arguments
+    }
+
+    def is_key(given: t.Input) -> bool:
+        coded = all(re.search(r"\d", str(value)) for value in scope.known(given))
+        return leaves.is_identifier(given.name) or (coded and given in keys)
+
+    varying = (given for given in scope.bank.inputs if leaves.varies(scope, given))
+    return [x for x in varying if not is_key(x) and not leaves.holds(scope, x, list)]
 
 
 def offered(scope: Scope, values: Sequence[Sequence[Any]]) -> tuple[t.Term, Any] | None:

@@ -29,7 +29,7 @@ def kept_loops(scope: Scope, *, paging: bool) -> Iterator[Segment]:
             for filled in scope.fill(block):
                 assert isinstance(filled, s.Block)
                 body = _runnable(filled.body)
-                found += filter(None, [_fitted(scope, _stricter(body)) or _fitted(scope, body)])
+                found += filter(None, [_fitted(scope, _whole_words(body)) or _fitted(scope, body)])
     if found:
         yield min(
             found,
@@ -57,8 +57,8 @@ def _runnable(body: s.Body) -> s.Body:
     return (*setup, loop.rewrite(_in_place))
 
 
-def _stricter(body: s.Body) -> s.Body:
-    """A search that takes whole words only ("pen" is not in "pencil"), and must find something."""
+def _whole_words(body: s.Body) -> s.Body:
+    """A search that takes whole words only: "pen" is not in "pencil"."""
 
     def whole_word(node: Node) -> Node:
         match node:
@@ -67,11 +67,7 @@ def _stricter(body: s.Body) -> s.Body:
                 return s.If(apply("re.search", pattern, text), then, otherwise)
         return node
 
-    *setup, loop = rewrite(body, whole_word)
-    if isinstance(loop, s.For) and not loop.otherwise and isinstance(loop.body[-1], s.If):
-        if loop.body[-1].then[-1:] == (s.Break(),):
-            loop = replace(loop, otherwise=(s.Stop("the search ended without finding anything"),))
-    return (*setup, loop)
+    return rewrite(body, whole_word)
 
 
 def _in_place(node: Node) -> Node:
@@ -95,6 +91,8 @@ def _fitted(scope: Scope, body: s.Body) -> Segment | None:
         after = _run(scope, body)
         return Segment(body, after) if after else None
     # The agent drew up the list itself: each run's list is what it went on to try.
+    if _searches(body) and not loop.otherwise:
+        loop = replace(loop, otherwise=(s.Stop("the search ended without finding anything"),))
     places = (
         (c.tool, k.name) for c in loop.find(t.Call) for k in c.arguments if k.value == loop.target
     )
@@ -105,7 +103,7 @@ def _fitted(scope: Scope, body: s.Body) -> Segment | None:
     for _ in range(2):  # the second time, with just as much of each list as the loop got through
         decision, start = list_decision(scope, tool, name, lists)
         body = (*setup, replace(loop, source=t.Attr(decision.target, name)))
-        after = _run(start, body) if any(lists) else None
+        after = _run(replace(start, atoms=scope.atoms), body) if any(lists) else None
         if after is None:
             return None
         lists = [

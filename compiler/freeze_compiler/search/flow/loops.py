@@ -59,6 +59,8 @@ def listed_loops(scope: Scope, plan: Planner, limit: float) -> Iterator[Segment]
         lists = [[call.arguments.get(name) for call in group] for group in groups]
         if all(len(set(map(repr, values))) == len(values) for values in lists):
             decision, after = list_decision(scope, calls[0].tool, name, lists)
+            if not decision.fields[0].options and leaves.is_identifier(name):
+                return  # a model cannot know ids that it is not offered
             rows = open_rows(after, t.Attr(decision.target, name))
             shares = [[call] for group in groups for call in group]
             if segment := _loop(rows, rows.term, shares, plan, 1):

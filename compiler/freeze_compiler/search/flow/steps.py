@@ -61,14 +61,15 @@ def _step(scope: Scope, calls: Sequence[Event]) -> Segment:
     late = late_reads(scope)
     found = solve(late.scope, columns(scope, calls), tool)
     call, result = t.Call(tool, named(found.terms)), scope.fresh(tool)
-    worked_out = [x for x in found.terms.values() if isinstance(x, t.Apply) and x.free]
+    worked_out = [x for x in found.terms.values() if isinstance(x, t.Apply | t.Text)]
     scope.bank.prices |= {term: min(scope.bank.cost(term), 1.5) for term in worked_out}
     after = found.scope.knowing(*worked_out).binding(result, [one.result for one in calls])
     after = after.only(point.after([one]) for point, one in zip(after.points, calls, strict=True))
     after = replace(after.knowing(result), results={**after.results, tool: result})
     reflex = reflexes(after, call, result)
     remarks = (site.comment for site in scope.bank.code.sites if site.call.tool == tool)
-    comments = [s.Comment(text) for text in remarks if text][:1]
+    # A remark on a judgement is about that run's choice.
+    comments = [s.Comment(text) for text in remarks if text and not found.before][:1]
     body = (*late.body, *found.before, *comments, s.Assign(result, call), *reflex.body)
     return Segment(body, reflex.scope)
 

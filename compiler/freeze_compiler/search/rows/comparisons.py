@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from freeze_compiler.evidence.refusals import outline
-from freeze_compiler.evidence.wording import QUOTED, says, words
+from freeze_compiler.evidence.wording import QUOTED, words
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, field, negate
 from freeze_compiler.ir.interpreter import OPERATORS
@@ -157,7 +157,9 @@ def _of_flags(scope: Scope, about: t.Var | None) -> Iterator[tuple[t.Term, float
 def _of_texts(scope: Scope, about: t.Var | None) -> Iterator[tuple[t.Term, float]]:
     wording = scope.bank.wording
     texts = leaves.of_type(scope, str)
+    outputs = [run.output for run in scope.bank.evidence.runs]
     quoted = [quote[1:-1] for quote in QUOTED.findall(wording.task) if "{" not in quote]
+    quoted = [keyword for keyword in quoted if keyword not in outputs]
     for text in texts:
         values = [value for value in dict.fromkeys(scope.known(text)) if value]
         if not _concerns(text, about) or all(times.ISO.fullmatch(value) for value in values):
@@ -190,6 +192,8 @@ def _of_texts(scope: Scope, about: t.Var | None) -> Iterator[tuple[t.Term, float
                 + scope.bank.cost(other) / 4
                 - 0.4 * bool(words(leaves.name_of(text)) & words(leaves.name_of(other)))
             )
+            if text == about and any(a.lower() == b.lower() for a, b in pairs):
+                continue  # to find a value in a list by itself says nothing
             if any(a == b for a, b in pairs) and not isinstance(other, t.Input):
                 yield t.Binary("==", text, other), cost
             elif any(a.lower() == b.lower() for a, b in pairs):
@@ -349,7 +353,8 @@ def _of_days(scope: Scope, about: t.Var | None) -> Iterator[tuple[t.Term, float]
                 if re.search("(?i)before|after|earl|late", str(scope.known(direction))):
                     yield convert("compare", day, direction, other), cost - 0.3
             symbols = _symbols(scope, spelt) if label else (">", "<")
-            if says(bank.wording.text, "overdue") and label and not isinstance(other, t.Binary):
+            on_today = bank.today and label == bank.today.name and not isinstance(other, t.Binary)
+            if on_today and bank.wording.phrases("overdue|expired|past due|next|upcoming|future"):
                 symbols = ("<",)
             yield from ((t.Binary(symbol, day, other), cost) for symbol in symbols)
             yield from [] if timed else [(t.Binary("==", day, other), cost + 0.1)]

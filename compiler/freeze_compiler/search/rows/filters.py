@@ -122,7 +122,7 @@ class Rows:
             about = before if kept is None else kept
             if through is None or not about or about & ~test.true or not right(through):
                 continue
-            if self._repeats(test, (*best, *doubts)):
+            if self._repeats(test, (*best, *doubts)) or self._repeats_the_search(test):
                 continue
             if self._is_meant(test, about, written):
                 best, rivals = (*best, test), [(*rival, test) for rival in rivals]
@@ -156,12 +156,37 @@ class Rows:
             return (len(runs) > 1 or not novel) and not (
                 scalar and self.everything == about and self._singletons
             )
+        if self._sharpens_a_bound(test):
+            return True
         if test.written:
             return False
         if bank.wanted.intersection(test.term.nodes) and not _is_denial(test.term):
             return True
         link = self._link(test)
         return bool(link) and (link not in self.term.nodes or self._named_alike(test, link))
+
+    def _sharpens_a_bound(self, test: Test) -> bool:
+        """Whether a test leaves out the bound itself, as the task asks and the search does not."""
+        if not isinstance(test.term, t.Binary):
+            return False
+        bank, keys = self.inner.bank, {one.key for one in test.term.left.find(t.Item)}
+        return any(
+            bank.wording.strictly(given.name) == test.term.operator
+            and t.Const(meaning.fields[0]) in keys
+            for read in self.term.find(t.Read)
+            for argument in read.arguments
+            if (meaning := bank.world.meaning(read.tool, argument.name))
+            if not any(argument.find(t.Binary))
+            for given in argument.find(t.Input)
+            if given in test.term.right.nodes and not any(test.term.right.find(t.Binary))
+        )
+
+    def _repeats_the_search(self, test: Test) -> bool:
+        match test.term:
+            case t.Binary("==", t.Item(_, t.Const(key)), value) if isinstance(key, str):
+                asked = (one for read in self.term.find(t.Read) for one in read.arguments)
+                return t.Keyword(key, value) in asked and test.true == self.everything
+        return False
 
     def _may_be_meant(self, test: Test, about: int) -> bool:
         if test.written or _is_denial(test.term):

@@ -81,6 +81,7 @@ def _patterns(
                 yield t.Const(rf"\b{shape}\b"), 3.5 if is_number(value) else 2.3
         if isinstance(value, str):
             yield from _around_inputs(point, value)
+        yield from _beside_inputs(point, text[:start], shapes[0], text[end:])
 
 
 def _places(text: str, value: Any) -> list[tuple[int, int]]:
@@ -105,6 +106,19 @@ def _shapes(value: str) -> list[str]:
     loose = re.sub(r"(?<!\\)[A-Z]+", "[A-Z]+", own)
     token = [r"[\w/-]+"] if " " not in value else []
     return [*([own, loose] if re.search(r"\d", value) else []), *token, ".+"]
+
+
+def _beside_inputs(
+    point: Point, before: str, shape: str, after: str
+) -> Iterator[tuple[t.Term, float]]:
+    """A value that stands just before or after an input, as a price beside a product's name."""
+    for name, given in point.run.inputs.items():
+        if isinstance(given, str) and len(given) > 1:
+            slot = t.Slot(apply("re.escape", t.Input(name)))
+            if gap := re.search(rf"\b{re.escape(given)}([^\d\n]{{1,16}})$", before):
+                yield t.Text((r"\b", slot, f"{escape(gap[1])}({shape})")), 1.8
+            if gap := re.match(rf"([^\d\n]{{1,16}}?){re.escape(given)}\b", after):
+                yield t.Text((f"({shape}){escape(gap[1])}", slot, r"\b")), 1.9
 
 
 def _around_inputs(point: Point, value: str) -> Iterator[tuple[t.Term, float]]:

@@ -147,5 +147,5 @@ def _term(scope: Scope, pieces: list[str | t.Slot]) -> t.Term:
     digits = sum(
         bool(re.search(r"\d", DAY_BOUNDS.sub("", p))) for p in pieces if isinstance(p, str)
     )
-    scope.bank.prices[term] = 0.5 + digits * 2 + sum(scope.bank.cost(slot.value) for slot in slots)
+    scope.bank.prices[term] = 0.5 + digits + sum(scope.bank.cost(slot.value) for slot in slots)
     return term
