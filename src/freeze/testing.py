@@ -16,9 +16,8 @@ from freeze.model import Message, Reply
 from freeze.runtime import Graph, GraphError, prompt
 from freeze.runtime.folder import Folder
 from freeze.runtime.manifest import RESTORE
-from freeze.runtime.shapes import plain
 from freeze.trace import Call
-from freeze.values import decode, encode
+from freeze.values import decode, encode, plain
 
 __all__ = ["Call", "Decided", "Recording", "Replay", "replay"]
 
@@ -234,7 +233,7 @@ def _renamer(names: Mapping[Any, Any]) -> Callable[[Any], Any]:
 
 def _without(value: Any, key: str) -> Any:
     if isinstance(value, dict):
-        return {name: _without(item, key) for name, item in value.items() if name != key}
+        return {name: _without(item, key) for name, item in dict.items(value) if name != key}
     if isinstance(value, list | tuple):
         return type(value)(_without(item, key) for item in value)
     return value

@@ -173,7 +173,7 @@ def _read(path: Path) -> dict[str, Any]:
     if isinstance(version, int) and version > VERSION:
         raise TraceError(
             f"{path} has the newer trace format {version}, and this freeze reads format {VERSION}. "
-            "Upgrade freeze: pip install --upgrade freeze-agents"
+            "Upgrade freeze, or remove the trace and explore again."
         )
     if version != VERSION:
         raise TraceError(f"{path} has no valid format version. Remove it, or explore again.")

@@ -18,7 +18,7 @@ from typing import Any
 
 from freeze.errors import CodecError
 
-__all__ = ["Record", "decode", "digest", "encode"]
+__all__ = ["Record", "decode", "digest", "encode", "plain"]
 
 _LARGEST_EXACT_INT = 2**53  # past this, other JSON readers round
 _LONGEST_DECIMAL_INT = 2000  # bits; Python may refuse to print a longer one in base ten
@@ -65,6 +65,16 @@ def decode(data: Any) -> Any:
         return _decode(data)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise CodecError(f"{reprlib.repr(data)} is not a value that freeze encoded.") from None
+
+
+def plain(value: Any) -> Any:
+    """A copy of a decoded value, in which each record is a plain dict."""
+    if isinstance(value, dict):
+        items = {key: plain(item) for key, item in dict.items(value)}
+        return items if isinstance(value, Record) else type(value)(items)
+    if isinstance(value, list | tuple | set):
+        return type(value)(map(plain, value))
+    return value
 
 
 def digest(value: Any) -> str:

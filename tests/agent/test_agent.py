@@ -237,3 +237,23 @@ def test_only_python_fences_are_code(reply, code):
 def test_plain_and_cut_off_fences_are_not_code(reply):
     with pytest.raises(NoCode):
         code_in(reply)
+
+
+@pytest.mark.parametrize("moment", ["confirm", "on_step"])
+def test_ctrl_c_hands_over_the_calls_that_were_made_and_no_other(moment):
+    paid = []
+
+    def pay(amount: int) -> None:
+        paid.append(amount)
+
+    def interrupt_once_paid(*_):
+        if paid:
+            raise KeyboardInterrupt
+        return True
+
+    model = ScriptedModel(["```python\npay(1)\npay(2)\n```"])
+    with pytest.raises(KeyboardInterrupt) as raised:
+        Agent([pay], model=model, **{moment: interrupt_once_paid}).run("Pay.")
+    trace = raised.value.trace
+    assert trace.status == "failed"
+    assert [call.arguments["amount"] for call in trace.steps[0].calls] == paid

@@ -1,11 +1,30 @@
+import multiprocessing
 import os
+import runpy
 import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
+
+# Each command gets a process of its own, forked from one that has done the slow imports.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(
+    ["freeze.cli.runs", "freeze.journal.saver", "langgraph.graph", "pytest"]
+)
+
+
+def forked(words, folder, environment):
+    with tempfile.NamedTemporaryFile("r") as out, tempfile.NamedTemporaryFile("r") as err:
+        command = (words, folder, environment, out.name, err.name)
+        launcher = str(Path(__file__).parent / "launch.py")
+        process = FORKS.Process(target=runpy.run_path, args=(launcher, {"command": command}))
+        process.start()
+        process.join()
+        return subprocess.CompletedProcess(words, process.exitcode, out.read(), err.read())
 
 
 @pytest.fixture
@@ -18,16 +37,19 @@ def office(tmp_path):
 def command(office):
     """Runs the real command in the office, with no API key, and allows no traceback."""
 
-    def run(line, *, code=0, stdin=subprocess.DEVNULL, **variables):
+    def run(line, *, code=0, stdin=None, **variables):
         keyless = {name: value for name, value in os.environ.items() if "API_" not in name}
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "freeze", *shlex.split(line)],
-            cwd=office,
-            env=keyless | variables,
-            stdin=stdin,
-            capture_output=True,
-            text=True,
-        )
+        if stdin is None and not variables:
+            done = forked(shlex.split(line), office, keyless)
+        else:  # Python reads these as it starts
+            done = subprocess.run(
+                [sys.executable, "-P", "-m", "freeze", *shlex.split(line)],
+                cwd=office,
+                env=keyless | variables,
+                stdin=stdin or subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+            )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stdout + done.stderr
         return done

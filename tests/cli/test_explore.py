@@ -90,3 +90,14 @@ def test_compile_names_a_bad_trace(command, office, damage, said):
     assert said in error
     assert "bad.json" in error
     assert not (office / "new").exists()
+
+
+def test_ctrl_c_keeps_the_unfinished_run_and_compile_learns_nothing_from_it(command, office, paid):
+    (office / "signal.txt").write_text("SIGINT")
+    [run] = json.loads(command(f"{REPLAY} --yes --json", code=130).stdout)["runs"]
+    trace = Trace.load(office / run["trace"])
+    [call] = trace.steps[0].calls
+    assert (trace.status, call.arguments["claim"], len(paid())) == ("failed", "007", 1)
+    assert "may or may not" in call.error
+    command("compile claims.py --out new", code=2)
+    assert not (office / "new").exists()

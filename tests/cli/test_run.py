@@ -1,4 +1,7 @@
 import json
+import re
+
+import pytest
 
 RUN = "run graphs/claims --input day=2025-03-04"
 
@@ -73,3 +76,25 @@ def test_the_test_command_counts_and_fails(command, office):
     (office / "graphs/claims/test_graph.py").write_text(tests)
     report = json.loads(command("test graphs/claims --json", code=1).stdout)
     assert report == {"ok": False, "passed": 1, "failed": 1, "skipped": 0}
+
+
+@pytest.mark.parametrize(("signal", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_a_run_with_no_key_that_is_cut_off_has_given_its_id(command, office, paid, signal, code):
+    (office / "signal.txt").write_text(signal)
+    done = command(f"{RUN} --input claim=007 --input amount=5", code=code)
+    run_id = re.search(r"Started run (\w+)", done.stderr)[1]
+    assert only_run(command(f"resume {run_id} --json", code=5))["status"] == "in_doubt"
+    assert len(paid()) == 1
+
+
+def test_a_missing_api_key_is_named_before_any_write(command, paid):
+    done = command(f"{RUN} --input claim=007 --input amount=5 --model anthropic/any", code=2)
+    assert done.stderr.count("ANTHROPIC_API_KEY") == 1
+    assert paid() == []
+
+
+def test_a_reworded_task_is_stale(command, office, paid):
+    task = office / "claims.py"
+    task.write_text(task.read_text().replace("Settle claim", "Deny claim"))
+    assert "stale" in command(f"{RUN} --input claim=007 --input amount=5", code=2).stderr
+    assert paid() == []

@@ -1,5 +1,5 @@
 """The code agent that explores a task and records what it did."""
 
-from freeze.agent.loop import Agent
+from freeze.agent.loop import Agent, Interrupted
 
-__all__ = ["Agent"]
+__all__ = ["Agent", "Interrupted"]

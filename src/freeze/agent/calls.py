@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from freeze.errors import ArgumentError, CodecError
-from freeze.journal.gate import Gate
+from freeze.journal.gate import CutOff, Gate
 from freeze.tools import Tool
 from freeze.trace import Call, Place
 from freeze.values import decode, encode
@@ -29,7 +29,11 @@ class CallLog:
         if earlier := self._take_stranded(self._tools[name], args, kwargs):
             self._repeated.append(earlier)
             return earlier
-        self._made.append(replace(self._gate.call(name, args, kwargs), place=place))
+        try:
+            self._made.append(replace(self._gate.call(name, args, kwargs), place=place))
+        except CutOff as cut:
+            self._made.append(replace(cut.call, place=place))
+            raise
         return self._made[-1]
 
     def end_step(self, *, failed: bool) -> tuple[tuple[Call, ...], tuple[Call, ...]]:

@@ -1,6 +1,6 @@
 """Ask the model, run its code, show it what happened; until it answers."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,14 @@ from freeze.trace import Step, Trace
 from freeze.values import decode, encode
 
 _LONGEST_TIMEOUT = 86_400
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the unfinished trace of a run whose calls cannot be taken back."""
+
+    def __init__(self, trace: Trace) -> None:
+        super().__init__(trace.error)
+        self.trace = trace
 
 
 class Agent:
@@ -58,7 +66,8 @@ class Agent:
         """Do the task once, with new variables, and return the record. Writes no file.
 
         An agent with no tools of its own uses the Task's. ModelUnavailable is raised only before
-        the first step. After it, the run ends as "failed", so that its calls are not lost.
+        the first step. After it, the run ends as "failed", so that its calls are not lost. For the
+        same reason, Ctrl-C then raises Interrupted, a KeyboardInterrupt that holds the trace.
         """
         given = task if isinstance(task, Task) else Task(task)
         task = Task(
@@ -78,11 +87,20 @@ class Agent:
             error=f"There was no answer after {self._max_steps} steps. Raise max_steps.",
             model=model_name(self._model),
         )
-        with Executor(by_name(task.tools), begun.inputs, self._imports) as executor:
-            trace = self._explore(task, begun, executor)
-        return _checked(task, trace)
+        trace = begun
+        try:
+            with Executor(by_name(task.tools), begun.inputs, self._imports) as executor:
+                for so_far in self._explore(task, begun, executor):
+                    trace = so_far
+            return _checked(task, trace)
+        except KeyboardInterrupt as interrupt:
+            if not trace.steps:
+                raise
+            unfinished = replace(trace, status="failed", error="The run was interrupted.")
+            raise Interrupted(unfinished) from interrupt
 
-    def _explore(self, task: Task, trace: Trace, executor: Executor) -> Trace:
+    def _explore(self, task: Task, trace: Trace, executor: Executor) -> Iterator[Trace]:
+        """The trace, each time that it changes."""
         gate = Gate(task.tools, secrets=task.secrets, confirm=self._confirm)
         log = CallLog(by_name(task.tools), gate)
         messages = [
@@ -95,25 +113,26 @@ class Agent:
             except ModelUnavailable as error:
                 if not trace.steps:
                     raise
-                return replace(trace, status="failed", error=str(error))
-            code, outcome = self._execute(reply, executor, log)
-            calls, repeated = log.end_step(failed=outcome.error is not None)
-            step = Step(reply, code, outcome.printed, outcome.error, calls)
-            trace = replace(trace, steps=(*trace.steps, step), model_calls=number)
+                yield replace(trace, status="failed", error=str(error))
+                return
+            code, outcome = "", Outcome("Interrupted: the step did not finish")
+            try:
+                code = code_in(reply)
+                outcome = executor.run(code, log.call, timeout=self._step_timeout)
+            except NoCode as reason:
+                outcome = Outcome(f"NoCode: {reason}")
+            finally:  # after Ctrl-C too, so that the step's calls are on record
+                calls, repeated = log.end_step(failed=outcome.error is not None)
+                step = Step(reply, code, outcome.printed, outcome.error, calls)
+                trace = replace(trace, steps=(*trace.steps, step), model_calls=number)
+                yield trace
             if self._on_step:
                 self._on_step(step)
             if outcome.answered:
-                return replace(trace, status="done", output=outcome.answer, error=None)
+                yield replace(trace, status="done", output=outcome.answer, error=None)
+                return
             messages.append(_say("assistant", reply or "(empty)"))
             messages.append(_say("user", prompt.observation(step, repeated)))
-        return trace
-
-    def _execute(self, reply: str, executor: Executor, log: CallLog) -> tuple[str, Outcome]:
-        try:
-            code = code_in(reply)
-        except NoCode as reason:
-            return "", Outcome(f"NoCode: {reason}")
-        return code, executor.run(code, log.call, timeout=self._step_timeout)
 
 
 def _say(role: str, content: str) -> Message:

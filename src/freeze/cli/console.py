@@ -61,8 +61,8 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Table
 
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    for header in headers:
-        grid.add_column(header, overflow="fold")
+    for header in headers:  # only the last column wraps, so that names stay whole
+        grid.add_column(header, overflow="fold", no_wrap=header != headers[-1])
     for row in rows:
         grid.add_row(*(_text(str(cell)) for cell in row))
     _console(stderr=False).print(grid)
@@ -139,9 +139,6 @@ def tracked(items: Sequence[T], description: str) -> Iterator[Iterable[T]]:
         _progress().start()
     try:
         yield advancing()
-    except KeyboardInterrupt:
-        note("\nInterrupted. Any writes that the unfinished run made have not been undone.")
-        raise
     finally:
         _progress().live.stop()
         _progress().remove_task(task)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from freeze.cli import console
 from freeze.errors import InputError, ModelUnavailable
-from freeze.model import Message, Reply
+from freeze.model import LiteLLMModel, Message, Reply
 
 
 class _Run(BaseModel):
@@ -61,6 +61,8 @@ class Replay:
 def model_from(name: str | None, replies: Path | None) -> str | Replay | None:
     """The model that --model or --replay asks for."""
     if replies is None:
+        if name is not None:  # else a run would make its first writes, and only then find out
+            LiteLLMModel(name).check_setup()
         return name
     if name is not None:
         raise InputError("--replay stands in for a model. Give --model or --replay, not both.")

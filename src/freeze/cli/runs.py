@@ -1,6 +1,6 @@
 """What the commands that carry runs share: loading the graph, and showing where a run stands."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,10 +12,10 @@ import typer
 from freeze.cli import console
 from freeze.cli.exits import exit_code
 from freeze.cli.replay import Replay, model_from
-from freeze.cli.tasks import find_task
 from freeze.journal.store import DEFAULT_PATH, Store
 from freeze.runtime import Graph, GraphError, Manifest, Run, load
 from freeze.runtime.folder import Folder
+from freeze.tools.lookup import find_task
 
 _GRAPHS = Path("graphs")
 
@@ -40,13 +40,23 @@ class Setup:
         task = find_task(reference).task if reference else None
         return load(self.folder, tools=task, model=self.decider, store=self.store)
 
-    def cue(self, inputs: Mapping[str, Any]) -> None:
+    def finish(self, run: Run, action: Callable[[Graph, Run], Run] = Graph.resume) -> Run:
+        """Carry a run as far as it can go, and show where it stands."""
         if isinstance(self.decider, Replay):
-            self.decider.cue(inputs)
+            self.decider.cue(run.inputs)
+        try:
+            run = action(self.graph, run)
+        except KeyboardInterrupt:
+            console.note(f"\nRun {run.id} was interrupted. Any writes that it made stand.")
+            console.note(f"  To go on: {self._command('resume', run, self.model)}")
+            raise
+        self._show(run)
+        return run
 
-    def show(self, run: Run) -> None:
+    def _show(self, run: Run) -> None:
         outcome = repr(run.output) if run.status == "done" else run.reason
-        console.say(f"{run.id}  {console.named_values(run.inputs)}  {run.status}: {outcome}")
+        cost = f" after {console.counted(run.model_calls, 'model call')}" if run.model_calls else ""
+        console.say(f"{run.id}  {console.named_values(run.inputs)}  {run.status}{cost}: {outcome}")
         if run.question and run.question.kind != "decision":
             console.say(f"  {run.question.tool}({console.named_values(run.question.arguments)})")
         if run.status == "waiting":
@@ -72,7 +82,7 @@ def summary(run: Run) -> dict[str, Any]:
 
 
 def carry_on(
-    action: Callable[[Graph, str], Run],
+    action: Callable[[Graph, Run], Run],
     run_id: str,
     *,
     folder: Path | None,
@@ -86,10 +96,7 @@ def carry_on(
     with console.reporting(as_json) as report:
         before = _stored_run(run_id, store)
         setup = Setup(folder or _folder_of(before), task, model, replay, store)
-        setup.cue(before.inputs)
-        with console.working(f"Taking up run {run_id}"):
-            run = action(setup.graph, run_id)
-        setup.show(run)
+        run = setup.finish(before, action)
         report["runs"] = [summary(run)]
     raise typer.Exit(exit_code([run.status]))
 

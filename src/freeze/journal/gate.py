@@ -14,6 +14,14 @@ from freeze.values import decode, encode
 Confirm = Callable[[Tool, dict[str, Any]], bool]
 
 
+class CutOff(KeyboardInterrupt):
+    """Ctrl-C, while a tool was at work on this call."""
+
+    def __init__(self, call: Call) -> None:
+        super().__init__(f"Interrupted during a call to {call.tool}.")
+        self.call = call
+
+
 class Journal(Protocol):
     """A durable record of calls. Any of its methods may stop the run by raising."""
 
@@ -83,6 +91,9 @@ class Gate:
     ) -> Call:
         try:
             result = tool.invoke(validated, idempotency_key=key)
+        except KeyboardInterrupt as interrupt:
+            doubt = "KeyboardInterrupt: The call was cut off, and may or may not have taken effect."
+            raise CutOff(Call(tool.name, arguments, error=doubt)) from interrupt
         except Exception as error:
             return Call(tool.name, arguments, error=self._describe(error))
         try:

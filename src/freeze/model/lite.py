@@ -20,8 +20,8 @@ class LiteLLMModel:
     def complete(
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
     ) -> Reply:
+        self.check_setup()
         litellm = _import_litellm()
-        self._check_setup(litellm)
         options: dict[str, Any] = {"timeout": self.timeout, "max_retries": self.retries}
         if schema is not None:
             shape = {"name": "answer", "schema": schema}
@@ -35,7 +35,9 @@ class LiteLLMModel:
             raise ModelUnavailable(self._explain(litellm, error)) from error
         return Reply(choice.message.content or "")
 
-    def _check_setup(self, litellm: Any) -> None:
+    def check_setup(self) -> None:
+        """Raise ModelUnavailable if the provider is unknown or its key is not set."""
+        litellm = _import_litellm()
         try:
             litellm.get_llm_provider(self.name)
         except litellm.BadRequestError:

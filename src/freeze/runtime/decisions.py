@@ -8,7 +8,7 @@ from freeze.model import Message
 from freeze.runtime import prompt
 from freeze.runtime.answers import Answer, Form, Unusable
 from freeze.runtime.nodes import TURN, VISIT, Turn, current
-from freeze.runtime.shapes import plain
+from freeze.values import plain
 
 A = TypeVar("A", bound=Answer)
 ATTEMPTS = 3

@@ -62,6 +62,10 @@ class Graph:
 
     def run(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
         """Start a run. The same `key` again continues or returns that same run."""
+        return self._carry_on(self.start(inputs, key))
+
+    def start(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
+        """Store a run, or find the one with this key, and call nothing. `resume` carries it on."""
         inputs = self.check_inputs(inputs)
         if key is not None and not (str(key).strip() and str(key).isprintable()):
             raise InputError(f"The key {key!r} is blank or has control characters. Give another.")
@@ -77,11 +81,11 @@ class Graph:
                 f"The key {key!r} belongs to run {run.id}, which had other inputs. "
                 "Give those inputs, or use a new key."
             )
-        return self._carry_on(run)
+        return run
 
-    def resume(self, run_id: str) -> Run:
+    def resume(self, run: str | Run) -> Run:
         """Carry on a run that stopped or was cut off. A finished run is returned as it is."""
-        return self._carry_on(self._store.run(run_id))
+        return self._carry_on(run if isinstance(run, Run) else self._store.run(run))
 
     def approve(self, run: str | Run) -> Run:
         """Make the call that a waiting run shows as its `question`, and carry on.

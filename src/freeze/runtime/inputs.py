@@ -7,9 +7,9 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from freeze.errors import InputError
 from freeze.runtime.folder import Folder
-from freeze.runtime.shapes import misfit, plain, spell
+from freeze.runtime.shapes import misfit, spell
 from freeze.tools import check_inputs, slots
-from freeze.values import decode, encode
+from freeze.values import decode, encode, plain
 
 
 def checked(folder: Folder, inputs: Mapping[str, Any], secrets: Iterable[str]) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from freeze.model import Model, resolve_model
 from freeze.runtime.folder import Folder
 from freeze.runtime.graph import Graph
 from freeze.runtime.manifest import GraphError
-from freeze.runtime.tasks import find_task
 from freeze.tools import Task, Tool, ToolSpec, by_name
+from freeze.tools.lookup import find_task
 
 
 def load(

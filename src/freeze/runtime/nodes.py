@@ -10,10 +10,10 @@ from freeze.errors import CodecError, FreezeError, ToolError
 from freeze.journal.history import History, Visit
 from freeze.model import Model
 from freeze.runtime.folder import Folder
-from freeze.runtime.shapes import misfit, plain
+from freeze.runtime.shapes import misfit
 from freeze.runtime.state import BaseState
 from freeze.trace import Call
-from freeze.values import decode, encode
+from freeze.values import decode, encode, plain
 
 S = TypeVar("S", bound=BaseState, contravariant=True)
 T = TypeVar("T")

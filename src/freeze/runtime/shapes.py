@@ -16,18 +16,6 @@ from typing import (
     get_type_hints,
 )
 
-from freeze.values import Record
-
-
-def plain(value: Any) -> Any:
-    """A copy of a decoded value, in which each record is a plain dict."""
-    if isinstance(value, dict):
-        items = {key: plain(item) for key, item in dict.items(value)}
-        return items if isinstance(value, Record) else type(value)(items)
-    if isinstance(value, list | tuple | set):
-        return type(value)(map(plain, value))
-    return value
-
 
 def misfit(value: Any, kind: Any, where: str) -> str | None:
     """How the value differs from the annotation, if it does. Extra keys are no difference."""

@@ -13,6 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from freeze.errors import ArgumentError, DefinitionError
 from freeze.tools.typed_dicts import backported
+from freeze.values import plain
 
 
 class _Schemas(GenerateJsonSchema):
@@ -54,6 +55,7 @@ def convert(tool: str, parameter: inspect.Parameter, value: Any) -> Any:
     """The value as the parameter's annotation asks for it."""
     if value is None and parameter.default is None:
         return None
+    value = plain(value)  # a record's field may hide a dict method that pydantic or the tool calls
     refusal = f"{tool}() cannot take {parameter.name}={reprlib.repr(value)}"
     try:
         converted = _adapter_for(tool, parameter).validate_python(value, by_name=True)

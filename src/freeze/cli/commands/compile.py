@@ -7,13 +7,13 @@ import typer
 
 import freeze
 from freeze.cli import console, options
-from freeze.cli.tasks import FoundTask, find_task
 from freeze.errors import CompileError
+from freeze.tools.lookup import FoundTask, find_task
 from freeze.trace import Trace
 
 if TYPE_CHECKING:
     from freeze_compiler.findings import Finding
-    from freeze_compiler.report import Report
+    from freeze_compiler.report import NodeSummary, Report
 
 
 def compile(
@@ -25,7 +25,12 @@ def compile(
     out: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Where to write, if not graphs/TASK.")
     ] = None,
-    model: options.ModelName = None,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="A litellm model, to propose rules for decisions, and names."
+        ),
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Turn a task's traces into a graph. It needs no model, and calls no tool."""
@@ -72,11 +77,8 @@ def show(report: "Report") -> None:
     total = console.counted(len(report.reproduced) + len(report.left_out), "trace")
     console.say(f"Wrote {report.folder}, which reproduces {len(report.reproduced)} of {total}.\n")
     console.table(
-        ["node", "kind", "what it does", "writes", "guards"],
-        [
-            [node.name, node.kind, node.summary, ", ".join(node.writes), node.guards]
-            for node in report.nodes
-        ],
+        ["node", "kind", "guards", "what it does"],
+        [[node.name, node.kind, node.guards, _described(node)] for node in report.nodes],
     )
     console.say()
     if not report.decisions:
@@ -99,6 +101,10 @@ def summary(report: "Report") -> dict[str, Any]:
         "decisions": {name: with_hint(finding) for name, finding in report.decisions.items()},
         "findings": [with_hint(finding) for finding in report.findings],
     }
+
+
+def _described(node: "NodeSummary") -> str:
+    return f"{node.summary}\nWrites: {', '.join(node.writes)}" if node.writes else node.summary
 
 
 def _explained(finding: "Finding") -> str:

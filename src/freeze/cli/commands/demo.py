@@ -12,7 +12,7 @@ from freeze.cli import console, options
 from freeze.cli.commands import compile, explore, run, test
 from freeze.cli.example import copy_example
 from freeze.cli.exits import FAILED
-from freeze.cli.tasks import find_task
+from freeze.tools.lookup import find_task
 from freeze.trace import Trace
 
 if TYPE_CHECKING:
@@ -49,6 +49,9 @@ def _perform(report: dict[str, Any]) -> None:
     from freeze.cli.runs import Setup, summary
 
     console.say("A bakery reconciles its suppliers' invoices with a SQLite ledger.")
+    console.say(
+        "Each run posts one invoice, and answers with its variance from what was delivered."
+    )
     found = find_task(_TASK)
 
     _stage("1. Explore", "explore", _TASK, "--replay", _EXPLORE_REPLIES, "--yes")

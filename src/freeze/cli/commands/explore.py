@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-import freeze
 from freeze.cli import console, options
 from freeze.cli.exits import exit_code
-from freeze.cli.tasks import FoundTask, find_task
 from freeze.errors import InputError
 from freeze.tools import Task, Tool
+from freeze.tools.lookup import FoundTask, find_task
 from freeze.trace import Step, Trace
 
 if TYPE_CHECKING:
@@ -69,17 +68,25 @@ def explore_each(
     max_steps: int = 30,
 ) -> Iterator[tuple[Trace, Path]]:
     """Explore each set of inputs, show how it went, and save its trace."""
+    from freeze.agent import Agent, Interrupted
+
     if not yes:
         _require_someone_to_ask(found.task)
     found.traces.mkdir(parents=True, exist_ok=True)  # to fail before a write, rather than after
     confirm = partial(_confirm, yes=yes)
-    agent = freeze.Agent(model=model, max_steps=max_steps, confirm=confirm, on_step=_show_error)
+    agent = Agent(model=model, max_steps=max_steps, confirm=confirm, on_step=_show_error)
     with console.tracked(batch, "Exploring") as pending:
         for inputs in pending:
             console.note(f"Exploring {console.named_values(inputs)}")
             if not isinstance(model, str):
                 model.cue(inputs)
-            trace = agent.run(found.task, inputs)
+            try:
+                trace = agent.run(found.task, inputs)
+            except Interrupted as interrupt:
+                path = interrupt.trace.save(found.traces)
+                console.note(f"\nInterrupted. Any writes stand; the unfinished run is in {path}.")
+                yield interrupt.trace, path
+                raise
             path = trace.save(found.traces)
             outcome = repr(trace.output) if trace.status == "done" else trace.error
             steps = console.counted(len(trace.steps), "step")

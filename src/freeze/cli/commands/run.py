@@ -79,7 +79,7 @@ def jobs_for(
 def run_each(setup: "Setup", jobs: "list[Job]") -> "Iterator[Run]":
     with console.tracked(jobs, "Running") as pending:
         for job in pending:
-            setup.cue(job.inputs)
-            finished = setup.graph.run(job.inputs, key=job.key)
-            setup.show(finished)
-            yield finished
+            started = setup.graph.start(job.inputs, key=job.key)
+            if job.key is None:  # if the process is killed, only the id leads back to this run
+                console.note(f"Started run {started.id}", "dim")
+            yield setup.finish(started)

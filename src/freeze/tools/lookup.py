@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from freeze.errors import DefinitionError
-from freeze.tools import Task
+from freeze.tools.task import Task
 
 
 @dataclass(frozen=True)
