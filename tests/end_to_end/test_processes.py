@@ -1,0 +1,84 @@
+"""What a fresh process loads and reaches for."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+# An audit hook sees every socket that Python code makes, even where a library hides the refusal.
+NO_NETWORK = """
+import sys
+attempts = []
+
+def refuse(event, arguments):
+    if event.startswith("socket.") and event not in ("socket.__new__", "socket.gethostname"):
+        if event == "socket.bind" and arguments[1] == ("::1", 0):
+            raise OSError("refused")  # urllib3 asks whether this machine has IPv6, on import
+        attempts.append(event)
+        raise OSError("The network is cut.")
+
+sys.addaudithook(refuse)
+"""
+
+
+@pytest.fixture
+def python(tmp_path):
+    shutil.copy(Path(__file__).parent / "nursery.py", tmp_path)
+
+    def run(script):
+        done = subprocess.run(
+            [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert (done.returncode, done.stderr) == (0, ""), done.stdout
+        return done.stdout
+
+    return run
+
+
+def test_importing_freeze_loads_only_the_standard_library(python):
+    script = """
+import sys
+before = set(sys.modules)
+import freeze
+freeze.Task("Wait.", [freeze.tool(sys.getrecursionlimit)])
+print({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)
+"""
+    assert python(script) == "{'freeze'}\n"
+
+
+def test_running_a_graph_loads_neither_the_compiler_nor_litellm(python, compiled):
+    script = f"""
+import sys, freeze, nursery
+model = freeze.ScriptedModel(['{{"speed": "express"}}'])
+print(freeze.load({str(compiled)!r}, nursery.task, model).run({{"order_id": "A5"}}).status)
+print(sys.modules.keys() & {{"freeze_compiler", "libcst", "litellm", "networkx", "pytest"}})
+"""
+    assert python(script).split() == ["done", "set()"]
+
+
+def test_importing_compiling_and_testing_try_no_network(python):
+    script = """
+import freeze, nursery, pytest
+freeze.compile(nursery.explore([]), out="graph")
+print(f"exit {pytest.main(['-q', 'graph']):d}, attempts {attempts}")
+import socket
+with pytest.raises(OSError, match="cut"):
+    socket.getaddrinfo("localhost", 0)
+"""
+    printed = python(NO_NETWORK + script)
+    assert printed.endswith("exit 0, attempts []\n")
+    assert "warning" not in printed
+
+
+@pytest.mark.parametrize("mode", ["prepend", "importlib"])
+def test_two_graphs_of_one_name_are_each_tested(python, compiled, tmp_path, mode):
+    for parent in ("good", "broken"):
+        shutil.copytree(compiled, tmp_path / parent / "nursery")
+    nodes = tmp_path / "broken/nursery/nodes.py"
+    nodes.write_text(nodes.read_text().replace("state.order_id", "'A9'"))
+    options = ["-v", "--tb=no", "-rN", f"--import-mode={mode}", "-k", "repeats", "good", "broken"]
+    printed = python(f"import pytest; pytest.main({options}); import nursery; nursery.task")
+    ends = {(line.split("/")[0], line.split()[1]) for line in printed.splitlines() if "::" in line}
+    assert ends == {("good", "PASSED"), ("broken", "FAILED")}
