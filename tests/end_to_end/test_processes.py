@@ -59,17 +59,21 @@ print(sys.modules.keys() & {{"freeze_compiler", "libcst", "litellm", "networkx",
 
 
 def test_importing_compiling_and_testing_try_no_network(python):
+    for script in (
+        "import freeze, nursery; freeze.compile(nursery.explore([]), out='graph')",
+        "import pytest; assert pytest.main(['-q', 'graph']) == 0",
+    ):
+        printed = python(f"{NO_NETWORK}{script}; print('attempts', attempts)")
+        assert printed.endswith("attempts []\n")
+        assert "warning" not in printed
+
+
+def test_the_cut_network_notices_an_attempt_that_is_hushed_up(python):
     script = """
-import freeze, nursery, pytest
-freeze.compile(nursery.explore([]), out="graph")
-print(f"exit {pytest.main(['-q', 'graph']):d}, attempts {attempts}")
-import socket
-with pytest.raises(OSError, match="cut"):
-    socket.getaddrinfo("localhost", 0)
-"""
-    printed = python(NO_NETWORK + script)
-    assert printed.endswith("exit 0, attempts []\n")
-    assert "warning" not in printed
+import contextlib, socket
+with contextlib.suppress(OSError):
+    socket.getaddrinfo(None, 0)"""
+    assert python(f"{NO_NETWORK}{script}\nprint(attempts)") == "['socket.getaddrinfo']\n"
 
 
 @pytest.mark.parametrize("mode", ["prepend", "importlib"])
