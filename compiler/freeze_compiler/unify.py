@@ -44,7 +44,7 @@ def _is_telling(scope: Scope, term: t.Term) -> bool:
 def _origins(scope: Scope, term: Node) -> frozenset[object]:
     """The data and the task's constants that go into a term."""
     fields = (leaves.name_of(one) for one in term.find(t.Item) if isinstance(one.key, t.Const))
-    stated = map(repr, scope.bank.stated_constants(term))
+    stated = scope.bank.stated_constants(term)
     return frozenset(
         {*term.find(t.Input), *(read.tool for read in term.find(t.Read)), *fields, *stated}
     )

@@ -112,14 +112,6 @@ class Wording:
         telling = words(name) - {"id", "date", "datetime", "at", "on", "is", "of", "by", "name"}
         return (telling or words(name)) <= words(within or self._unquoted) and bool(words(name))
 
-    def strictly(self, name: str) -> str:
-        """ "<" or ">" if the task sets an input as a bound that does not itself count, else ""."""
-        cues = {"<": "less than|fewer than|under|below|before", ">": "more than|over|above|after"}
-        bound = rf"(?i)(?<!on or )(?<!no )(?<!not )\b(?:{{}}) \W?\{{{{{re.escape(name)}\}}}}"
-        return next(
-            (sign for sign, cue in cues.items() if re.search(bound.format(cue), self.task)), ""
-        )
-
     def wants_all(self, nouns: frozenset[str]) -> bool:
         """Whether the task asks for every one of some rows rather than for one."""
         plurals = {singular(word) for word in re.findall(r"[a-z]+s\b", self.text.lower())}

@@ -1,12 +1,12 @@
 """An input is held to the values that the runs had, where the program cannot follow another."""
 
 from freeze_compiler.findings import Finding
-from freeze_compiler.guard.accounts import is_judgement
+from freeze_compiler.guard.gaps import is_judgement
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import guard
-from freeze_compiler.search.rows.comparisons import directions
 from freeze_compiler.search.scope import Scope
+from freeze_compiler.search.tests.numbers import directions
 from freeze_compiler.search.values import leaves
 
 

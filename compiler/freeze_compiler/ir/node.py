@@ -1,9 +1,10 @@
-"""What all IR nodes share: they are immutable, compare by structure, and can be walked."""
+"""What all IR nodes share: they are immutable, equal ones are one object, and they can be walked."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+from weakref import WeakValueDictionary
 
 T = TypeVar("T")
 
@@ -13,7 +14,17 @@ def node(cls: type[T]) -> type[T]:
     return dataclass(frozen=True, eq=False)(cls)
 
 
-class Node:
+class _Interned(type):
+    """The search compares and looks up terms millions of times, which identity makes cheap."""
+
+    _nodes: ClassVar[WeakValueDictionary[object, Any]] = WeakValueDictionary()
+
+    def __call__(cls, *parts: Any, **named: Any) -> Any:
+        made = super().__call__(*parts, **named)
+        return cls._nodes.setdefault((cls, made.parts), made)
+
+
+class Node(metaclass=_Interned):
     __match_args__: ClassVar[tuple[str, ...]] = ()
 
     @cached_property
@@ -49,7 +60,8 @@ class Node:
                 return tuple(change(one) if isinstance(one, Node) else one for one in part)
             return change(part) if isinstance(part, Node) else part
 
-        return type(self)(*map(mapped, self.parts)) if self.children else self
+        parts = tuple(map(mapped, self.parts))
+        return self if parts == self.parts else type(self)(*parts)
 
     def rewrite(self, change: Callable[[Any], Any]) -> Any:
         """This node with `change` applied to everything in it, children first."""
@@ -61,14 +73,5 @@ class Node:
             return replacements[self]
         return self.map(lambda child: child.replace(replacements))
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self).__name__, self.parts))
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        if self is other:
-            return True
-        return type(other) is type(self) and self._hash == other._hash and self.parts == other.parts
+    def __deepcopy__(self, memo: object) -> Self:
+        return self

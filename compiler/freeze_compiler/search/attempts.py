@@ -12,8 +12,8 @@ from freeze_compiler.search.bank import Bank
 from freeze_compiler.search.flow.plan import plan
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.groundwork import groundwork
-from freeze_compiler.search.rows.comparisons import directions
 from freeze_compiler.search.scope import Scope
+from freeze_compiler.search.tests.numbers import directions
 from freeze_compiler.search.values import leaves
 from freeze_compiler.tidy import tidy
 from freeze_compiler.unify import unify

@@ -1,7 +1,6 @@
 """What one search knows so far: the reads and the code that it may build on, and their prices."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,7 +44,7 @@ class Bank:
         self.wanted: frozenset[t.Term] = frozenset()  # inputs that an earlier plan left unused
         self.prices: dict[t.Term, float] = {}  # where a term's size says too little
         self.sizes: dict[Node, float] = {}  # the other costs, until reads or code change
-        self.memo: dict[Run, dict[t.Term, Any]] = {run: {} for run in evidence.runs}
+        self.memo: dict[Run, dict[object, Any]] = {run: {} for run in evidence.runs}
         self.steps_left = budget
         names = evidence.runs[0].inputs
         self.inputs = [t.Input(name) for name in names]
@@ -92,23 +91,20 @@ class Bank:
             return size
         return min(size, max(2.5 + size / 5, *(self.cost(one) + 0.1 for one in term.children), 0))
 
-    def stated_constants(self, term: Node) -> Iterator[Any]:
-        """The values from the task's text that a term uses, such as a cap or a rate."""
-        keys = {one.key for one in term.find(t.Item)}
-        labels = {
-            x
-            for one in term.find(t.Apply)
-            if "guards" in str(one.function)
-            for x in one.children[2:]
-        }
-        keys |= {x.value if isinstance(x, t.Keyword) else x for x in labels}  # type: ignore[misc]
-        inside_reads = {part for read in term.find(t.Read) for part in read.nodes}
-        for constant in term.find(t.Const):
-            value = constant.value
-            if constant in keys or constant in inside_reads or value in (0, 1, 2):
-                continue
-            if self.wording.states(value) or (is_number(value) and self.wording.implies(value)):
-                yield value
+    def stated_constants(self, term: Node) -> set[t.Const]:
+        """The values from the task's text that a term computes with, such as a cap or a rate."""
+        match term:
+            case t.Const(value):
+                return (
+                    {term} if value not in (0, 1, 2) and self._constant_cost(value) == 1 else set()
+                )
+            case t.Read():
+                return set()
+            case t.Item(base, t.Const()):
+                return self.stated_constants(base)
+            case t.Apply(t.Global(name), (first, *_)) if name.startswith("freeze.guards."):
+                return self.stated_constants(first)
+        return set().union(*map(self.stated_constants, term.children))
 
     def _constant_cost(self, value: Any) -> float:
         if value is None or isinstance(value, bool | tuple) or value in (0, 1, 2, ""):

@@ -6,8 +6,8 @@ from freeze_compiler.evidence.wording import words
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import convert
 from freeze_compiler.search.reads import Found, usable
-from freeze_compiler.search.rows.comparisons import directions
 from freeze_compiler.search.scope import Missing, Scope
+from freeze_compiler.search.tests.numbers import directions
 from freeze_compiler.search.values import leaves
 
 

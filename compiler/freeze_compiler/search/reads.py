@@ -107,22 +107,17 @@ def rank(scope: Scope, found: Found) -> dict[t.Term, t.Term]:
 
 
 def _is_dead_end(scope: Scope, read: t.Read, found: Found) -> bool:
-    """A search that never found anything, and that its runs went on to word better."""
-    results = scope.known(usable(scope.bank, read))
-    if any(result and not is_refusal(result) for result in results):
-        return False
+    """A search that found nothing for the few runs that made it, which then worded it better."""
     own = [(point.run.reads, call) for (point, call), one in found.items() if one == read]
-    return (
-        all(
-            any(
-                later.tool == call.tool and later.result != call.result
-                for later in calls[calls.index(call) :]
-            )
-            for calls, call in own
+
+    def gave_way(calls: Sequence[Event], call: Event) -> bool:
+        onward = calls[calls.index(call) + 1 :]
+        reworded = any(
+            x.tool == call.tool and not x.epoch and x.arguments != call.arguments for x in onward
         )
-        and len(results) < len(scope.points)
-        and len(own) * 2 < len(scope.points) + 1
-    )
+        return reworded and (not call.result or is_refusal(call.result))
+
+    return 2 * len(own) <= len(scope.points) and all(gave_way(*pair) for pair in own)
 
 
 def _alike(scope: Scope, a: t.Read, b: t.Read) -> bool:
@@ -149,7 +144,18 @@ def _ranked(
         cost = scope.bank.cost(fit.term) - 0.5 * target.resembles(fit.term)
         return 2 * fit.runs + len(fit.hits) / 100 - cost - (0 if fit.exact else 3)
 
-    ranked = sorted(fits(target, proposers), key=merit, reverse=True)
+    ranked: list[Fit] = []
+    for propose in proposers:  # the cheap ones come first, and are mostly enough
+        ranked = sorted((*ranked, *fits(target, [propose])), key=merit, reverse=True)
+        direct = (
+            fit
+            for fit in ranked
+            if not isinstance(fit.term, t.Const) and fit.exact and scope.bank.cost(fit.term) < 3
+        )
+        if len({repr(value).casefold() for fit in direct for _, value in fit.hits}) >= len(
+            {repr(value).casefold() for value in target.values}
+        ):
+            break
     # A tool may be fed its own result, as with an employee's manager, but that is rare.
     return [
         fit.term

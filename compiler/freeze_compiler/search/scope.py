@@ -15,11 +15,16 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import substitute
 from freeze_compiler.ir.interpreter import Interpreter, Unknown, Variables
+from freeze_compiler.ir.library import applied
 from freeze_compiler.search.bank import Bank
 from freeze_compiler.search.code.harvest import EACH, FROM
 
 T = TypeVar("T")
 P = ParamSpec("P")
+
+LAZY = frozenset(
+    {"enumerate", "filter", "items", "iter", "keys", "map", "range", "reversed", "values", "zip"}
+)
 
 
 class Missing(Enum):
@@ -34,7 +39,7 @@ class Point:
     variables: Variables = field(default_factory=dict)
     due: tuple[Event, ...] = ()  # the writes that are still to be explained here
     epoch: int = 0
-    memo: dict[t.Term, Any] = field(default_factory=dict)
+    memo: dict[object, Any] = field(default_factory=dict)
 
     def bind(self, values: Mapping[str, Any]) -> "Point":
         return Point(self.run, self.at, {**self.variables, **values}, self.due, self.epoch)
@@ -61,9 +66,10 @@ class Scope:
     def value(self, term: t.Term, point: Point) -> Any:
         """What a term is at a point, or `Missing`."""
         memo = point.memo if term.free else self.bank.memo[point.run]
-        if term not in memo:
-            memo[term] = self._evaluate(term, point)
-        return memo[term]
+        try:
+            return memo[term]
+        except KeyError:
+            return memo.setdefault(term, self._shared(term, point))
 
     def values(self, term: t.Term) -> list[Any]:
         if term not in self.cache:
@@ -72,7 +78,12 @@ class Scope:
         return vector
 
     def known(self, term: t.Term) -> list[Any]:
-        return [value for value in self.values(term) if not isinstance(value, Missing)]
+        return [value for value in self.values(term) if type(value) is not Missing]
+
+    def first_known(self, term: t.Term) -> Any:
+        """A sample of a term's values, without working them all out."""
+        values = (self.value(term, point) for point in self.points)
+        return next((x for x in values if x is not None and type(x) is not Missing), None)
 
     def only(self, points: Iterable[Point]) -> "Scope":
         return replace(self, points=tuple(points))
@@ -107,6 +118,16 @@ class Scope:
             if self.points and term.free <= self.points[0].variables.keys():
                 yield term
 
+    def _shared(self, term: t.Term, point: Point) -> Any:
+        """Points that give a term's variables the very same values share its value."""
+        if not term.free:
+            return self._evaluate(term, point)
+        given = tuple(point.variables.get(name, Missing.FAILED) for name in sorted(term.free))
+        memo, key = self.bank.memo[point.run], (term, *map(id, given))
+        if key not in memo:
+            memo[key] = self._evaluate(term, point), given  # keeping them keeps their ids theirs
+        return memo[key][0]
+
     def _evaluate(self, term: t.Term, point: Point) -> Any:
         self.bank.steps_left -= 1
         if any(point.variables.get(name) is Missing.UNKNOWN for name in term.free):
@@ -134,6 +155,15 @@ def per_scope(compute: Callable[Concatenate[Scope, P], T]) -> Callable[Concatena
     return cached
 
 
+def _is_worth_keeping(term: t.Term) -> bool:
+    """Not what gives an iterator, which the memo would hold as a list."""
+    if type(term) is t.Comprehension:
+        return term.kind != "generator"
+    return type(term) in (t.Read, t.Item, s.Block) or (
+        type(term) is t.Apply and applied(term) not in LAZY
+    )
+
+
 class _Evaluator(Interpreter):
     """Answers reads from the recordings, and works out each closed term once a run."""
 
@@ -142,16 +172,14 @@ class _Evaluator(Interpreter):
         self._scope, self._point = scope, point
 
     def value(self, term: t.Term, variables: Variables) -> Any:
-        costly = isinstance(term, t.Read | t.Apply | t.Item | s.Block)
-        if term.free or not costly:
+        own = variables is self._point.variables or not term.free
+        if not own or not _is_worth_keeping(term):
             return self.compute(term, variables)
-        memo = self._scope.bank.memo[self._point.run]
-        if isinstance(memo.get(term, Missing.FAILED), Missing):
-            value = self.compute(term, variables)
-            if isinstance(value, Iterator):
-                return value
-            memo[term] = value
-        return memo[term]
+        value = self._scope.value(term, self._point)
+        if value is Missing.UNKNOWN:
+            raise Unknown
+        # A failure is met again, since a `Try` may care what kind it is.
+        return self.compute(term, variables) if value is Missing.FAILED else value
 
     def read(self, tool: str, arguments: dict[str, Any]) -> Any:
         event = self._scope.bank.world.read(self._point.run, tool, arguments)

@@ -179,7 +179,8 @@ class _Lifter:
             found = [
                 x
                 for x in given
-                if x not in bank.code.terms and (not isinstance(x, t.Text) or len(value) > 12)
+                if (x in bank.inputs or x not in bank.code.terms)
+                and (not isinstance(x, t.Text) or len(value) > 12)
             ]
         if found:
             return found[0]

@@ -10,22 +10,18 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import negate
 from freeze_compiler.search.flow import holes
-from freeze_compiler.search.flow.late import late_reads
 from freeze_compiler.search.flow.order import leading
 from freeze_compiler.search.flow.segment import Planner, Segment
+from freeze_compiler.search.flow.subjects import with_subject
 from freeze_compiler.search.rows.conditions import condition
-from freeze_compiler.search.rows.picks import picked, picks
 from freeze_compiler.search.scope import Scope
-from freeze_compiler.search.values import leaves
-from freeze_compiler.search.values.target import Target, fits
 
 NOTHING = "nothing"
 
 
 def branches(scope: Scope, plan: Planner, answers: bool, limit: float) -> Iterator[Segment]:
     """First with arms that hold only what the others lack, then with arms that run to the end."""
-    late = late_reads(scope)
-    scope = _with_subject(late.scope)
+    scope = with_subject(scope, [point.due for point in scope.points])
     firsts = [point.due[0].tool if point.due else NOTHING for point in scope.points]
     own = _exclusive(scope, firsts)
     own = own if any(own) else _optional(scope)
@@ -48,19 +44,7 @@ def branches(scope: Scope, plan: Planner, answers: bool, limit: float) -> Iterat
         options.insert(0 if named else len(options), whole)
     for points, ways, finishing, after in options:
         if body := _fork(scope.only(points), ways, plan, finishing, limit):
-            yield Segment((*late.body, *body), scope.only(after))
-
-
-def _with_subject(scope: Scope) -> Scope:
-    """The scope, knowing the row that the coming writes are about: the way may depend on it."""
-    wanted = [[v for call in p.due[:1] for v in call.arguments.values()] for p in scope.points]
-    target = Target(
-        scope, [[value for value in values if isinstance(value, str)] for values in wanted]
-    )
-    found = [fit for fit in fits(target, [picks]) if not fit.misses and fit.distinct > 1]
-    best = min(found, key=lambda fit: scope.bank.cost(fit.term), default=None)
-    rows = picked(best.term) if best else []
-    return scope.knowing(rows=[row for row in rows if leaves.works(scope, row)])
+            yield Segment(body, scope.only(after))
 
 
 def _exclusive(scope: Scope, firsts: Sequence[str]) -> list[list[Event]]:

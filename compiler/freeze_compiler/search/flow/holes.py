@@ -9,7 +9,7 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, field
 from freeze_compiler.ir.interpreter import Choices
-from freeze_compiler.search.rows.filters import with_lookups
+from freeze_compiler.search.rows.lists import with_lookups
 from freeze_compiler.search.scope import Missing, Scope
 from freeze_compiler.search.values import leaves
 

@@ -15,7 +15,7 @@ from freeze_compiler.ir.node import Node
 from freeze_compiler.prune import changed, prune
 from freeze_compiler.replay import Mismatch, Replayer
 from freeze_compiler.search.code.harvest import writes
-from freeze_compiler.search.flow.loops import list_decision
+from freeze_compiler.search.flow.listed import list_decision
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.scope import Point, Scope
 

@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from freeze_compiler.ir import statements as s
 from freeze_compiler.search.flow.branches import branches
 from freeze_compiler.search.flow.kept import kept_loops
-from freeze_compiler.search.flow.loops import listed_loops, loops
+from freeze_compiler.search.flow.late import late_reads
+from freeze_compiler.search.flow.listed import listed_loops
+from freeze_compiler.search.flow.loops import loops
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.flow.steps import answer, steps
 from freeze_compiler.search.scope import Scope
+
+MAX_LOOPS = 2
 
 
 def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None:
@@ -35,22 +39,25 @@ def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None
 def _segments(scope: Scope, answers: bool, limit: float) -> Iterator[Segment]:
     """The ways to go on, the most telling first."""
     yield from kept_loops(scope, paging=False)
-    yield from loops(scope, plan, limit, filtered=True)
-    stepped = list(steps(scope))
-    alike = (
-        len(
-            {
-                sum(call.tool == point.due[0].tool for call in point.due)
-                for point in scope.points
-                if point.due
-            }
-        )
-        == 1
-    )
-    yield from stepped if alike else ()
-    yield from loops(scope, plan, limit, filtered=False)
-    yield from () if alike else stepped
-    if not stepped:
-        yield from branches(scope, plan, answers, limit)
+    late = late_reads(scope)
+    for segment in _after_reading(late.scope, answers, limit):
+        yield Segment((*late.body, *segment.body), segment.scope)
     yield from kept_loops(scope, paging=True)
     yield from listed_loops(scope, plan, limit)
+
+
+def _after_reading(scope: Scope, answers: bool, limit: float) -> Iterator[Segment]:
+    found = loops(scope)[:MAX_LOOPS]
+    sure = [loop for loop in found if loop.filtered or loop.is_evident]
+    planned = False
+    for segment in filter(None, (loop.planned(plan, limit) for loop in sure)):
+        planned = True
+        yield segment
+    # To take such a loop apart, row by row, would only find chance fits.
+    if (planned or limit < math.inf) and any(loop.is_evident for loop in sure):
+        return
+    stepped = list(steps(scope))
+    yield from stepped
+    yield from filter(None, (loop.planned(plan, limit) for loop in found if loop not in sure))
+    if not stepped:
+        yield from branches(scope, plan, answers, limit)

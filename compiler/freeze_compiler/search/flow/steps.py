@@ -13,6 +13,7 @@ from freeze_compiler.search.flow.late import late_reads
 from freeze_compiler.search.flow.order import leading
 from freeze_compiler.search.flow.reflexes import reflexes
 from freeze_compiler.search.flow.segment import Segment
+from freeze_compiler.search.flow.subjects import with_subject
 from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.values.explain import explain
 from freeze_compiler.search.values.target import Target
@@ -58,8 +59,9 @@ def _is_grouped(scope: Scope, outputs: Sequence[object]) -> bool:
 
 def _step(scope: Scope, calls: Sequence[Event]) -> Segment:
     tool = calls[0].tool
-    late = late_reads(scope)
-    found = solve(late.scope, columns(scope, calls), tool)
+    found = solve(scope, columns(scope, calls), tool)
+    if found.before and (wider := with_subject(scope, [[call] for call in calls])) is not scope:
+        found = solve(wider, columns(scope, calls), tool)
     call, result = t.Call(tool, named(found.terms)), scope.fresh(tool)
     worked_out = [x for x in found.terms.values() if isinstance(x, t.Apply | t.Text)]
     scope.bank.prices |= {term: min(scope.bank.cost(term), 1.5) for term in worked_out}
@@ -70,7 +72,7 @@ def _step(scope: Scope, calls: Sequence[Event]) -> Segment:
     remarks = (site.comment for site in scope.bank.code.sites if site.call.tool == tool)
     # A remark on a judgement is about that run's choice.
     comments = [s.Comment(text) for text in remarks if text and not found.before][:1]
-    body = (*late.body, *found.before, *comments, s.Assign(result, call), *reflex.body)
+    body = (*found.before, *comments, s.Assign(result, call), *reflex.body)
     return Segment(body, reflex.scope)
 
 

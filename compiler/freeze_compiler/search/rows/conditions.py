@@ -3,23 +3,27 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import conjoin, field, negate, some, truth
 from freeze_compiler.ir.library import applied, convert, guard
 from freeze_compiler.search.rows import filters
-from freeze_compiler.search.rows.comparisons import (
-    Test,
-    bits,
-    directions,
-    measure,
-    tests,
-    thresholds,
-)
-from freeze_compiler.search.rows.filters import open_rows
-from freeze_compiler.search.rows.totals import MAX_LISTS, totals
+from freeze_compiler.search.rows.lists import MAX_LISTS, open_rows
+from freeze_compiler.search.rows.totals import totals
 from freeze_compiler.search.scope import Missing, Scope, per_scope
+from freeze_compiler.search.tests import tests
+from freeze_compiler.search.tests.numbers import directions, thresholds
+from freeze_compiler.search.tests.test import Proposal, Test, bits, measure
 from freeze_compiler.search.values import leaves
+
+# A total is compared with a limit only where the task speaks of such a total.
+TOTALS = {
+    "len": r"number of|how many|\bcount|(?:\d+|\}) (?:or \w+ )?(?:\w+ )?\w+s\b",
+    "sum": r"total|\bsum|altogether|combined|add(?:s|ed)? up",
+    "mean": r"average|\bmean",
+}
+TRENDS = "higher|lower|up|down|grew|fell|rose|dropped|increased|decreased"
 
 
 def condition(scope: Scope, wanted: Sequence[bool]) -> tuple[t.Term, float] | None:
@@ -29,89 +33,99 @@ def condition(scope: Scope, wanted: Sequence[bool]) -> tuple[t.Term, float] | No
     if not scope.depth and not scope.bank.wording.conditions:
         candidates = [test for test in candidates if test.written or test.cost < 2]
     candidates = sorted((_excused(scope, test, goal) for test in candidates), key=lambda x: x.cost)
-    found: list[tuple[float, t.Term, bool]] = []
-    for side, spell in ((goal, conjoin), (everything & ~goal, lambda x: negate(conjoin(x)))):
-        for chosen in filters.search(candidates, everything, lambda x: not side & ~x, side.__eq__):  # noqa: B023
-            term = spell([test.term for test in chosen])
-            if term not in [one for _, one, _ in found] and (len(chosen) > 1 or side == goal):
-                found.append((filters.cost(chosen), term, any(test.written for test in chosen)))
+    found: dict[t.Term, filters.Filter] = {}
+    for side in (goal, everything & ~goal):
+        for chosen in filters.search(candidates, everything, partial(_covers, side), side.__eq__):
+            every = conjoin(test.term for test in chosen)
+            found.setdefault(every if side == goal else negate(every), chosen)
     if not found:
         return None
-    (price, best, written), *others = sorted(found, key=lambda entry: entry[0])
-    reads = set(best.find(t.Read))
+    best, *others = sorted(found, key=lambda term: filters.cost(found[term]))
+    price = filters.cost(found[best])
     rivals = [
         truth(term)
-        for cost, term, _ in others
-        if cost <= price + filters.MARGIN / 2 and not written and not _searches_again(term, reads)
+        for term in others
+        if filters.cost(found[term]) <= price + filters.MARGIN / 2
+        if _is_a_rival(found[term], found[best]) and not _searches_again(term, best)
     ]
     if rivals:
-        best = guard("agreed", truth(best), *rivals[:2], on=t.Const("which way to go"))
+        return guard("agreed", truth(best), *rivals[:2], on=t.Const("which way to go")), price
     return best, price
 
 
 @per_scope
 def all_tests(scope: Scope) -> list[Test]:
     """The tests of single values, and those of lists taken as a whole."""
-    made: list[tuple[t.Term, float]] = []
-    limits = [x for x in leaves.numbers(scope) if applied(x) != "parse_percent"]
-    for total in totals(scope) if not scope.bank.exhausted else ():
-        name = next((leaves.name_of(x) for x in total.find(t.Item) if x.free), "")
-        said = {
-            "len": rf"number of|how many|count|(?:\d+|\}}) (?:or \w+ )?(?:\w+ )?\w+s\b",
-            "sum": "total|sum|altogether|combined|add",
-            "mean": "average|mean",
-        }.get(applied(total))
-        if said and re.search(rf"(?i)(?:{said})", scope.bank.wording.text):
-            made += [(term, cost + 0.8) for term, cost in thresholds(scope, total, name, limits)]
-    for series in leaves.collections(scope):
-        made += [(term, 1.5 + scope.bank.cost(series) / 4) for term in _trends(scope, series)]
-    found = [measure(scope, term, cost) for term, cost in made]
+    made = () if scope.bank.exhausted else (*_of_totals(scope), *_of_trends(scope))
+    found = [measure(scope, proposal) for proposal in made]
     return [*tests(scope), *found, *(test.opposite() for test in found)]
 
 
-def _trends(scope: Scope, series: t.Term) -> Iterator[t.Term]:
+def _covers(wanted: int, through: int) -> bool:
+    return not wanted & ~through
+
+
+def _is_a_rival(other: filters.Filter, best: filters.Filter) -> bool:
+    written, stated = any(x.written for x in best), all(x.stated for x in best)
+    return not written and (not stated or all(test.stated for test in other))
+
+
+def _of_totals(scope: Scope) -> Iterator[Proposal]:
+    limits = [one for one in leaves.numbers(scope) if applied(one) != "parse_percent"]
+    for total in totals(scope):
+        if re.search(TOTALS.get(applied(total), "$^"), scope.bank.wording.text, re.IGNORECASE):
+            name = next((leaves.name_of(one) for one in total.find(t.Item) if one.free), "")
+            for proposal in thresholds(scope, total, name, limits):
+                yield replace(proposal, cost=proposal.cost + scope.bank.cost(total) / 5)
+
+
+def _of_trends(scope: Scope) -> Iterator[Proposal]:
     """Whether a series ends more than some percentage above or below where it began."""
     wording = scope.bank.wording
-    if not all(isinstance(x, int | float) for values in scope.known(series) for x in values):
-        return
-    rates = [x for x in leaves.numbers(scope) if applied(x) == "parse_percent"]
+    rates: list[t.Term] = [x for x in leaves.numbers(scope) if applied(x) == "parse_percent"]
     rates += map(t.Const, wording.factors[::3])
-    said = wording.phrases("higher|lower|up|down|grew|fell|rose|dropped|increased|decreased")
-    for direction in (*directions(scope), *map(t.Const, said)):
-        for rate in rates:
-            yield convert("changed_by", field(series, 0), field(series, -1), direction, rate)
+    ways = (*directions(scope), *map(t.Const, wording.phrases(TRENDS)))
+    for series in leaves.collections(scope) if rates else ():
+        if all(isinstance(x, int | float) for values in scope.known(series) for x in values):
+            ends, price = (field(series, 0), field(series, -1)), 1.5 + scope.bank.cost(series) / 4
+            yield from (
+                Proposal(convert("changed_by", *ends, w, r), price) for w in ways for r in rates
+            )
 
 
 def _about_any_row(scope: Scope, goal: int) -> Iterator[Test]:
     for term in leaves.collections(scope)[:MAX_LISTS]:
-        if scope.bank.exhausted or Missing.FAILED in scope.values(term):
-            continue
-        rows = open_rows(scope, term)
-        for holds in (True, False):
-            places = [
-                (mask, bool(goal >> n & 1) == holds)
-                for n, mask in enumerate(rows.masks)
-                if rows.spans[n] is not None
-            ]
-            if len({some_pass for _, some_pass in places}) < 2:
-                continue
-            found = rows.filters(
-                lambda through: all(through & mask for mask, wanted in places if wanted),  # noqa: B023
-                lambda through: all(bool(through & mask) == wanted for mask, wanted in places),  # noqa: B023
-            )
-            for rank, chosen in enumerate(found):
-                needed = filters.cost(tuple(x for x in chosen if x.true != rows.everything))
-                price = 0.5 + scope.bank.cost(term) / 2 + needed * 0.8 + rank / 100
-                test = measure(scope, some(rows.row, term, [x.term for x in chosen]), price)
-                yield test if holds else test.opposite()
+        if not scope.bank.exhausted and Missing.FAILED not in scope.values(term):
+            yield from _where_some_row(scope, term, goal)
+            yield from (test.opposite() for test in _where_some_row(scope, term, ~goal))
+
+
+def _where_some_row(scope: Scope, term: t.Term, goal: int) -> Iterator[Test]:
+    rows = open_rows(scope, term)
+    known = [n for n, span in enumerate(rows.spans) if span is not None]
+    having = [rows.masks[n] for n in known if goal >> n & 1]
+    lacking = [rows.masks[n] for n in known if not goal >> n & 1]
+
+    def viable(through: int) -> bool:
+        return all(through & mask for mask in having)
+
+    def right(through: int) -> bool:
+        return viable(through) and not through & sum(lacking)
+
+    for rank, chosen in enumerate(
+        filters.of_rows(rows, viable, right) if having and lacking else ()
+    ):
+        price = 0.5 + scope.bank.cost(term) / 2 + 0.8 * filters.cost(chosen, rows.everything)
+        found = some(rows.row, term, [test.term for test in chosen])
+        yield measure(scope, Proposal(found, price + rank / 100))
 
 
 def _excused(scope: Scope, test: Test, goal: int) -> Test:
     """A run that made a like search with other arguments neither supports nor refutes a test."""
-    tools = {read.tool for read in test.term.find(t.Read)}
-    unknown = ~(test.true | test.false) & ((1 << len(scope.points)) - 1)
-    if not unknown or test.term.free or not (test.true and test.false):
+    everywhere = (test.true | test.false).bit_count() == len(scope.points)
+    if everywhere or test.term.free or not (test.true and test.false):
         return test
+    tools = {read.tool for read in test.term.find(t.Read)}
     excused = bits(
         value is Missing.UNKNOWN and any(call.tool in tools for call in point.run.reads)
         for point, value in zip(scope.points, scope.values(test.term), strict=True)
@@ -120,6 +134,6 @@ def _excused(scope: Scope, test: Test, goal: int) -> Test:
     return replace(test, true=true, false=false, cost=test.cost + 0.25 * excused.bit_count())
 
 
-def _searches_again(term: t.Term, reads: set[t.Read]) -> bool:
-    tools = {read.tool for read in reads}
-    return any(read.tool in tools and read not in reads for read in term.find(t.Read))
+def _searches_again(term: t.Term, best: t.Term) -> bool:
+    tools = {read.tool for read in best.find(t.Read)}
+    return any(read.tool in tools and read not in best.nodes for read in term.find(t.Read))

@@ -1,22 +1,25 @@
 """A value that belongs to one row of a list: the only, first, last, least or greatest that passes."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import product
 from typing import Any
 
+from freeze_compiler.evidence.comparisons import extreme
 from freeze_compiler.evidence.matching import is_number, same
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import field, function, substitute
 from freeze_compiler.ir.library import applied, guard
 from freeze_compiler.search.rows import filters
-from freeze_compiler.search.rows.filters import Filter, Rows, open_rows
+from freeze_compiler.search.rows.filters import Filter
+from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
 from freeze_compiler.search.scope import Missing, Scope, per_scope
 from freeze_compiler.search.values import leaves, times
 from freeze_compiler.search.values.target import Target
 
 PICKS = frozenset({"only", "first", "last", "least", "greatest"})
-MAX_LISTS = 8
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ def pick(scope: Scope, term: t.Term, wanted: tuple[tuple[int, ...] | None, ...])
     ]
     if not places or not all(goal for _, goal in places):
         return None
-    kept = sum(goal for _, goal in places)
+    goals = sum(goal for _, goal in places)
+    kept = goals if goals.bit_count() == len(places) else None
 
     def viable(through: int) -> bool:
         return all(through & goal for _, goal in places)
@@ -76,11 +80,8 @@ def pick(scope: Scope, term: t.Term, wanted: tuple[tuple[int, ...] | None, ...])
                 goal & choose([n for n in span if through >> n & 1]) for span, goal in places
             )
 
-        if options := rows.filters(
-            viable, right, kept if kept.bit_count() == len(places) else None
-        ):
-            needed = filters.cost(tuple(x for x in options[0] if x.true != rows.everything))
-            found.append((rule.cost + needed, rule, options))
+        if options := filters.of_rows(rows, viable, right, kept):
+            found.append((rule.cost + filters.cost(options[0], rows.everything), rule, options))
             found.sort(key=lambda entry: entry[0])
     return _term(rows, found) if found else None
 
@@ -108,37 +109,36 @@ def _term(rows: Rows, found: list[tuple[float, Rule, list[Filter]]]) -> t.Term:
 
 
 def _rules(rows: Rows) -> list[Rule]:
-    inner, bank = rows.inner, rows.inner.bank
-    fields = [
-        x for x in leaves.scalars(inner) if rows.row.name in x.free and leaves.works(inner, x)
-    ]
-    dated = [
-        x
-        for x in fields
-        if all(isinstance(v, date) or times.ISO.fullmatch(str(v)) for v in inner.known(x))
-    ]
-    order = bank.wording.order if dated else ""
-    rules = [Rule("only", 1.6 if order else 0.3), Rule("first", 1.5), Rule("last", 2.2)]
-    written = [
-        key for piece in bank.code.keys for key in inner.fill(piece) if rows.row.name in key.free
-    ]
-    numeric = [x for x in leaves.numbers(inner) if rows.row.name in x.free]
-    for key in dict.fromkeys((*written, *dated, *numeric)):
-        name = leaves.name_of(key)
-        if leaves.is_identifier(name) or not leaves.works(inner, key) or None in inner.known(key):
-            continue
-        for rule, cue in (("least", "earliest"), ("greatest", "latest")):
-            price = 1.8 if bank.wording.mentions(name) else 2.8
-            if key in dated:
-                price = (
-                    0.3 if order == cue else 3.0 if order else 2.0
-                ) - 0.1 * bank.wording.mentions(name)
-            if key in written:
-                price = (
-                    min(price, 1.0) - 0.1 + (2 if key in dated and order not in ("", cue) else 0)
-                )
-            rules.append(Rule(rule, price, key))
+    """The ways to pick, each the cheaper the more the task or an agent's code speaks for it."""
+    inner, wording = rows.inner, rows.inner.bank.wording
+
+    def own(terms: Iterable[t.Term]) -> list[t.Term]:
+        keys = (key for key in terms if rows.row.name in key.free and leaves.works(inner, key))
+        return [key for key in keys if None not in inner.known(key)]
+
+    dated = [key for key in own(leaves.scalars(inner)) if all(map(_is_a_time, inner.known(key)))]
+    written = own(key for piece in inner.bank.code.keys for key in inner.fill(piece))
+    numeric = [x for x in own(leaves.numbers(inner)) if not leaves.is_identifier(leaves.name_of(x))]
+    asked = {key: extreme(wording, leaves.name_of(key)) for key in numeric}
+    order = {"earliest": "least", "latest": "greatest"}.get(wording.order) if dated else None
+    ranked = order or any(asked.values()) or (numeric and extreme(wording))
+    rules = [Rule("only", 1.6 if ranked else 0.3), Rule("first", 1.5), Rule("last", 2.2)]
+    for key, name in product(dict.fromkeys((*written, *dated, *numeric)), ("least", "greatest")):
+        mentioned = wording.mentions(leaves.name_of(key))
+        wanted = order if key in dated else asked.get(key)
+        price = (
+            0.3 if wanted == name else 3.0 if wanted else 1.9 if mentioned or key in dated else 2.8
+        )
+        if key in written and not wanted:
+            price = 0.9 + 0.6 * (extreme(wording) not in ("", name))
+        rules.append(Rule(name, price - 0.1 * (mentioned + (key in written)), key))
     return sorted(rules, key=lambda rule: rule.cost)
+
+
+def _is_a_time(value: Any) -> bool:
+    return isinstance(value, date) or bool(
+        re.fullmatch(rf"{times.ISO.pattern}|\d\d:\d\d", str(value))
+    )
 
 
 def _chooser(rows: Rows, rule: Rule) -> Callable[[list[int]], int]:

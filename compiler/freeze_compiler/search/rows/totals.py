@@ -1,6 +1,7 @@
 """A value made from many rows: a count, a sum, an extreme or a list."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 from freeze_compiler.evidence.matching import Number, is_number, same
@@ -8,13 +9,13 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, field
 from freeze_compiler.ir.library import apply, guard
 from freeze_compiler.search.rows import filters
-from freeze_compiler.search.rows.comparisons import bits
-from freeze_compiler.search.rows.filters import Filter, Rows, open_rows
+from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
 from freeze_compiler.search.scope import Scope, per_scope
+from freeze_compiler.search.tests.test import bits
 from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.target import Target
 
-MAX_LISTS = 6
+ONE = t.Const(1)
 
 
 @per_scope
@@ -24,106 +25,87 @@ def totals(scope: Scope) -> list[t.Term]:
     row = t.Var("_total")
     for rows in leaves.collections(scope)[:MAX_LISTS]:
         sample = next(value[0] for value in scope.known(rows) if value)
-        keys = (
-            [k for k, v in sample.items() if is_number(v) and not leaves.is_identifier(str(k))]
-            if isinstance(sample, dict)
-            else []
-        )
-        parts = [row] if is_number(sample) else [field(row, key) for key in keys]
-        products = [t.Binary("*", a, b) for n, a in enumerate(parts[:4]) for b in parts[n + 1 : 4]]
+        parts: list[t.Term] = [row] if is_number(sample) else []
+        for key, value in sample.items() if isinstance(sample, dict) else ():
+            parts += (
+                [field(row, key)] if is_number(value) and not leaves.is_identifier(str(key)) else []
+            )
+        products = [t.Binary("*", *pair) for pair in combinations(parts[:4], 2)]
         made = [apply("len", rows)]
+        made += [apply("sum", each(x, row, rows, kind="generator")) for x in (*parts, *products)]
         made += [
-            apply("sum", each(part, row, rows, kind="generator")) for part in (*parts, *products)
+            apply(f, each(x, row, rows)) for x in parts for f in ("max", "min", "statistics.mean")
         ]
-        made += [
-            apply(name, each(part, row, rows))
-            for part in parts
-            for name in ("max", "min", "statistics.mean")
-        ]
-        for rank, term in enumerate(made):
-            scope.bank.prices[term] = scope.bank.cost(rows) + 1.2 + rank / 20
+        scope.bank.prices |= {x: scope.bank.cost(rows) + 1.2 + n / 20 for n, x in enumerate(made)}
         found += made
     return found
 
 
 def filtered_totals(target: Target) -> Iterator[t.Term]:
-    if not target.is_of(Number) or len(target.values) < 2:
+    """A count or a sum of the rows that pass a filter, which may be one that all rows passed."""
+    if not target.is_of(Number):
         return
+    bank = target.scope.bank
     for term in leaves.collections(target.scope)[:MAX_LISTS]:
         rows = open_rows(target.scope, term)
         parts = [x for x in leaves.numbers(rows.inner) if rows.row.name in x.free]
-        for part in (t.Const(1), *parts):
-            amounts = rows.inner.values(part)
-            if not all(map(is_number, amounts)):
-                continue
-            places = [
-                (span, values)
-                for span, values in zip(rows.spans, target.wanted, strict=True)
-                if span is not None and values
-            ]
-
-            def right(
-                through: int, amounts: list[Any] = amounts, places: list[Any] = places
-            ) -> bool:
-                sums = (
-                    (sum(amounts[n] for n in span if through >> n & 1), values)
-                    for span, values in places
-                )
-                return all(
-                    any(abs(float(total) - float(v)) < 0.006 for v in values)
-                    for total, values in sums
-                )
-
-            for chosen in rows.filters(bool, right)[:1]:
-                total = apply("len", rows.select(chosen))
-                if part != t.Const(1):
-                    total = apply(
-                        "sum", each(part, rows.row, term, [x.term for x in chosen], "generator")
-                    )
+        named = [x for x in parts if bank.wording.mentions(leaves.name_of(x))]
+        for part in (ONE, *parts, *(t.Binary("*", *pair) for pair in combinations(named[:4], 2))):
+            found = _summing(rows, part, target)
+            if found and (len(target.values) > 1 or filters.cost(found[0], rows.everything) < 2.5):
+                source = selected(rows, found)
+                total = apply("sum", each(part, rows.row, source, kind="generator"))
+                total = apply("len", source) if part == ONE else total
                 total = total if target.is_of(int) else apply("round", total, t.Const(2))
-                target.scope.bank.prices[total] = (
-                    target.scope.bank.cost(term) + 1.5 + filters.cost(chosen)
-                )
+                price = filters.cost(found[0], rows.everything) + 0.5 * (part not in (ONE, *named))
+                bank.prices[total] = bank.cost(term) + 1.0 + price
                 yield total
 
 
 def listings(target: Target) -> Iterator[t.Term]:
     if not target.is_of(list | tuple) or not any(target.values):
         return
+    bank = target.scope.bank
+    in_order = bool(bank.wording.phrases(r"sort\w*|alphabetical\w*|ascending"))
     for term in leaves.collections(target.scope)[:MAX_LISTS]:
         rows = open_rows(target.scope, term)
         for part in (*leaves.data(rows.inner), *leaves.written(rows.inner)):
-            if rows.row.name in part.free and (goal := _listed(rows, part, target)):
-                for chosen in selection(rows, goal)[:1]:
-                    listing = each(part, rows.row, term, [test.term for test in chosen])
-                    price = target.scope.bank.cost(term) + 1 + filters.cost(chosen) / 2
-                    ordered = apply("sorted", listing)
-                    asked = (
-                        "sort" in target.scope.bank.wording.text
-                        or "alphabetical" in target.scope.bank.wording.text
-                    )
-                    target.scope.bank.prices |= {
-                        listing: price,
-                        ordered: price + (-0.5 if asked else 2),
-                    }
-                    yield from (listing, ordered)
+            wanted = _listed(rows, part, target) if rows.row.name in part.free else 0
+            if found := wanted and filters.selection(rows, wanted):
+                listing = each(part, rows.row, selected(rows, found))
+                price = bank.cost(term) + 1 + filters.cost(found[0], rows.everything) / 2
+                ordered = apply("sorted", listing)
+                bank.prices[ordered] = price + (-1.5 if in_order else 2)
+                bank.prices.setdefault(listing, price)
+                yield from (listing, ordered)
 
 
-def selection(rows: Rows, wanted: int) -> list[Filter]:
-    """The filters that let through just these rows: the best, then its rivals."""
-    return rows.filters(
-        lambda through: not wanted & ~through, lambda through: through == wanted, wanted
-    )
-
-
-def selected(rows: Rows, found: list[Filter]) -> t.Term:
+def selected(rows: Rows, found: list[filters.Filter]) -> t.Term:
+    """The rows that pass the best filter, as long as its rivals let through the same."""
     best, *rivals = map(rows.select, found)
     return guard("agreed", best, *rivals, on=t.Const(f"which {rows.noun}s")) if rivals else best
 
 
+def _summing(rows: Rows, part: t.Term, target: Target) -> list[filters.Filter]:
+    amounts = rows.inner.values(part)
+    if not all(map(is_number, amounts)):
+        return []
+    pairs = zip(rows.spans, target.wanted, strict=True)
+    places = [(span, values) for span, values in pairs if span is not None and values]
+
+    def right(through: int) -> bool:
+        for span, values in places:
+            total = float(sum(amounts[n] for n in span if through >> n & 1))
+            if all(abs(total - float(value)) > 0.006 for value in values):
+                return False
+        return True
+
+    return filters.of_rows(rows, bool, right) if places else []
+
+
 def _listed(rows: Rows, part: t.Term, target: Target) -> int:
     """The rows whose part is in the wanted lists, or 0 if those hold anything else."""
-    values = rows.inner.values(part)
+    values: list[Any] = rows.inner.values(part)
     flags = [False] * len(values)
     for span, wanted in zip(rows.spans, target.wanted, strict=True):
         for item in wanted[0] if wanted and span is not None else ():

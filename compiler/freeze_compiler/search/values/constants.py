@@ -35,6 +35,8 @@ def _credible(target: Target, value: Any, runs: set[Run]) -> bool:
         return False
     if target.tool and isinstance(value, str) and wording.documents(value, target.tool):
         return True
+    if not target.tool and is_number(value) and value:  # an answer that counts something
+        return False
     if value is None or isinstance(value, bool) or value in (0, 1, "", [], {}):
         return len(runs) > 1 or not target.tool
     if isinstance(value, str) and not re.search(r"[\d@]", value):

@@ -18,8 +18,8 @@ from freeze_compiler.search.values.target import Fit, Target, fits
 from freeze_compiler.search.values.templates import templates
 from freeze_compiler.search.values.times import times
 
-LIKELY = (constants, copies, options, times, templates, picks, tables, listings)
-FURTHER = (patterns, arithmetic, filtered_totals, choices)
+LIKELY = (constants, copies, options, times, templates, picks, tables, listings, filtered_totals)
+FURTHER = (patterns, arithmetic, choices)
 MARGIN = 1.2  # a term this close in price to the best is its equal
 GOOD_ENOUGH = 4.0
 
@@ -63,7 +63,7 @@ def price(target: Target, fit: Fit) -> float:
     ):
         cost += 2.5
     if applied(term) in ("min", "max") or isinstance(term, t.Choice) or term in bank.code.terms:
-        cost -= 2 * len(set(map(repr, bank.stated_constants(term))))  # a cap that no run reached
+        cost -= 2 * len(bank.stated_constants(term))  # a cap that no run reached
     cost -= 1.5 * len(bank.wanted.intersection(term.nodes))
     if any(
         term == one.value for read in bank.reads for x in read.find(t.Read) for one in x.arguments

@@ -57,7 +57,10 @@ def collections(scope: Scope) -> list[t.Term]:
     """The lists at hand, cheapest first."""
     lists = of_type(scope, list, with_code=True)
     found = (term for term in lists if not isinstance(term, t.Display) and any(scope.known(term)))
-    return sorted(found, key=scope.bank.cost)
+    return sorted(
+        found,
+        key=lambda term: scope.bank.cost(term) - 5 * len(scope.known(term)) / len(scope.points),
+    )
 
 
 @per_scope

@@ -31,7 +31,9 @@ def templates(target: Target) -> Iterator[t.Term]:
     if not target.is_of(str):
         return
     yield from _quoted(target.scope)
-    support = {slot: count for slot in _slots(target.scope) if (count := _support(target, slot))}
+    dated = any(re.search(r"\d|day", value) for value in target.values)
+    slots = _slots(target.scope, dated)
+    support = {slot: count for slot in slots if (count := _support(target, slot))}
     for point, text in target.seeds:
         for least in sorted(set(support.values()), reverse=True)[:3]:
             ranked = sorted(
@@ -58,12 +60,20 @@ def _quoted(scope: Scope) -> Iterator[t.Term]:
 
 
 @per_scope
-def _slots(scope: Scope) -> list[t.Slot]:
+def _slots(scope: Scope, dated: bool) -> list[t.Slot]:
     found = []
     lengths = [apply("len", rows) for rows in leaves.collections(scope)[:6]]
-    for term in (*leaves.scalars(scope, with_code=True), *temporal(scope), *lengths):
-        sample = next((value for value in scope.known(term) if value is not None), None)
-        fixed = len(scope.points) > 1 and not leaves.varies(scope, term)
+    for term in (
+        *leaves.scalars(scope, with_code=True),
+        *(temporal(scope) if dated else ()),
+        *lengths,
+    ):
+        sample = scope.first_known(term)
+        fixed = (
+            isinstance(sample, str | int | float)
+            and len(scope.points) > 1
+            and not leaves.varies(scope, term)
+        )
         if isinstance(term, t.Text) or (
             fixed and not isinstance(term, t.Input) and not is_dated(sample)
         ):

@@ -15,7 +15,8 @@ from freeze_compiler.search.values.target import Target
 UNITS = ("minute", "hour", "day", "week")
 ONE_DAY = apply("datetime.timedelta", days=t.Const(1))
 DATELIKE = re.compile(
-    r"(?i)\d.*\d{3}|\d{4}.*\d|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun|to|yes|in \w|last|next|this|q\d)|ago$"
+    r"(?i)\d[-/.]\d+[-/.]\d|^\d{4}-\d\d$|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed"
+    r"|thu|fri|sat|sun|today|tomorrow|yesterday|last|next|this|q\d)|^in |ago$"
 )
 ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
 
@@ -33,7 +34,14 @@ def times(target: Target) -> Iterator[t.Term]:
 
 @per_scope
 def temporal(scope: Scope) -> list[t.Term]:
-    return [*days(scope), *moments(scope), *clocks(scope), *spans(scope), *shifted(scope)]
+    return [
+        *days(scope),
+        *moments(scope),
+        *clocks(scope),
+        *spans(scope),
+        *shifted(scope),
+        *nudged(scope),
+    ]
 
 
 @per_scope
@@ -46,7 +54,7 @@ def days(scope: Scope) -> list[t.Term]:
     texts += map(t.Const, bank.wording.phrases(relative)) if near else ()
     texts += map(t.Const, bank.wording.phrases(r"\d{4}-\d\d-\d\d"))
     for text in (*filter(None, [bank.today]), *texts):
-        if text in found or not any(DATELIKE.search(value or "") for value in scope.known(text)):
+        if text in found or not all(DATELIKE.search(value) for value in scope.known(text) if value):
             continue
         readings = [
             [convert("parse_date", text)],
@@ -118,11 +126,15 @@ def shifted(scope: Scope) -> list[t.Term]:
         whole_days = all(value and not value.seconds for value in scope.known(span))
         for start in (*moments(scope), *(days(scope) if whole_days else ())):
             found += [t.Binary(sign, start, span) for sign in "+-"]
-    for day in filter(_is_given, days(scope)):  # a bound made inclusive or exclusive
-        for sign in "+-":
-            found.append(term := t.Binary(sign, day, ONE_DAY))
-            scope.bank.prices.setdefault(term, scope.bank.cost(day) + 4)
     return found
+
+
+@per_scope
+def nudged(scope: Scope) -> list[t.Term]:
+    """The day before or after a given one: a bound made inclusive or exclusive."""
+    found = [t.Binary(sign, day, ONE_DAY) for day in days(scope) if _is_given(day) for sign in "+-"]
+    scope.bank.prices |= {term: scope.bank.cost(term.left) + 4 for term in found}
+    return list(found)
 
 
 @per_scope

@@ -1,0 +1,75 @@
+"""Which row of a list a write is about."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from freeze_compiler.evidence.events import Event
+from freeze_compiler.evidence.matching import same
+from freeze_compiler.ir import terms as t
+from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
+from freeze_compiler.search.rows.picks import pick
+from freeze_compiler.search.scope import Scope, per_scope
+from freeze_compiler.search.values import leaves
+
+
+def deal(rows: Rows, due: Sequence[Event], span: range | None) -> dict[Event, int]:
+    """Each write's row: the one whose values, or whose earlier writes' results, it uses."""
+    owners: dict[Event, int] = {}
+    for call in due if span else ():
+        scores = dict.fromkeys(span or (), 0.0)
+        for mark in _marks(rows.inner, rows.row):
+            values = rows.inner.values(mark)
+            using = [n for n in scores if _uses(call, values[n])]
+            if len(using) < len(scores) or (len(scores) == 1 and leaves.varies(rows.inner, mark)):
+                scores |= {n: scores[n] + 1 / len(using) for n in using}
+        for earlier, n in owners.items():
+            unique = sum(same(other.result, earlier.result) for other in due) == 1
+            scores[n] += 2 * (unique and _uses(call, earlier.result))
+        taken = {n for earlier, n in owners.items() if earlier.tool == call.tool}
+        best = max(scores, key=lambda n: (scores[n], n not in taken))  # noqa: B023
+        if scores[best]:
+            owners[call] = best
+    return owners
+
+
+def with_subject(scope: Scope, calls: Sequence[Sequence[Event]]) -> Scope:
+    """The scope, knowing the row that each point's first call is about, if one rule picks it."""
+    found = []
+    lists = [x for x in leaves.collections(scope) if any(x.find(t.Read))][:MAX_LISTS]
+    for term in lists if not scope.bank.exhausted else ():
+        if is_looped_over(scope, term):
+            continue
+        rows = open_rows(scope, term)
+        wanted: list[tuple[int, ...] | None] = []
+        for here, span in zip(calls, rows.spans, strict=True):
+            owners = deal(rows, here[:1], span).values()
+            wanted.append(
+                tuple(n - span.start for n in owners) if here and span is not None else None
+            )
+        if () not in wanted and (row := pick(scope, term, tuple(wanted))):
+            found += [row] if leaves.works(scope, row) else []
+    return scope.knowing(rows=sorted(found, key=scope.bank.cost)[:1])
+
+
+def is_looped_over(scope: Scope, term: t.Term) -> bool:
+    """Whether a list holds the row of a loop around this place."""
+    pairs = zip(scope.points, scope.values(term), strict=True)
+    lists = [(point, rows) for point, rows in pairs if isinstance(rows, list)]
+    looping = (row for row in scope.rows if isinstance(row, t.Var))
+    return any(scope.value(row, point) in rows for row in looping for point, rows in lists)
+
+
+@per_scope
+def _marks(inner: Scope, row: t.Var) -> list[t.Term]:
+    own = (leaf for leaf in leaves.scalars(inner) if row.name in leaf.free)
+    return [leaf for leaf in own if not leaves.holds(inner, leaf, bool)]
+
+
+def _uses(call: Event, value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(_uses(call, v) for key, v in value.items() if leaves.is_identifier(str(key)))
+    inside = isinstance(value, str) and len(value) > 3
+    return value is not None and any(
+        same(given, value, loosely=True) or (inside and isinstance(given, str) and value in given)
+        for given in call.arguments.values()
+    )
