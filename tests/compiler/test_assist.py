@@ -44,9 +44,9 @@ class Depot:
         """Send a parcel off."""
         self.done.append((code, "shipped"))
 
-    def traces(self, task=TASK, deed=lambda code: ("label", {"mark": check_digit(code)})):
+    def traces(self, task=TASK, deed=lambda x: ("label", {"mark": check_digit(x)}), on=RECORDED):
         found = []
-        for code in RECORDED:
+        for code in on:
             tool, arguments = deed(code)
             calls = [
                 Call("get_parcel", {"code": code}, self.get_parcel(code)),
@@ -170,6 +170,23 @@ def test_a_rule_can_choose_a_branch(compiled):
     assert codes(report) == ["model-written"]
     assert depot.run(report, "P-new").status == "done"
     assert depot.done == [("P-new", "shipped")]
+
+
+def test_a_value_is_worked_out_only_on_the_way_that_needs_it(compiled):
+    depot = Depot(serial=PARCELS | {f"P-{n}": str(n * 7919) for n in range(11, 20)})
+    serials = depot.columns["serial"]
+
+    def deed(code):
+        total = sum(map(int, serials[code]))
+        return ("hold", {}) if int(serials[code]) % 3 == 0 else ("label", {"mark": total % 10})
+
+    task = f"{TASK} But if its serial can be shared out evenly in thirds, hold it instead."
+    traces = depot.traces(task, deed, [f"P-{n}" for n in range(11, 20)])
+    action = "return 'label' if int(parcel['serial']) % 3 else 'hold'"
+    reply = f"{function(action, name='action_by_rule')}\n{function(RULE)}"
+    assert codes(report := compiled(traces, Listening(reply))) == ["model-written"]
+    assert [depot.run(report, code).status for code in ("P-ab", "P-new")] == ["done", "done"]
+    assert depot.done == [("P-ab", "held"), ("P-new", 4)]
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from freeze_compiler.schedule import schedule
 
 # Not free text, nor a list from what the model knows, nor a gate before a way that no run took.
 _REPLACEABLE = frozenset({"open-value", "open-row", "open-branch"})
+_UNCOVERED = s.Stop("a case that the model-written rule does not cover")
 _MOST_CHARACTERS = 20_000  # of examples in a prompt
 
 _PROMPT = """\
@@ -148,34 +149,43 @@ def _in_place_of(
     computed: list[s.Statement] = []
     uses: dict[Node, Node] = {}
     for field, rule in rules.items():
-        term = _refusing(field, applied_to(rule, arguments, frozenset(taken)))
-        if not field.ways:  # else it is worked out only on the ways that need it
-            taken.add(name := first_free([snake(field.name)], {*taken, *arguments}))
-            computed.append(s.Assign(t.Var(name), term))
-            term = t.Var(name)
-        uses[t.Attr(decision.target, field.name)] = term
+        value = applied_to(rule, arguments, frozenset(taken))
+        own = {one.name for one in value.find(t.Var)}
+        result = t.Var(first_free([snake(field.name)], {*taken, *own, *arguments}))
+        taken.add(result.name)
+        steps = _settling(field, result, value)
+        if field.ways:  # worked out only on the ways that need it
+            late = s.Block(f"settle_{result.name}", (*steps, s.Return(result)))
+            uses[t.Attr(decision.target, field.name)] = late if steps[1:] else _stopping(value)
+        else:
+            computed += steps
+            uses[t.Attr(decision.target, field.name)] = result
     return _spliced(body, decision, tuple(computed), uses)
 
 
-def _refusing(field: s.Field, value: t.Term) -> t.Term:
-    """A rule's value, but a stop wherever the decision would have said "none of these"."""
-    result, stop = (
-        t.Var("_ruled"),
-        s.Stop(f"the rule for the {field.name} does not cover this case"),
-    )
-    if isinstance(value, s.Block):
-        value = value.replace({s.Return(t.Const(None)): stop})
+def _settling(field: s.Field, result: t.Var, value: t.Term) -> s.Body:
+    """Set the result, but stop wherever the decision would have said "none of these"."""
+    assign = s.Assign(result, _stopping(value))
     listed = field.options.value if isinstance(field.options, t.Const) else ()
-    outcomes = list(_outcomes(value))
+    outcomes = list(_outcomes(assign.value))
     if all(isinstance(one, t.Const) and one.value in listed for one in outcomes):
-        return value
-    uncovered: t.Term = t.Binary("is", result, t.Const(None))
+        return (assign,)
     if field.options and not field.many:
-        uncovered = t.Binary("not in", result, field.options)
-    elif not any(map(_may_be_none, outcomes)):
-        return value
-    steps = (s.Assign(result, value), s.If(uncovered, (stop,)), s.Return(result))
-    return s.Block(f"covered_{snake(field.name)}", steps)
+        return assign, s.If(t.Binary("not in", result, field.options), (_UNCOVERED,))
+    if any(map(_may_be_none, outcomes)):
+        return assign, s.If(t.Binary("is", result, t.Const(None)), (_UNCOVERED,))
+    return (assign,)
+
+
+def _stopping(value: t.Term) -> t.Term:
+    """A rule that stops the run in place of returning None. Its own helpers still may return it."""
+
+    def stop(statement: Node) -> Node:
+        if statement == s.Return(t.Const(None)):
+            return _UNCOVERED
+        return statement.map(stop) if isinstance(statement, s.Statement) else statement
+
+    return value.map(stop) if isinstance(value, s.Block) else value
 
 
 def _outcomes(term: t.Term) -> Iterator[t.Term]:
