@@ -1,8 +1,9 @@
 """Time the compile of each family, as a ratio to the time of `import langgraph.graph`.
 
 Each timing is made in a fresh process, the two kinds in turn, and the least of the repeats counts.
-Recording the runs and loading their traces are not timed. The exit status is 1 if a target is
-missed: the median ratio is to be at most 2, and the greatest at most 10.
+Both use cached bytecode, as an installed package does. Recording the runs and loading their traces
+are not timed. The exit status is 1 if a target is missed: the median ratio is to be at most 2, and
+the greatest at most 10.
 
 A folder of families holds SUITE/FAMILY.py, as tests/families does. Or it holds a score.py whose
 `record(family, case)` gives the trace of each case under "train" in its families/SUITE/FAMILY.json.
@@ -10,12 +11,14 @@ A folder of families holds SUITE/FAMILY.py, as tests/families does. Or it holds 
 
 import argparse
 import json
+import os
 import runpy
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -104,11 +107,24 @@ def main() -> None:
     if unknown := set(options.only).difference(*labels.values()):
         parser.error(f"no {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
 
+    with tempfile.TemporaryDirectory() as bytecode:
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = bytecode
+        wanted = set(options.only)
+        chosen = {name: known[name] for name in known if not wanted or labels[name] & wanted}
+        with suppress(RuntimeError):  # a failure is reported when the family's turn comes
+            measure(next(iter(chosen.values())), repeats=1)  # fills the cache
+        met = report(chosen, options.repeats)
+    raise SystemExit(not met)
+
+
+def report(chosen: dict[str, Recorder], repeats: int) -> bool:
+    """Measure and print. Whether every family compiled, and within the targets."""
     print(f"{'':<44}{'baseline':>10}{'compile':>10}{'ratio':>8}{'without imports':>17}")
     ratios, bare, failed = {}, {}, False
-    for name in (name for name in known if not options.only or labels[name] & set(options.only)):
+    for name, record in chosen.items():
         try:
-            baseline, whole, imports = measure(known[name], options.repeats)
+            baseline, whole, imports = measure(record, repeats)
         except RuntimeError as error:
             print(f"{name:<44}failed: {error}", flush=True)
             failed = True
@@ -117,7 +133,7 @@ def main() -> None:
         cells = f"{baseline:>9.2f}s{whole:>9.2f}s{ratios[name]:>8.2f}{bare[name]:>17.2f}"
         print(f"{name:<44}{cells}", flush=True)
     if not ratios:
-        raise SystemExit(1)
+        return False
 
     median, slowest = statistics.median(ratios.values()), max(ratios, key=ratios.__getitem__)
     print("\nCounting the compiler's own imports:")
@@ -127,7 +143,7 @@ def main() -> None:
         f"Without `import freeze_compiler`: median {statistics.median(bare.values()):.2f}, "
         f"slowest {max(bare.values()):.2f}"
     )
-    raise SystemExit(failed or median > MEDIAN_TARGET or ratios[slowest] > SLOWEST_TARGET)
+    return not failed and median <= MEDIAN_TARGET and ratios[slowest] <= SLOWEST_TARGET
 
 
 if __name__ == "__main__":
