@@ -94,5 +94,11 @@ def extreme(wording: Wording, name: str | None = None) -> str:
     return ""
 
 
+def ranks(wording: Wording) -> bool:
+    """Whether the task asks for the most or the least of something, in whatever words."""
+    nouns = "inter|requ|gu|t|r|for|harv|manif|dig|cont|w|n|ch|p|lat|earli|new|old|soon"
+    return bool(extreme(wording) or wording.phrases(rf"the (?!(?:{nouns})est\b)[a-z]+est"))
+
+
 def _names(wording: Wording, name: str, text: str) -> bool:
     return bool(words(text)) and wording.mentions(name, text)

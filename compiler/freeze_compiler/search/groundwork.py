@@ -1,13 +1,14 @@
 """Fills the bank. Reads are explained by code and code by reads, so the two take turns."""
 
 from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.library import applied
 from freeze_compiler.lower import lower
 from freeze_compiler.search.bank import Bank
 from freeze_compiler.search.code.harvest import harvest
 from freeze_compiler.search.code.lift import lift
 from freeze_compiler.search.dispatch import dispatched
 from freeze_compiler.search.reads import Found, discover, is_late, rank, usable
-from freeze_compiler.search.rows.picks import pick, picks
+from freeze_compiler.search.rows.picks import PICKS, pick, picks
 from freeze_compiler.search.scope import Point, Scope
 from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.constants import constants
@@ -24,40 +25,31 @@ def groundwork(bank: Bank) -> Scope:
     """The scope at the program's start."""
     points = tuple(Point(run, due=run.writes) for run in bank.evidence.runs)
     harvests = [harvest(run, lower(run, bank.evidence)) for run in bank.evidence.runs]
-    before: Found = {}
-    for _ in range(MAX_ROUNDS):
+    before: Found | None = None
+    for turn in range(MAX_ROUNDS):
         scope = Scope(bank, points)
         found = discover(scope, PROPOSERS, lambda _, call: not is_late(bank, call))
+        if (found == before and turn > 1) or (before is not None and bank.exhausted):
+            break
         best = rank(scope, found)
         bank.reads = list(filter(scope.known, (*dispatched(scope, found), *best)))
-        bank.sizes.clear()
+        bank.settled = {call for (_, call), read in found.items() if not _is_by_a_row(read)}
         terms = {
             call: x for (_, call), read in found.items() if (x := best.get(usable(bank, read)))
         }
-        bank.settled = {
-            call for (_, call), read in found.items() if not any(map(_is_a_row, read.nodes))
-        }
+        bank.sizes.clear()
         bank.code = lift(Scope(bank, points), harvests, terms)
         bank.sizes.clear()
-        if found == before or bank.exhausted:
-            break
         before = found
     scope = Scope(bank, points)
     return scope.knowing(*_lone_rows(scope))
 
 
-def _is_a_row(node: object) -> bool:
-    """A look-up by one row of several may really be one for each row."""
-    return (
-        isinstance(node, t.Global)
-        and node.name.rpartition(".")[2]
-        in {"first", "last", "least", "greatest", "min", "max", "only"}
-        or (
-            isinstance(node, t.Item)
-            and isinstance(node.key, t.Const)
-            and isinstance(node.key.value, int)
-        )
-    )
+def _is_by_a_row(read: t.Read) -> bool:
+    """A look-up by one row of a list may really be one for each row."""
+    indexes = (one.key.value for one in read.find(t.Item) if isinstance(one.key, t.Const))
+    picking = any(applied(node) in PICKS | {"min", "max"} for node in read.nodes)
+    return picking or any(isinstance(index, int) for index in indexes)
 
 
 def _lone_rows(scope: Scope) -> list[t.Term]:

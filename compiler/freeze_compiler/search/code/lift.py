@@ -10,7 +10,7 @@ from freeze_compiler.evidence.matching import is_number, same
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import canonical, conjuncts
-from freeze_compiler.ir.library import GLOBALS, applied
+from freeze_compiler.ir.library import GLOBALS, MUTATORS, applied
 from freeze_compiler.ir.node import Node
 from freeze_compiler.lower import OPAQUE
 from freeze_compiler.search.bank import Code
@@ -40,11 +40,9 @@ def lift(scope: Scope, harvests: Iterable[Harvest], reads: Mapping[Event, t.Term
         point = next(point for point in scope.points if point.run is found.run)
         lifter = _Lifter(scope, point, reads)
         for term, name in found.terms.items():
-            lifted = lifter.whole(term)
-            if (
-                _is_sound(lifted)
-                and not isinstance(term, t.Const)
-                and (lifted.free or any(lifted.find(t.Input)) or any(lifted.find(t.Read)))
+            lifted = term if isinstance(term, t.Const) else lifter.whole(term)
+            if _is_sound(lifted) and (
+                lifted.free or any(lifted.find(t.Input)) or any(lifted.find(t.Read))
             ):
                 code.terms[lifted] = code.terms.get(lifted) or name
         code.tests += filter(_is_sound, map(lifter.whole, found.tests))
@@ -55,7 +53,7 @@ def lift(scope: Scope, harvests: Iterable[Harvest], reads: Mapping[Event, t.Term
         code.loops += map(lifter.whole, found.loops)
         for site in found.sites:
             path = tuple(map(lifter.whole, site.path))
-            code.sites.append(Site(lifter.whole(site.call), path, lifter.comment(site.comment)))
+            code.sites.append(Site(site.call, path, lifter.comment(site.comment)))
     return code
 
 
@@ -64,7 +62,9 @@ def _is_sound(node: Node) -> bool:
         one.left == one.right and one.operator not in "+*" for one in node.find(t.Binary)
     )
     runnable = all(one.name in GLOBALS for one in node.find(t.Global))
-    return runnable and not collapsed and not isinstance(node, t.Const)
+    inside = {part for block in node.find(s.Block) for part in block.nodes}
+    mutates = any(one.name in MUTATORS and one not in inside for one in node.find(t.Attr))
+    return runnable and not collapsed and not mutates and not isinstance(node, t.Const)
 
 
 class _Lifter:

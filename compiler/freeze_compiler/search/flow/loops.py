@@ -1,5 +1,6 @@
 """Writes that the runs made row by row, whether in a loop or one by one."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -35,9 +36,12 @@ class Loop:
 
     @property
     def is_evident(self) -> bool:
-        """Whether the runs acted on different numbers of rows, which no fixed steps can explain."""
-        counts = set(_counts(self.rows, self.shares))
-        return max(counts) > 1 and len(counts - {0}) > 1
+        """Whether the runs called a tool for different numbers of rows, as no fixed steps do."""
+        made = [
+            Counter(tool for n in span or () for tool in {call.tool for call in self.shares[n]})
+            for span in self.rows.spans
+        ]
+        return any(len({count[tool] for count in made} - {0}) > 1 for one in made for tool in one)
 
     def planned(self, plan: Planner, limit: float) -> Segment | None:
         rows, outer = self.rows, self.rows.outer
@@ -81,6 +85,7 @@ def loops(scope: Scope) -> list[Loop]:
         if Missing.FAILED not in scope.values(term) and not is_looped_over(scope, term):
             rows = open_rows(scope, term)
             found += (_loop(rows, shares) for shares in _shares(rows) if _is_a_loop(rows, shares))
+    found = [x for x in found if x.filtered or max(_counts(x.rows, x.shares)) > 1]
     return sorted(found, key=lambda loop: (not loop.filtered, loop.price))
 
 
@@ -128,7 +133,7 @@ def _is_a_loop(rows: Rows, shares: Shares) -> bool:
         x.tool in tools for step in paths if isinstance(step, t.Clause) for x in step.find(t.Read)
     )
     said = wording.wants_all(words(rows.noun)) or (looped and not wording.order)
-    return said and not comparisons.extreme(wording)
+    return said and not comparisons.ranks(wording)
 
 
 def _loop(rows: Rows, shares: Shares) -> Loop:

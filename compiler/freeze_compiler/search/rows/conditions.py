@@ -1,5 +1,6 @@
 """The condition under which the runs went one way rather than another."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -29,9 +30,10 @@ TRENDS = "higher|lower|up|down|grew|fell|rose|dropped|increased|decreased"
 def condition(scope: Scope, wanted: Sequence[bool]) -> tuple[t.Term, float] | None:
     """A test that holds at just the wanted points, with its cost."""
     goal, everything = bits(wanted), (1 << len(wanted)) - 1
-    candidates = [*all_tests(scope), *_about_any_row(scope, goal)]
-    if not scope.depth and not scope.bank.wording.conditions:
-        candidates = [test for test in candidates if test.written or test.cost < 2]
+    # A task that states no condition may still have nothing to act on.
+    limit = math.inf if scope.depth or scope.bank.wording.conditions else 2.0
+    candidates = [test for test in all_tests(scope) if test.written or test.cost < limit]
+    candidates += [test for test in _about_any_row(scope, goal) if test.cost < limit + 1.3]
     candidates = sorted((_excused(scope, test, goal) for test in candidates), key=lambda x: x.cost)
     found: dict[t.Term, filters.Filter] = {}
     for side in (goal, everything & ~goal):

@@ -56,16 +56,19 @@ def of_rows(rows: Rows, viable: Judge, right: Judge, kept: int | None = None) ->
     sure = all(test.written or test.stated for test in best)
     rivals = [one for one in rivals if not sure or all(test.stated for test in one)]
     doubts: Filter = ()
+    about = _passing(best, rows.everything) if kept is None else kept
     for test in candidates:  # one that no recorded row failed may matter still
-        about = _passing(best, rows.everything) if kept is None else kept
+        if not about or about & ~test.true:
+            continue
         through = _passing((*best, test), rows.everything)
-        if through is None or not about or about & ~test.true or not right(through):
+        meant = is_meant(rows, test, about)
+        if not (meant or may_be_meant(rows, test)) or through is None or not right(through):
             continue
         if is_redundant(rows, test, (*best, *doubts)):
             continue
-        if is_meant(rows, test, about):
+        if meant:
             best, rivals = (*best, test), [(*rival, test) for rival in rivals]
-        elif may_be_meant(rows, test):
+        else:
             doubts = (*doubts, test)
     rivals = [rival for rival in rivals if set(rival) != set(best)]
     return [best, *([(*best, *doubts)] if doubts else []), *rivals][:3]

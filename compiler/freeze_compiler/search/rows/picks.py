@@ -7,7 +7,7 @@ from datetime import date
 from itertools import product
 from typing import Any
 
-from freeze_compiler.evidence.comparisons import extreme
+from freeze_compiler.evidence.comparisons import extreme, ranks
 from freeze_compiler.evidence.matching import is_number, same
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import field, function, substitute
@@ -121,7 +121,7 @@ def _rules(rows: Rows) -> list[Rule]:
     numeric = [x for x in own(leaves.numbers(inner)) if not leaves.is_identifier(leaves.name_of(x))]
     asked = {key: extreme(wording, leaves.name_of(key)) for key in numeric}
     order = {"earliest": "least", "latest": "greatest"}.get(wording.order) if dated else None
-    ranked = order or any(asked.values()) or (numeric and extreme(wording))
+    ranked = order or any(asked.values()) or (numeric and ranks(wording))
     rules = [Rule("only", 1.6 if ranked else 0.3), Rule("first", 1.5), Rule("last", 2.2)]
     for key, name in product(dict.fromkeys((*written, *dated, *numeric)), ("least", "greatest")):
         mentioned = wording.mentions(leaves.name_of(key))

@@ -12,6 +12,7 @@ from freeze_compiler.evidence.wording import words
 from freeze_compiler.ir import terms as t
 from freeze_compiler.search.bank import NOVEL
 from freeze_compiler.search.rows.lists import Rows
+from freeze_compiler.search.scope import Scope, per_scope
 from freeze_compiler.search.tests.test import Test
 from freeze_compiler.search.values import leaves
 
@@ -34,7 +35,7 @@ def is_redundant(rows: Rows, test: Test, others: Sequence[Test]) -> bool:
 
 def is_meant(rows: Rows, test: Test, about: int) -> bool:
     bank = rows.inner.bank
-    if any(test.term in rows.inner.fill(piece) for piece in bank.code.filters):
+    if test.term in _written_filters(rows.inner):
         runs = {point.run for n, point in enumerate(rows.inner.points) if about >> n & 1}
         texts = (one for one in test.term.find(t.Const) if isinstance(one.value, str))
         own_value = len(runs) < 2 and any(bank.cost(text) >= NOVEL for text in texts)
@@ -62,6 +63,11 @@ def may_be_meant(rows: Rows, test: Test) -> bool:
         case t.Binary("==", _, t.Const()):
             return test.cost < 2
     return bool(_link(rows, test)) and test.cost < 2.5
+
+
+@per_scope
+def _written_filters(scope: Scope) -> set[t.Term]:
+    return {term for piece in set(scope.bank.code.filters) for term in scope.fill(piece)}
 
 
 def _fields(rows: Rows, test: Test) -> set[str]:

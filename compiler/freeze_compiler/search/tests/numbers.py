@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from freeze_compiler.evidence import comparisons
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.library import convert
+from freeze_compiler.ir.library import applied, convert
 from freeze_compiler.search.scope import Scope, per_scope
 from freeze_compiler.search.tests.test import Proposal, concerns, is_data
 from freeze_compiler.search.values import leaves
@@ -45,6 +45,8 @@ def thresholds(scope: Scope, number: t.Term, name: str, others: list[t.Term]) ->
             yield from _sides(scope, number, other, comparisons.field(label), 2.0, stated=True)
             yield Proposal(t.Binary("==", number, other), 2.6)
     for limit, spelt in limits.items():
+        if applied(limit) == "parse_percent" and any(abs(x) > 2 for x in scope.known(number)):
+            continue  # the number is in percent itself
         meant = comparisons.subjects(wording, spelt, names)
         compared = comparisons.line(wording, spelt) or (
             directions(scope) and any(limit.find(t.Input))

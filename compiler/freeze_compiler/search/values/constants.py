@@ -51,7 +51,7 @@ def _may_be_judged(target: Target, value: Any) -> bool:
     scope, wording = target.scope, target.scope.bank.wording
     if not target.tool or scope.bank.evidence.tools[target.tool].effect == "read":
         return False
-    others = set(wording.options(target.tool, target.name, [value])) - {value}
+    others = [one for one in wording.options(target.tool, target.name, [value]) if one != value]
     calls = [call for run in scope.bank.evidence.runs for call in (*run.reads, *run.writes)]
     met = repr([(call.arguments, call.result) for call in calls]).casefold()
     if any(wording.states(other) and repr(other).casefold() not in met for other in others):
