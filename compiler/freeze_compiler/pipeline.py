@@ -17,7 +17,7 @@ from freeze_compiler.program import Program
 from freeze_compiler.report import Report
 from freeze_compiler.search.attempts import search
 from freeze_compiler.search.bank import BUDGET, Bank
-from freeze_compiler.search.flow.holes import telling_inputs
+from freeze_compiler.search.flow.showing import telling_inputs
 from freeze_compiler.verify import cautions, verify
 
 

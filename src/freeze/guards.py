@@ -1,4 +1,4 @@
-"""Checks that generated code makes. Each stops the run when the data is unlike the recorded runs."""
+"""Checks that generated code makes. Each stops a run whose data is unlike the recorded runs'."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -89,10 +89,10 @@ def expect_reply(reply: T, *forms: str) -> T:
 def is_refusal(reply: object) -> bool:
     """Whether a reply reads as a tool saying no. The words are English."""
     if isinstance(reply, dict):
-        flags = (reply.get(key) is False for key in ("ok", "success", "accepted"))
-        status = reply.get("status")
+        flags = (dict.get(reply, key) is False for key in ("ok", "success", "accepted"))
+        status = dict.get(reply, "status")
         said = isinstance(status, str) and is_refusal(status.replace("_", " "))
-        return bool(reply.get("error") or reply.get("errors")) or any(flags) or said
+        return bool(dict.get(reply, "error") or dict.get(reply, "errors")) or any(flags) or said
     return reply is False or (isinstance(reply, str) and bool(_REFUSAL.search(reply)))
 
 
@@ -133,7 +133,7 @@ def agreed(value: T, *rivals: object, on: str) -> T:
 def until_exhausted(
     search: Callable[[], list[T]], *, limit: int, key: Callable[[T], Hashable]
 ) -> Iterator[list[T]]:
-    """Page after page of a search that returns at most `limit`, when handling a row takes it out."""
+    """Page after page of a search for at most `limit` rows, if handling a row takes it out."""
     handled: set[Hashable] = set()
     while True:
         page = search()

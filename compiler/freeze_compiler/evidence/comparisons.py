@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from freeze_compiler.evidence.wording import Wording, words
+from freeze_compiler.evidence.wording import Wording, numbers, words
 
 # Each cue draws its line just above the limit (`x > limit`) or just below it (`x < limit`).
 ABOVE = "(?:more|greater|higher|longer|older|later) than|above|over|exceeds?|after|beyond"
@@ -36,6 +36,8 @@ def line(wording: Wording, limit: str) -> str:
     def says(pattern: str) -> bool:
         return bool(re.search(pattern, wording.task, re.IGNORECASE))
 
+    if any(re.fullmatch(limit, f"{cap:g}") for _, cap, _ in caps(wording)):
+        return ""
     trailing = rf"{limit}\S*(?: \w+)? or "
     if says(rf"{trailing}(?:{OR_MORE})|\b(?:{NOT_BELOW}){FILLER}{limit}"):
         return "<"
@@ -43,6 +45,20 @@ def line(wording: Wording, limit: str) -> str:
         return ">"
     sides = [s for s, cue in ((">", ABOVE), ("<", BELOW)) if says(rf"\b(?:{cue}){FILLER}{limit}")]
     return sides[0] if len(sides) == 1 else ""
+
+
+def caps(wording: Wording) -> list[tuple[str, float, str]]:
+    """The limits set on a result, as in "but never more than 60": "min" or "max", and the sentence."""
+    cues = {
+        "min": rf"(?:but not|never|but no) (?:[a-z]+ )?(?:{ABOVE})|capped at|(?:up )?to a maximum of",
+        "max": rf"(?:but not|never|but no) (?:[a-z]+ )?(?:{BELOW})|but at least|(?:to|with) a minimum of",
+    }
+    return [
+        (bound, numbers(found[1])[0], sentence)
+        for sentence in wording.sentences
+        for bound, cue in cues.items()
+        for found in re.finditer(rf"(?i)\b(?:{cue}) \W?(\d+(?:\.\d+)?)\b(?!%)", sentence)
+    ]
 
 
 def excludes(wording: Wording, name: str) -> str:
@@ -72,7 +88,8 @@ def sets_against(wording: Wording, name: str, other: str) -> bool:
     for sentence in wording.sentences:
         for found in re.finditer(comparing, sentence):
             before = " ".join(sentence[: found.start()].split()[-8:])
-            after = " ".join(sentence[found.end() :].split()[:6])
+            rest = re.split(r"[\d{,;:]|\b(?:and|or)\b", sentence[found.end() :])[0]
+            after = " ".join(rest.split()[:6])
             if _names(wording, name, before) and _names(wording, other, after):
                 return True
     return False

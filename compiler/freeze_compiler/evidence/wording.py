@@ -82,8 +82,9 @@ class Wording:
 
     @cached_property
     def numbers(self) -> list[int | float]:
-        spelt = (value for word, value in NUMBER_WORDS.items() if says(self.text, word))
-        return list(dict.fromkeys([*numbers(self.task), *spelt]))
+        text = re.sub(r"(?i)\w+ decimals?", "", self.task)
+        spelt = (value for word, value in NUMBER_WORDS.items() if value > 1 and says(text, word))
+        return list(dict.fromkeys([*numbers(text), *spelt]))
 
     @cached_property
     def order(self) -> str:

@@ -53,13 +53,13 @@ class Meaning:
 
 class World:
     def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
+        self.evidence = evidence
         self.meaning = cache(self._meaning)
         self.page_size = cache(self._page_size)
 
     def recorded(self, run: Run, tool: str, arguments: Row) -> list[Event]:
         """The run's calls with just these arguments, or failing that, these but for letter case."""
-        wanted = self._evidence.without_defaults(tool, arguments)
+        wanted = self.evidence.without_defaults(tool, arguments)
         calls = [call for call in run.reads if call.tool == tool]
         exact = [call for call in calls if same(call.arguments, wanted)]
         return exact or [call for call in calls if same(call.arguments, wanted, loosely=True)]
@@ -69,7 +69,7 @@ class World:
         recorded = self.recorded(run, tool, arguments)
         if recorded and not recorded[0].epoch:
             return recorded[0]
-        wanted = self._evidence.without_defaults(tool, arguments)
+        wanted = self.evidence.without_defaults(tool, arguments)
         for call in run.reads:
             if recorded and call.epoch >= recorded[0].epoch:  # a write may have changed it since
                 return recorded[0]
@@ -78,7 +78,7 @@ class World:
         raise Unknown
 
     def calls(self, tool: str) -> list[Event]:
-        return [call for run in self._evidence.runs for call in run.reads if call.tool == tool]
+        return [call for run in self.evidence.runs for call in run.reads if call.tool == tool]
 
     def _narrowed(self, call: Event, wanted: Row) -> Any:
         rows = None if call.error else _rows(call.result)
@@ -113,10 +113,11 @@ class World:
         fields = sorted(rows[0], key=lambda field: -len(words(str(field)) & own))
         named = [(field,) for field in fields if words(str(field)) >= own]
         guesses = []
+        lower = bool(own & LOWER) != ("not" in own)
         if _ordered(given[0]) and own & (LOWER | UPPER):
             ordered = [field for field in fields if _ordered(rows[0][field])]
-            ordered = [f for f in ordered if is_number(rows[0][f]) == is_number(given[0])]
-            guesses += [Meaning("at least" if own & LOWER else "at most", (f,)) for f in ordered]
+            ordered = [f for f in ordered if _shape(rows[0][f]) == _shape(given[0])]
+            guesses += [Meaning("at least" if lower else "at most", (f,)) for f in ordered]
         if isinstance(given[0], str):
             guesses += [Meaning("matches", one) for one in (*named, *[tuple(fields)] * bool(seen))]
         else:
@@ -126,16 +127,16 @@ class World:
     def _page_size(self, tool: str) -> int | None:
         results = {repr(call.result): call.result for call in self.calls(tool)}
         sizes = [len(result) for result in results.values() if isinstance(result, list)]
-        parameters = self._evidence.parameters(tool)
+        parameters = self.evidence.parameters(tool)
         limits = [parameters[n].get("default") for n in ("limit", "max_results") if n in parameters]
         if not sizes:
             return None
-        for stated in (self._evidence.wording.page_size(tool), *limits):
+        for stated in (self.evidence.wording.page_size(tool), *limits):
             if isinstance(stated, int) and stated >= max(sizes):
                 return stated
         # Unstated, a limit shows as several different results of the same round, greatest size.
         round_size = max(sizes) if max(sizes) % 5 == 0 and sizes.count(max(sizes)) >= 3 else None
-        says_all = re.search(r"(?i)\b(all|every)\b", self._evidence.tools[tool].description)
+        says_all = re.search(r"(?i)\b(all|every)\b", self.evidence.tools[tool].description)
         return None if says_all else round_size or None
 
 
@@ -150,5 +151,10 @@ def _rows(result: Any) -> list[Row] | None:
         return None
 
 
+def _shape(value: Any) -> str:
+    """Tells numbers, dates and times of day apart."""
+    return "" if is_number(value) else re.sub(r"\d", "0", str(value))[:3]
+
+
 def _ordered(value: Any) -> bool:
-    return is_number(value) or bool(re.match(r"\d{4}-\d\d-\d\d", str(value)))
+    return is_number(value) or bool(re.match(r"\d{4}-\d\d-\d\d|\d\d:\d\d", str(value)))

@@ -11,9 +11,10 @@ from freeze_compiler.search.scope import Scope
 
 
 def add_guards(body: Body, scope: Scope) -> tuple[Body, list[Finding]]:
-    findings: list[Finding] = []
-    for check in (untaken_writes, account_for, hold_inputs):
-        before, found = check(body, scope)
-        body = (*before, *body)
-        findings += found
-    return check_replies(check_pages(body, scope), scope.bank), findings
+    untaken, foreseen, first = untaken_writes(body, scope)
+    body = (*untaken, *body)
+    accounts, second = account_for(body, scope, foreseen)
+    body = (*accounts, *body)
+    held, third = hold_inputs(body, scope)
+    body = check_replies(check_pages((*held, *body), scope), scope.bank)
+    return body, [*first, *second, *third]

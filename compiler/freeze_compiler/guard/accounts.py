@@ -19,19 +19,19 @@ from freeze_compiler.search.tests.test import Test
 from freeze_compiler.search.values import leaves
 
 
-def account_for(body: s.Body, scope: Scope) -> tuple[s.Body, list[Finding]]:
+def account_for(body: s.Body, scope: Scope, foreseen: s.Body) -> tuple[s.Body, list[Finding]]:
     terms = [node for statement in body for node in statement.nodes if isinstance(node, t.Term)]
     scope = scope.knowing(rows=[row for term in terms if not term.free for row in picked(term)])
     checks: list[s.Statement] = []
     findings = []
-    for gap in Audit(body, scope).gaps():
-        still_open = gap.part and gap in Audit((*checks, *body), scope).gaps()
+    for gap in Audit((*body, *foreseen), scope).gaps():
+        still_open = gap.part and gap in Audit((*checks, *body, *foreseen), scope).gaps()
         if still_open and (found := _one_sided(body, scope, gap)):
             topic = show(gap.part).strip("\"'\n") if gap.part else ""
             what = f"what the task says of {topic} to turn out as in every recorded run"
             checks.append(s.Do(guard("expect", conjoin(found[:3]), t.Const(what))))
             findings.append(Finding("unseen-branch", f"{gap.reason} A guard stops any other case."))
-    left = Audit((*checks, *body), scope).gaps(guarded=bool(checks))
+    left = Audit((*checks, *body, *foreseen), scope).gaps(guarded=bool(checks))
     return (*checks, *([_gate(body, scope, left)] if left else [])), findings
 
 

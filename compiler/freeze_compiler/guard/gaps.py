@@ -138,7 +138,7 @@ class Audit:
                 continue
             alone = list(verbs.values()).count(verb) == 1
             named = any(says(x, verb) and (alone or words(name) <= words(x)) for x in sentences)
-            if named and not any(name in text for text in self._texts):  # as a guard's would
+            if named:
                 yield Gap(f"The task may call for {name}, which no run did.")
 
     def _reads(self) -> Iterator[Gap]:

@@ -12,9 +12,11 @@ from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.values import leaves
 
 
-def untaken_writes(body: s.Body, scope: Scope) -> tuple[s.Body, list[Finding]]:
+def untaken_writes(body: s.Body, scope: Scope) -> tuple[s.Body, s.Body, list[Finding]]:
+    """The guards, the writes that they keep a run from needing, and what to say of them."""
     present = {node for statement in body for node in statement.nodes}
     checks: dict[t.Term, str] = {}
+    foreseen: list[s.Statement] = []
     for site in scope.bank.code.sites:
         for test, what in _expectations(site, scope, present):
             everywhere = leaves.works(scope, test) and len(scope.known(test)) * 2 > len(
@@ -29,12 +31,13 @@ def untaken_writes(body: s.Body, scope: Scope) -> tuple[s.Body, list[Finding]]:
                 and what not in checks.values()
             ):
                 checks.setdefault(test, what)
+                foreseen.append(s.Do(site.call))
     guards = tuple(s.Do(guard("expect", test, t.Const(what))) for test, what in checks.items())
     reasons = (
         f"An agent's code foresees a way that no run took: the graph expects {x}."
         for x in checks.values()
     )
-    return guards, [Finding("unseen-branch", reason) for reason in reasons]
+    return guards, tuple(foreseen), [Finding("unseen-branch", reason) for reason in reasons]
 
 
 def _expectations(site: Site, scope: Scope, present: set[object]) -> Iterator[tuple[t.Term, str]]:

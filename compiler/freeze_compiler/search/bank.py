@@ -13,6 +13,7 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import applied
 from freeze_compiler.ir.node import Node
 from freeze_compiler.search.code.harvest import Site
+from freeze_compiler.search.pages import paging
 
 BUDGET = 1_500_000  # evaluations of a term at a point
 NOVEL = 5.0  # the price of a constant that is in neither the task nor a tool's description
@@ -25,6 +26,7 @@ class Code:
     terms: dict[t.Term, str] = field(default_factory=dict)
     tests: list[t.Term] = field(default_factory=list)
     filters: list[t.Term] = field(default_factory=list)
+    forks: list[t.Term] = field(default_factory=list)
     keys: list[t.Term] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
     loops: list[s.Block] = field(default_factory=list)
@@ -35,6 +37,7 @@ class Bank:
         self.evidence = evidence
         self.wording = evidence.wording
         self.world = World(evidence)
+        self.paging = {tool: paging(self.world, tool) for tool in evidence.tools}
         self.reads: list[t.Term] = []
         self.settled: set[Event] = set()  # recorded reads that those explain, loops aside
         self.lookups: dict[t.Term, list[t.Term]] = {}  # the reads that go with a picked row
@@ -53,6 +56,12 @@ class Bank:
     @property
     def exhausted(self) -> bool:
         return self.steps_left <= 0
+
+    @property
+    def arguments(self) -> set[t.Term]:
+        """What the reads are made with."""
+        reads = (read for term in self.reads for read in term.find(t.Read))
+        return {argument.value for read in reads for argument in read.arguments}
 
     def cost(self, term: Node) -> float:
         """How implausible a term is as an explanation: its size, unless an agent wrote it."""

@@ -1,64 +1,104 @@
 """Searches that return their rows a page at a time."""
 
+from dataclasses import dataclass
+from typing import Any
+
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.wording import words
+from freeze_compiler.evidence.world import World
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import TRUE, field, negate
 from freeze_compiler.ir.library import apply, method
-from freeze_compiler.search.bank import Bank
 
-PAGING = frozenset({"page", "cursor", "offset", "token", "after", "start", "skip"})
+PAGING = frozenset({"page", "cursor", "offset", "token", "skip"})
+ROWS, PAGE = t.Var("rows"), t.Var("result")
 
 
-def page_parameter(bank: Bank, tool: str) -> str | None:
-    """The parameter that asks for a page, if the results show how to get the next."""
-    names = [
-        n
-        for n in bank.evidence.parameters(tool)
-        if words(n) & PAGING and not words(n) & {"size", "per"}
-    ]
-    results = [call.result for call in bank.world.calls(tool) if not call.error]
-    if not names or not results:
-        return None
+@dataclass(frozen=True)
+class Paging:
+    parameter: str
+    start: Any
+    rows: t.Term  # of a page
+    done: t.Term
+    onward: t.Term
+
+    def all_pages(self, read: t.Read) -> s.Block:
+        place = t.Var(self.parameter)
+        turn = (
+            s.Assign(PAGE, t.Read(read.tool, (*read.arguments, t.Keyword(self.parameter, place)))),
+            s.Do(method(ROWS, "extend", self.rows)),
+            s.If(self.done, (s.Break(),)),
+            s.Assign(place, self.onward),
+        )
+        setup = (s.Assign(ROWS, t.Display("list", ())), s.Assign(place, t.Const(self.start)))
+        return s.Block("all_pages", (*setup, s.While(TRUE, turn), s.Return(ROWS)))
+
+
+def paging(world: World, tool: str) -> Paging | None:
+    """How to get a tool's every page, if its parameters and results show that."""
+    calls = [call for call in world.calls(tool) if not call.error]
+    for name, schema in world.evidence.parameters(tool).items() if calls else ():
+        start = schema.get("default", calls[0].arguments.get(name))
+        places = [call.arguments.get(name, start) for call in calls]
+        named = words(name) & PAGING and not words(name) & {"size", "per"}
+        counted = start in (0, 1) and {0, 1, 2, 3} >= set(map(_small, places)) >= {start, start + 1}
+        pointed = any(
+            x is not None and x in _pointers(c) for c, x in zip(calls, places[1:], strict=False)
+        )
+        if (named or counted or pointed) and (
+            found := _layout(world, name, start, calls, bool(named))
+        ):
+            return found
+    return None
+
+
+def _layout(world: World, name: str, start: Any, calls: list[Event], named: bool) -> Paging | None:
+    place, results = t.Var(name), [call.result for call in calls]
+    by_rows = bool(words(name) & {"offset", "skip"})
+    onward = apply("len", ROWS) if by_rows else t.Binary("+", place, t.Const(1))
     if all(isinstance(result, list) for result in results):
-        return next((name for name in names if name in ("page", "offset")), None)
-    return names[0] if _layout(bank, tool) else None
-
-
-def all_pages(bank: Bank, read: t.Read) -> s.Block:
-    name = page_parameter(bank, read.tool)
-    assert name
-    rows, page, place = t.Var("rows"), t.Var("result"), t.Var(name)
-    calls = bank.world.calls(read.tool)
-    start = bank.evidence.parameters(read.tool)[name].get("default", calls[0].arguments.get(name))
-    items, more = _layout(bank, read.tool) or (None, None)
-    found = field(page, items) if items else page
-    onward: t.Term = (
-        apply("len", rows) if words(name) & {"offset", "skip"} else t.Binary("+", place, t.Const(1))
-    )
-    done: t.Term = negate(found)
-    if more and isinstance(calls[0].result[more], bool):
-        done = negate(field(page, more))
-    elif more:
-        done, onward = t.Binary("is", field(page, more), t.Const(None)), field(page, more)
-    elif size := bank.world.page_size(read.tool):
-        done = t.Binary("<", apply("len", found), t.Const(size))
-    turn = (
-        s.Assign(page, t.Read(read.tool, (*read.arguments, t.Keyword(name, place)))),
-        s.Do(method(rows, "extend", found)),
-        s.If(done, (s.Break(),)),
-        s.Assign(place, onward),
-    )
-    setup = (s.Assign(rows, t.Display("list", ())), s.Assign(place, t.Const(start)))
-    return s.Block("all_pages", (*setup, s.While(TRUE, turn), s.Return(rows)))
-
-
-def _layout(bank: Bank, tool: str) -> tuple[str, str] | None:
-    """The keys of a page's rows and of its pointer to the next."""
-    results = [call.result for call in bank.world.calls(tool) if not call.error]
+        # A page that another followed shows how long a full one is.
+        full = [
+            len(c.result)
+            for c, after in zip(calls, calls[1:], strict=False)
+            if after.arguments.get(name, start) != start
+        ]
+        size = world.page_size(calls[0].tool) or max(full, default=0)
+        done = t.Binary("<", apply("len", PAGE), t.Const(size)) if size > 1 else negate(PAGE)
+        return Paging(name, start, PAGE, done, onward) if named and isinstance(start, int) else None
     if not all(isinstance(result, dict) for result in results):
         return None
     keys = [key for key in results[0] if all(key in result for result in results)]
-    items = [key for key in keys if isinstance(results[0][key], list)]
-    more = [key for key in keys if words(str(key)) & {"next", "more", "cursor"}]
-    return (items[0], more[0]) if len(items) == 1 and more else None
+    lists = [key for key in keys if isinstance(results[0][key], list)]
+    if len(lists) != 1:
+        return None
+    rows = field(PAGE, lists[0])
+    for key in keys:
+        value, said = field(PAGE, key), words(str(key))
+        if isinstance(results[0][key], bool) and said & {"next", "more"}:
+            pointers = [k for k in keys if k != key and words(str(k)) & {"next", "cursor"}]
+            return Paging(
+                name, start, rows, negate(value), field(PAGE, pointers[0]) if pointers else onward
+            )
+        if said & {"next", "cursor"} and any(result[key] is None for result in results):
+            return Paging(name, start, rows, t.Binary("is", value, t.Const(None)), value)
+    for key in (key for key in keys if type(results[0][key]) is int and key != name):
+        said = words(str(key))
+        if words(name) <= said and not by_rows:  # how many pages there are
+            last = t.Binary("+", place, t.Const(1)) if start == 0 else place
+            return Paging(name, start, rows, t.Binary(">=", last, field(PAGE, key)), onward)
+        if said & {"total", "count"}:
+            return Paging(
+                name, start, rows, t.Binary(">=", apply("len", ROWS), field(PAGE, key)), onward
+            )
+    return None
+
+
+def _small(place: Any) -> int | None:
+    return min(place, 3) if type(place) is int and 0 <= place < 100 else None
+
+
+def _pointers(call: Event) -> list[Any]:
+    result = call.result if isinstance(call.result, dict) else {}
+    return [value for key, value in result.items() if "next" in words(str(key))]

@@ -11,7 +11,6 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import named
 from freeze_compiler.ir.library import guard
 from freeze_compiler.search.bank import Bank
-from freeze_compiler.search.pages import all_pages, page_parameter
 from freeze_compiler.search.scope import Missing, Point, Scope
 from freeze_compiler.search.values.target import Fit, Proposer, Target, fits
 
@@ -29,7 +28,7 @@ def discover(
         ]
         if not any(calls):
             continue
-        paging = page_parameter(scope.bank, tool)
+        paging = pages.parameter if (pages := scope.bank.paging[tool]) else None
         names = [name for name in scope.bank.evidence.parameters(tool) if name != paging]
         ranked = {name: _ranked(scope, tool, name, calls, proposers) for name in names}
         required = set(scope.bank.evidence.tools[tool].parameters.get("required", ())) - {paging}
@@ -44,10 +43,9 @@ def discover(
 
 def usable(bank: Bank, read: t.Read | t.Call) -> t.Term:
     """A read as the rest of a program wants it: all its pages, and no rows as an empty list."""
-    if isinstance(read, t.Read) and (paging := page_parameter(bank, read.tool)):
-        if all(argument.name != paging for argument in read.arguments):
-            return all_pages(bank, read)
-        return read
+    if isinstance(read, t.Read) and (pages := bank.paging[read.tool]):
+        one_page = any(argument.name == pages.parameter for argument in read.arguments)
+        return read if one_page else pages.all_pages(read)
     kinds = {form.get("type") for form in bank.evidence.tools[read.tool].returns.get("anyOf", ())}
     seen = {type(call.result) for call in bank.world.calls(read.tool)}
     in_words = {"array", "string"} <= kinds or {list, str} <= seen

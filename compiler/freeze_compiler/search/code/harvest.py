@@ -38,6 +38,7 @@ class Harvest:
     terms: dict[t.Term, str] = field(default_factory=dict)  # with the name that it was given
     tests: list[t.Term] = field(default_factory=list)
     filters: list[t.Term] = field(default_factory=list)  # tests that rows had to pass
+    forks: list[t.Term] = field(default_factory=list)  # tests for some of a row's writes alone
     keys: list[t.Term] = field(default_factory=list)  # what rows were ranked by
     sites: list[Site] = field(default_factory=list)
     loops: list[s.Block] = field(default_factory=list)  # writing loops that terms cannot describe
@@ -119,6 +120,10 @@ class _Reader:
         in_loop = any(isinstance(step, t.Clause) for step in path)
         if any(map(writes, s.walk([statement]))) and (remembers or leaves) and not in_loop:
             self.found.loops.append(s.Block("", self._closed((statement,), bindings)))
+        tests = [_tests(site.path[len(path) :]) for site in self.found.sites[first_site:]]
+        for test in (test for own in tests for test in own if isinstance(statement, s.For)):
+            shared = all(test in own for own in tests)
+            (self.found.filters if shared else self.found.forks).append(test)
         bindings |= after
 
     def _loop(self, loop: s.For, rows: t.Term, bindings: Bindings, path: Path) -> None:
@@ -180,10 +185,6 @@ class _Reader:
         full: t.Term = canonical(substitute(term, bindings))
         for call in full.find(t.Call):
             self.found.sites.append(Site(call, path, self._comment))
-            if any(isinstance(step, t.Clause) for step in path):
-                self.found.filters += [
-                    x for s_ in path if isinstance(s_, t.Term) for x in conjuncts(s_)
-                ]
             for keyword in call.arguments:
                 self._note(keyword.value, "")
         full = full.replace({call: t.Var(FROM + call.tool) for call in full.find(t.Call)})
@@ -213,6 +214,10 @@ class _Reader:
                     self.found.tests.append(test)
             if isinstance(part, t.Apply | t.Binary | t.Comprehension | t.Choice | t.Text):
                 self.found.terms.setdefault(part, "")
+
+
+def _tests(path: Path) -> list[t.Term]:
+    return [test for step in path if isinstance(step, t.Term) for test in conjuncts(step)]
 
 
 def _is_test(term: t.Term) -> bool:

@@ -49,6 +49,7 @@ def lift(scope: Scope, harvests: Iterable[Harvest], reads: Mapping[Event, t.Term
         code.filters += (
             x for test in map(lifter.whole, found.filters) for x in conjuncts(test) if _is_sound(x)
         )
+        code.forks += filter(_is_sound, map(lifter.whole, found.forks))
         code.keys += filter(_is_sound, map(lifter.whole, found.keys))
         code.loops += map(lifter.whole, found.loops)
         for site in found.sites:
@@ -146,12 +147,13 @@ class _Lifter:
     def _read(self, read: t.Read) -> t.Term:
         bank = self._scope.bank
         if read.free:
-            return usable(bank, read.map(self._lift))
+            lifted = read.map(self._lift)
+            return lifted if bank.paging[read.tool] else usable(bank, lifted)
         given = {one.name: self._scope.value(one.value, self._point) for one in read.arguments}
         for call in bank.world.recorded(self._point.run, read.tool, given):
             term = self._reads.get(call)
-            if term and not isinstance(term, s.Block):
-                return term
+            if term:  # code that turns the pages itself reads one at a time
+                return read.map(self._lift) if isinstance(term, s.Block) else term
         return OPAQUE
 
     def _piece(self, piece: str | t.Slot) -> list[str | t.Slot]:

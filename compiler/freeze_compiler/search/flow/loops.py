@@ -138,7 +138,7 @@ def _is_a_loop(rows: Rows, shares: Shares) -> bool:
 
 def _loop(rows: Rows, shares: Shares) -> Loop:
     bank, term, wanted = rows.outer.bank, rows.term, bits(shares)
-    price = bank.cost(term) + 0.3 * rows.spans.count(None)
+    price = min(bank.cost(term), 4.0) + 0.3 * rows.spans.count(None)
     price -= 0.5 * len({call.tool for share in shares for call in share})
     price -= 1.5 * len(bank.wanted.intersection(term.nodes)) + 0.5 * len(
         bank.stated_constants(term)

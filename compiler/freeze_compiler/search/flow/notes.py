@@ -21,7 +21,12 @@ def with_notes(loop: s.For, scope: Scope, rows: Rows, shares: Sequence[list[Even
         done, results = scope.fresh(f"{tool}_rows"), scope.fresh(f"{tool}_results")
         scope = scope.binding(done, [[values[n] for n, _ in here] for here in calls])
         scope = scope.binding(results, [[call.result for _, call in here] for here in calls])
-        scope = scope.knowing(done, results)
+        # Rows that all got this tool, or got another tool too, are known already.
+        taken = (scope.values(one) for one in (loop.source, *scope.atoms))
+        repeated = scope.values(done) in taken and not any(
+            isinstance(x, s.If) and any(y.tool == tool for y in x.find(t.Call)) for x in loop.body
+        )
+        scope = scope.knowing(loop.source, results, *([] if repeated else [done]))
         setup += [s.Assign(var, t.Display("list", ())) for var in (done, results)]
         loop = replace(loop, body=(*_noting(loop.body, tool, {done: rows.row, results: None}),))
     return Segment((*setup, loop), scope)

@@ -19,14 +19,17 @@ def deal(rows: Rows, due: Sequence[Event], span: range | None) -> dict[Event, in
         scores = dict.fromkeys(span or (), 0.0)
         for mark in _marks(rows.inner, rows.row):
             values = rows.inner.values(mark)
+            weight = 3 if leaves.is_identifier(leaves.name_of(mark)) else 1
             using = [n for n in scores if _uses(call, values[n])]
             if len(using) < len(scores) or (len(scores) == 1 and leaves.varies(rows.inner, mark)):
-                scores |= {n: scores[n] + 1 / len(using) for n in using}
+                scores |= {n: scores[n] + weight / len(using) for n in using}
         for earlier, n in owners.items():
             unique = sum(same(other.result, earlier.result) for other in due) == 1
             scores[n] += 2 * (unique and _uses(call, earlier.result))
         taken = {n for earlier, n in owners.items() if earlier.tool == call.tool}
-        best = max(scores, key=lambda n: (scores[n], n not in taken))  # noqa: B023
+        # Of rows that look alike, a run gets to each in turn.
+        last = max(owners.values(), default=-1)
+        best = max((scores[n], n not in taken, n > last, -n) for n in scores)[-1] * -1
         if scores[best]:
             owners[call] = best
     return owners

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from freeze_compiler.evidence.matching import is_number
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.building import conjoin, field, negate, some, truth
+from freeze_compiler.ir.building import conjoin, field, negate, some, substitute, truth
+from freeze_compiler.ir.interpreter import OPERATORS
 from freeze_compiler.ir.library import applied, convert, guard
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.lists import MAX_LISTS, open_rows
@@ -37,7 +39,8 @@ def condition(scope: Scope, wanted: Sequence[bool]) -> tuple[t.Term, float] | No
     candidates = sorted((_excused(scope, test, goal) for test in candidates), key=lambda x: x.cost)
     found: dict[t.Term, filters.Filter] = {}
     for side in (goal, everything & ~goal):
-        for chosen in filters.search(candidates, everything, partial(_covers, side), side.__eq__):
+        viable = partial(_covers, side)
+        for chosen in filters.search(candidates, everything, viable, side.__eq__, len(wanted)):
             every = conjoin(test.term for test in chosen)
             found.setdefault(every if side == goal else negate(every), chosen)
     if not found:
@@ -98,8 +101,42 @@ def _of_trends(scope: Scope) -> Iterator[Proposal]:
 def _about_any_row(scope: Scope, goal: int) -> Iterator[Test]:
     for term in leaves.collections(scope)[:MAX_LISTS]:
         if not scope.bank.exhausted and Missing.FAILED not in scope.values(term):
+            yield from _where_the_total(scope, term, goal)
             yield from _where_some_row(scope, term, goal)
             yield from (test.opposite() for test in _where_some_row(scope, term, ~goal))
+
+
+def _where_the_total(scope: Scope, term: t.Term, goal: int) -> Iterator[Test]:
+    """A count or a sum against a limit, of the rows that pass the tests that the task states."""
+    rows = open_rows(scope, term)
+    for test in all_tests(scope):
+        match test.term:
+            case t.Binary(symbol, t.Apply(t.Global("len"), (source,)), limit) if source == term:
+                part: t.Term = t.Const(1)
+            case t.Binary(
+                symbol, t.Apply(t.Global("sum"), (t.Comprehension(_, part, (over,)),)), limit
+            ):
+                if over.source != term or not isinstance(over.target, t.Var):
+                    continue
+                part = substitute(part, {over.target.name: rows.row})
+            case _:
+                continue
+        amounts, limits = rows.inner.values(part), scope.values(limit)
+
+        def right(through: int) -> bool:
+            return all(
+                OPERATORS[symbol](sum(amounts[n] for n in span if through >> n & 1), limits[at])  # noqa: B023
+                == bool(goal >> at & 1)
+                for at, span in enumerate(rows.spans)
+                if span is not None
+            )
+
+        if not all(map(is_number, (*amounts, *limits))):
+            continue
+        for chosen in filters.of_rows(rows, bool, right):
+            if chosen and all(one.stated or one.written or one.cost < 2 for one in chosen):
+                narrowed = test.term.replace({term: rows.select(chosen)})
+                yield measure(scope, Proposal(narrowed, test.cost - 0.2, stated=True))
 
 
 def _where_some_row(scope: Scope, term: t.Term, goal: int) -> Iterator[Test]:

@@ -21,7 +21,7 @@ def cost(chosen: Filter, everything: int = -1) -> float:
 
 
 def search(
-    candidates: Sequence[Test], everything: int, viable: Judge, right: Judge
+    candidates: Sequence[Test], everything: int, viable: Judge, right: Judge, clues: int
 ) -> list[Filter]:
     """The smallest filters that are right, cheapest first. A `viable` one may yet become right."""
     if right(everything):
@@ -31,7 +31,7 @@ def search(
         if everything & ~test.true and viable(test.true):
             alike.setdefault(test.true, []).append(test)
     useful = sorted((test for group in alike.values() for test in group[:3]), key=lambda x: x.cost)
-    limit = 3.0 + 0.5 * everything.bit_count()  # more tests need more evidence
+    limit = 3.0 + 0.5 * clues  # more tests need more evidence
     found: list[Filter] = []
     for size, width in WIDTHS.items():
         for chosen in combinations(useful[:width], size):
@@ -47,22 +47,28 @@ def search(
 
 
 def of_rows(rows: Rows, viable: Judge, right: Judge, kept: int | None = None) -> list[Filter]:
-    """The best filter, then its rivals. `kept` are the rows that it is meant to be about."""
+    """The best filter, then its rivals. `kept` are the rows that must pass, if those are known."""
     candidates = tests(rows.inner, rows.row)
-    found = search(candidates, rows.everything, viable, right)
+    clues = len(rows.spans) if kept is None else len(rows.inner.points)
+    found = search(candidates, rows.everything, viable, right, clues)
     if not found:
         return []
     best, *rivals = found
     sure = all(test.written or test.stated for test in best)
     rivals = [one for one in rivals if not sure or all(test.stated for test in one)]
     doubts: Filter = ()
-    about = _passing(best, rows.everything) if kept is None else kept
-    for test in candidates:  # one that no recorded row failed may matter still
-        if not about or about & ~test.true:
-            continue
+
+    def allows(test: Test) -> bool:
         through = _passing((*best, test), rows.everything)
-        meant = is_meant(rows, test, about)
-        if not (meant or may_be_meant(rows, test)) or through is None or not right(through):
+        return through is not None and right(through)
+
+    about = (_passing(best, rows.everything) if kept is None else kept) or 0
+    for test in candidates if about else ():  # one that the runs did not need may matter still
+        idle = not about & ~test.true
+        if not (idle or (kept is None and (test.stated or test.written))):
+            continue
+        meant = is_meant(rows, test, about) and (idle or not allows(test.opposite()))
+        if not (meant or may_be_meant(rows, test)) or not allows(test):
             continue
         if is_redundant(rows, test, (*best, *doubts)):
             continue

@@ -1,17 +1,22 @@
 """A value that belongs to one row of a list: the only, first, last, least or greatest that passes."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import reduce
 from itertools import product
+from operator import and_
 from typing import Any
 
 from freeze_compiler.evidence.comparisons import extreme, ranks
 from freeze_compiler.evidence.matching import is_number, same
+from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import field, function, substitute
 from freeze_compiler.ir.library import applied, guard
+from freeze_compiler.ir.node import Node
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.filters import Filter
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
@@ -19,6 +24,7 @@ from freeze_compiler.search.scope import Missing, Scope, per_scope
 from freeze_compiler.search.values import leaves, times
 from freeze_compiler.search.values.target import Target
 
+EVIDENCE = 4.0  # the bits that a rule needs for each unit by which it is implausible
 PICKS = frozenset({"only", "first", "last", "least", "greatest"})
 
 
@@ -43,13 +49,17 @@ def picks(target: Target) -> Iterator[t.Term]:
                     yield row if key is None else field(row, key)
 
 
-def picked(term: t.Term) -> list[t.Term]:
-    """The picked rows in a term, outermost first, without the rivals that guard them."""
-    if applied(term) == "agreed" and isinstance(term, t.Apply):
-        return [term] if applied(term.arguments[0]) in PICKS else picked(term.arguments[0])
-    if applied(term) in PICKS | {"min", "max", "next"} and isinstance(term, t.Apply):
-        return [term] if len(term.arguments) == 1 or applied(term) in PICKS else []
-    return picked(term.base) if isinstance(term, t.Item) else []
+def picked(node: Node) -> list[t.Term]:
+    """The rows that a term picks for itself, each with the rivals that guard it."""
+    if isinstance(node, t.Apply):
+        own = node.arguments[0] if applied(node) == "agreed" else node
+        if applied(own) in PICKS or (applied(own) in ("min", "max") and node.keywords):
+            return [node]
+        if own is not node:
+            return picked(own)
+    if isinstance(node, t.Comprehension | t.Lambda | s.Block):
+        return []
+    return [row for child in node.children for row in picked(child)]
 
 
 @per_scope
@@ -80,10 +90,17 @@ def pick(scope: Scope, term: t.Term, wanted: tuple[tuple[int, ...] | None, ...])
                 goal & choose([n for n in span if through >> n & 1]) for span, goal in places
             )
 
-        if options := filters.of_rows(rows, viable, right, kept):
+        options = filters.of_rows(rows, viable, right, kept)
+        if options and _surprise(rows, options[0], places) >= EVIDENCE * (rule.cost - 1.2):
             found.append((rule.cost + filters.cost(options[0], rows.everything), rule, options))
             found.sort(key=lambda entry: entry[0])
     return _term(rows, found) if found else None
+
+
+def _surprise(rows: Rows, chosen: Filter, places: list[tuple[range, int]]) -> float:
+    """How unlikely it is, in bits, to pick the right rows by chance."""
+    through = reduce(and_, (test.true for test in chosen), rows.everything)
+    return sum(math.log2(sum(through >> n & 1 for n in span)) for span, _ in places)
 
 
 def _term(rows: Rows, found: list[tuple[float, Rule, list[Filter]]]) -> t.Term:
@@ -96,7 +113,7 @@ def _term(rows: Rows, found: list[tuple[float, Rule, list[Filter]]]) -> t.Term:
     rivals = [spelt(rule, doubt) for doubt in doubts]
     for other_price, other, (chosen, *_) in found[1:]:
         implied = rule.name == "only" and set(chosen) == set(best)
-        if other_price <= price + filters.MARGIN and not implied:
+        if other_price < price + filters.MARGIN - 0.05 and not implied:
             rivals.append(spelt(other, chosen))
     term = spelt(rule, best)
     if rivals:
@@ -122,7 +139,7 @@ def _rules(rows: Rows) -> list[Rule]:
     asked = {key: extreme(wording, leaves.name_of(key)) for key in numeric}
     order = {"earliest": "least", "latest": "greatest"}.get(wording.order) if dated else None
     ranked = order or any(asked.values()) or (numeric and ranks(wording))
-    rules = [Rule("only", 1.6 if ranked else 0.3), Rule("first", 1.5), Rule("last", 2.2)]
+    rules = [Rule("only", 1.2 if ranked else 0.3), Rule("first", 1.5), Rule("last", 2.2)]
     for key, name in product(dict.fromkeys((*written, *dated, *numeric)), ("least", "greatest")):
         mentioned = wording.mentions(leaves.name_of(key))
         wanted = order if key in dated else asked.get(key)

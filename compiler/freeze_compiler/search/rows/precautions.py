@@ -6,6 +6,7 @@ filter with it becomes a rival, so that a run stops where the two differ.
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 from freeze_compiler.evidence.comparisons import excludes
 from freeze_compiler.evidence.wording import words
@@ -35,7 +36,9 @@ def is_redundant(rows: Rows, test: Test, others: Sequence[Test]) -> bool:
 
 def is_meant(rows: Rows, test: Test, about: int) -> bool:
     bank = rows.inner.bank
-    if test.term in _written_filters(rows.inner):
+    if test.term in _filled(rows.inner, "forks"):
+        return False
+    if test.term in _filled(rows.inner, "filters"):
         runs = {point.run for n, point in enumerate(rows.inner.points) if about >> n & 1}
         texts = (one for one in test.term.find(t.Const) if isinstance(one.value, str))
         own_value = len(runs) < 2 and any(bank.cost(text) >= NOVEL for text in texts)
@@ -50,11 +53,15 @@ def is_meant(rows: Rows, test: Test, about: int) -> bool:
     if bank.wanted.intersection(test.term.nodes) and not _is_denial(test.term):
         return True
     link = _link(rows, test)
-    named_alike = link and any(words(name) == words(link.name) for name in _fields(rows, test))
-    return bool(link) and (link not in rows.term.nodes or bool(named_alike))
+    if link is None:
+        return False
+    named_alike = any(words(name) == words(link.name) for name in _fields(rows, test))
+    return link not in rows.term.nodes or named_alike
 
 
 def may_be_meant(rows: Rows, test: Test) -> bool:
+    if test.term in _filled(rows.inner, "forks"):
+        return True
     if test.stated:
         return not _is_for_the_answer(rows, test)
     if test.written or _is_denial(test.term):
@@ -66,8 +73,8 @@ def may_be_meant(rows: Rows, test: Test) -> bool:
 
 
 @per_scope
-def _written_filters(scope: Scope) -> set[t.Term]:
-    return {term for piece in set(scope.bank.code.filters) for term in scope.fill(piece)}
+def _filled(scope: Scope, kind: Literal["filters", "forks"]) -> set[t.Term]:
+    return {term for piece in getattr(scope.bank.code, kind) for term in scope.fill(piece)}
 
 
 def _fields(rows: Rows, test: Test) -> set[str]:
@@ -121,8 +128,14 @@ def _link(rows: Rows, test: Test) -> t.Input | None:
             pass
         case _:
             return None
-    searched = not rows.are_records and given in rows.term.nodes
-    return given if leaves.varies(rows.inner, given) and not searched else None
+    # A search by this input may have matched it in any field. A look-up by it needs no check.
+    world = rows.inner.bank.world
+    asked = [
+        (r.tool, x.name) for r in rows.term.find(t.Read) for x in r.arguments if given in x.nodes
+    ]
+    loose = any((meaning := world.meaning(*one)) and meaning.fields[1:] for one in asked[:1])
+    exact = asked and not (loose and rows.are_records) and test.true == rows.everything
+    return given if leaves.varies(rows.inner, given) and not exact else None
 
 
 def _is_denial(term: t.Term) -> bool:

@@ -58,6 +58,8 @@ def filtered_totals(target: Target) -> Iterator[t.Term]:
                 total = apply("len", source) if part == ONE else total
                 total = total if target.is_of(int) else apply("round", total, t.Const(2))
                 price = filters.cost(found[0], rows.everything) + 0.5 * (part not in (ONE, *named))
+                lone = all(len(x) < 2 for x in target.scope.known(source))  # a pick, rather
+                price += 3 * (lone and part != ONE)
                 bank.prices[total] = bank.cost(term) + 1.0 + price
                 yield total
 

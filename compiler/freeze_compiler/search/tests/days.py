@@ -47,6 +47,7 @@ def _against(scope: Scope, day: t.Term, other: t.Term) -> Iterator[Proposal]:
         spelt = comparisons.field(label) if is_data(other) else comparisons.slot(label)
         line = comparisons.line(bank.wording, spelt) if label else ""
     for symbol in line or "><":
-        yield Proposal(t.Binary(symbol, day, other), cost, bool(line) and is_spoken_of(scope, day))
+        stated = bool(line) and is_spoken_of(scope, day)
+        yield Proposal(t.Binary(symbol, day, other), cost - 0.5 * stated, stated)
     if _kind(scope, day) not in (datetime, time):
         yield Proposal(t.Binary("==", day, other), cost + 0.1)

@@ -10,6 +10,8 @@ from freeze_compiler.search.scope import Scope, per_scope
 from freeze_compiler.search.tests.test import Proposal, concerns, is_data
 from freeze_compiler.search.values import leaves
 
+SUFFICES = r"enough|sufficient|room for|space for|fits?|afford|can (?:hold|take|cover|seat|carry)"
+
 
 def of_numbers(scope: Scope, about: t.Var | None) -> Iterator[Proposal]:
     numbers = [x for x in leaves.numbers(scope) if not leaves.is_identifier(leaves.name_of(x))]
@@ -44,6 +46,8 @@ def thresholds(scope: Scope, number: t.Term, name: str, others: list[t.Term]) ->
         elif comparisons.sets_against(wording, name, label):
             yield from _sides(scope, number, other, comparisons.field(label), 2.0, stated=True)
             yield Proposal(t.Binary("==", number, other), 2.6)
+        elif number.free - other.free and wording.phrases(SUFFICES):
+            yield Proposal(t.Binary(">=", number, other), 2.2)
     for limit, spelt in limits.items():
         if applied(limit) == "parse_percent" and any(abs(x) > 2 for x in scope.known(number)):
             continue  # the number is in percent itself

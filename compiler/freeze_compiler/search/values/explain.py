@@ -1,10 +1,13 @@
 """Chooses among the terms that explain a value at every point, and keeps its equals as a guard."""
 
-from dataclasses import replace
-from typing import Any
+import re
 
+from freeze_compiler.evidence import comparisons
+from freeze_compiler.evidence.matching import Number, is_number
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.library import applied, guard
+from freeze_compiler.ir.library import applied, apply, guard
+from freeze_compiler.ir.node import Node
+from freeze_compiler.search.bank import NOVEL
 from freeze_compiler.search.rows.choices import choices
 from freeze_compiler.search.rows.picks import picks
 from freeze_compiler.search.rows.totals import filtered_totals, listings
@@ -18,36 +21,53 @@ from freeze_compiler.search.values.target import Fit, Target, fits
 from freeze_compiler.search.values.templates import templates
 from freeze_compiler.search.values.times import times
 
-LIKELY = (constants, copies, options, times, templates, picks, tables, listings, filtered_totals)
-FURTHER = (patterns, arithmetic, choices)
+# Each group is tried only if those before it found nothing convincing.
+PROPOSERS = (
+    (constants, copies, options, times, templates, picks, tables, listings, filtered_totals),
+    (patterns,),
+    (arithmetic,),
+    (choices,),
+)
+CONVINCING = 4.0
 MARGIN = 1.2  # a term this close in price to the best is its equal
-GOOD_ENOUGH = 4.0
+MAX_RIVALS = 2
+UNITS = frozenset({7, 10, 12, 24, 60, 100, 1000, 3600})  # numbers that code needs no source for
 
 
 def explain(target: Target) -> t.Term | None:
     bank = target.scope.bank
     found: list[Fit] = []
-    for proposers in (LIKELY, *((one,) for one in FURTHER)):
-        if bank.exhausted:
-            proposers = (constants, copies)
+    for proposers in [(constants, copies)] if bank.exhausted else PROPOSERS:
         found += [fit for fit in fits(target, proposers) if _holds(target, fit)]
-        found.sort(key=lambda fit: price(target, fit))
-        if found and (price(target, found[0]) <= GOOD_ENOUGH or not _is_fixed(found[0].term)):
+        found.sort(key=lambda fit: _price(target, fit))
+        if found and (_price(target, found[0]) <= CONVINCING or found[0].term in bank.code.terms):
             break
     if not found:
         return None
     best, *others = found
-    rivals = _rivals(target, best, others)
-    if not rivals:
-        return best.term
-    return guard("agreed", best.term, *rivals, on=t.Const(target.name or "the answer"))
+    term, *rivals = _capped(target, best.term)
+    rivals = [*rivals, *_rivals(target, best, others)][:MAX_RIVALS]
+    return guard("agreed", term, *rivals, on=t.Const(target.name)) if rivals else term
 
 
-def exactly(target: Target, values: list[Any], name: str) -> Target:
-    return replace(target, wanted=[[value] for value in values], name=name)
+def _holds(target: Target, fit: Fit) -> bool:
+    """A term must give every value, and its own words and numbers must not be one run's."""
+    if fit.misses or len(fit.hits) < min(fit.unknown, 2):
+        return False
+    bank = target.scope.bank
+    pieces = [x for text in fit.term.find(t.Text) for x in text.pieces if isinstance(x, str)]
+    # The task's own words, with a number that it does not give: that number has a source.
+    bare = (re.sub(r"[\d.,]*\d", "", x).strip() for x in pieces if not bank.wording.states(x))
+    if any(" " in text and bank.wording.states(text) for text in bare):
+        return False
+    own = [one.value for one in fit.term.find(t.Const) if bank.cost(one) >= NOVEL]
+    own += [piece for piece in pieces if not bank.wording.states(piece)]
+    improvised = any(leaves.is_prose(x) or (is_number(x) and x > 2 and x not in UNITS) for x in own)
+    fractions = any(isinstance(value, float) for value in own)
+    return fit.runs > 1 or not (improvised or fractions) or applied(fit.term) == "choose"
 
 
-def price(target: Target, fit: Fit) -> float:
+def _price(target: Target, fit: Fit) -> float:
     """A term's cost, less what speaks for it here and plus what speaks against."""
     bank, term = target.scope.bank, fit.term
     cost = bank.cost(term)
@@ -55,89 +75,66 @@ def price(target: Target, fit: Fit) -> float:
         cost = 1.2 if bank.wording.states(term.value) else max(cost + 1, 3.5)
     elif target.resembles(term):
         cost -= 0.8
-    elif (
-        fit.distinct == 1
-        and fit.runs > 1
-        and not any(term.find(t.Input))
-        or _never_varies(target, fit)
-    ):
+    elif _never_varied(target, fit):
         cost += 2.5
     if applied(term) in ("min", "max") or isinstance(term, t.Choice) or term in bank.code.terms:
-        cost -= 2 * len(bank.stated_constants(term))  # a cap that no run reached
-    cost -= 1.5 * len(bank.wanted.intersection(term.nodes))
-    if any(
-        term == one.value for read in bank.reads for x in read.find(t.Read) for one in x.arguments
-    ):
-        cost = min(cost - 0.3, 2.0) if not _is_fixed(term) else cost
+        cost -= 2 * len(bank.stated_constants(term))  # such as a cap that no run reached
+    if term in bank.arguments and not isinstance(term, t.Const):
+        cost = min(cost - 0.3, 2.0)
     looping = [row.name for row in target.scope.rows if isinstance(row, t.Var)]
     cost -= 1.5 * (fit.distinct > 1 and not term.free.isdisjoint(looping[-1:]))
-    inexact = len(fit.hits) - fit.exact
-    return cost + 0.7 * fit.unknown + (3 if not fit.exact else 0.2 * inexact)
+    cost -= 1.5 * len(bank.wanted.intersection(term.nodes))
+    return cost + 0.7 * fit.unknown + (0.2 * (len(fit.hits) - fit.exact) if fit.exact else 3)
 
 
-def _never_varies(target: Target, fit: Fit) -> bool:
-    """A field that was the same in every run, where the task or the tool gives that value too."""
-    wording = target.scope.bank.wording
-    value = fit.hits[0][1]
+def _never_varied(target: Target, fit: Fit) -> bool:
+    """Whether a term may only happen to equal a value that is really fixed."""
+    wording, value = target.scope.bank.wording, fit.hits[0][1]
     given = (
         isinstance(value, bool) or wording.states(value) or wording.documents(value, target.tool)
     )
     return fit.distinct == 1 and given and isinstance(fit.term, t.Item)
 
 
-def _holds(target: Target, fit: Fit) -> bool:
-    if fit.misses or len(fit.hits) < min(fit.unknown, 2):
-        return False
-    states = target.scope.bank.wording.states
-    texts = [piece for text in fit.term.find(t.Text) for piece in text.pieces]
-    texts += [constant.value for constant in fit.term.find(t.Const)]
-    improvised = any(
-        leaves.is_prose(text) and not states(text) for text in texts if isinstance(text, str)
-    )
-    return fit.runs > 1 or not improvised or applied(fit.term) == "choose"
-
-
-def _is_fixed(term: t.Term) -> bool:
-    return isinstance(term, t.Const)
+def _capped(target: Target, term: t.Term) -> list[t.Term]:
+    """A computed number within the limits that the task sets and no run reached, with any rival."""
+    wording = target.scope.bank.wording
+    computed = isinstance(term, t.Binary) or applied(term) in ("round", "sum", "ceil")
+    for bound, limit, sentence in (
+        comparisons.caps(wording) if computed and target.is_of(Number) else ()
+    ):
+        capped = apply(bound, term, t.Const(limit))
+        present = any(applied(one) == bound for one in term.nodes)
+        if not present and not target.fit(capped).misses:
+            names = [target.name, *(leaves.name_of(one) for one in term.find(t.Item))]
+            meant = any(wording.mentions(name, sentence) for name in names)
+            return [capped] if meant else [term, capped]
+    return [term]
 
 
 def _rivals(target: Target, best: Fit, others: list[Fit]) -> list[t.Term]:
     """Equally plausible terms that take the value from somewhere else."""
-    bank = target.scope.bank
-    limit = price(target, best) + MARGIN
-    rivals: list[t.Term] = []
+    written = target.scope.bank.code.terms
+    searched = {read.tool for read in best.term.find(t.Read)}
+    taken, rivals = [_sources(best.term)], []
     for fit in others:
-        if price(target, fit) > limit or len(rivals) == 2:
+        if _price(target, fit) > _price(target, best) + MARGIN:
             break
-        taken = [_sources(target, term) for term in (best.term, *rivals)]
-        sources = _sources(target, fit.term)
-        reads = {read.tool for term in (best.term, *rivals) for read in term.find(t.Read)}
-        other_search = not set(fit.term.find(t.Read)) <= set(best.term.find(t.Read)) and any(
-            read.tool in reads and read not in best.term.nodes for read in fit.term.find(t.Read)
-        )
-        outranked = best.term in bank.code.terms and fit.term not in bank.code.terms
-        nested = any(
-            sources and other and (sources <= other or other <= sources) for other in taken
-        )
-        if _is_fixed(fit.term) and _is_fixed(best.term):
-            continue
-        if not (fit.unknown > best.unknown or other_search or outranked or nested):
+        sources = _sources(fit.term)
+        again = any(x.tool in searched and x not in best.term.nodes for x in fit.term.find(t.Read))
+        outranked = best.term in written and fit.term not in written
+        alike = any(x == sources or (x and sources and (x < sources or sources < x)) for x in taken)
+        if fit.unknown <= best.unknown and not (again or outranked or alike):
+            taken.append(sources)
             rivals.append(fit.term)
     return rivals
 
 
-def _sources(target: Target, term: t.Term) -> frozenset[str]:
+def _sources(node: Node) -> frozenset[str]:
     """The names of the data that a term's value is taken from."""
-    match term:
+    match node:
         case t.Input(name) | t.Var(name) | t.Item(_, t.Const(str(name))) | t.Read(name):
             return frozenset({name})
-        case t.Const():
-            return frozenset()
-    parts = (
-        child
-        for child in term.children
-        for child in ((child,) if isinstance(child, t.Term) else child.children)
-    )
-    return frozenset().union(
-        *(_sources(target, part) for part in parts if isinstance(part, t.Term))
-    )
+        case t.Comprehension(_, element, (t.Clause(row, rows),)):
+            return _sources(rows if element == row else element)
+    return frozenset().union(*map(_sources, node.children))

@@ -55,11 +55,27 @@ def scalars(scope: Scope, *, with_code: bool = False) -> list[t.Term]:
 @per_scope
 def collections(scope: Scope) -> list[t.Term]:
     """The lists at hand, cheapest first."""
-    lists = of_type(scope, list, with_code=True)
-    found = (term for term in lists if not isinstance(term, t.Display) and any(scope.known(term)))
+    bank = scope.bank
+    paths = (step for site in bank.code.sites for step in site.path)
+    looped = {x for step in paths if isinstance(step, t.Clause) for x in scope.fill(step.source)}
+
+    def rank(term: t.Term) -> float:
+        cost = min(bank.cost(term), 2.0) if term in looped else bank.cost(term)
+        return cost - 5 * len(scope.known(term)) / len(scope.points)
+
+    lists = (term for term in of_type(scope, list, with_code=True) if any(scope.known(term)))
     return sorted(
-        found,
-        key=lambda term: scope.bank.cost(term) - 5 * len(scope.known(term)) / len(scope.points),
+        (x for x in lists if not isinstance(x, t.Display) and not _is_one_page(scope, x)), key=rank
+    )
+
+
+def _is_one_page(scope: Scope, term: t.Term) -> bool:
+    if isinstance(term, t.Binary):
+        return _is_one_page(scope, term.left)
+    return (
+        isinstance(term, t.Item)
+        and isinstance(term.base, t.Read)
+        and bool(scope.bank.paging[term.base.tool])
     )
 
 
@@ -128,7 +144,7 @@ def is_prose(value: Any) -> bool:
 
 def _paths(scope: Scope, term: t.Term, depth: int) -> Iterator[t.Term]:
     values = [value for value in scope.known(term) if value is not None]
-    if not scope.known(term) or echoes(scope, term):
+    if not (values or (scope.known(term) and not isinstance(term, t.Var))) or echoes(scope, term):
         return
     yield term
     if depth >= MAX_DEPTH or not values:

@@ -34,12 +34,18 @@ def templates(target: Target) -> Iterator[t.Term]:
     dated = any(re.search(r"\d|day", value) for value in target.values)
     slots = _slots(target.scope, dated)
     support = {slot: count for slot in slots if (count := _support(target, slot))}
+    best = sorted(support, key=lambda slot: (-support[slot], target.scope.bank.cost(slot.value)))
+    levels = sorted(set(support.values()), reverse=True)[:3]
+    choices = [[slot for slot in best if support[slot] >= level] for level in levels]
+    # A number that never varied may be part of the wording.
+    steady = {
+        x
+        for x in best
+        if is_number(target.scope.first_known(x.value)) and not leaves.varies(target.scope, x.value)
+    }
+    choices += [[slot for slot in one if slot not in steady] for one in choices if steady]
     for point, text in target.seeds:
-        for least in sorted(set(support.values()), reverse=True)[:3]:
-            ranked = sorted(
-                (slot for slot, count in support.items() if count >= least),
-                key=lambda slot: (-support[slot], target.scope.bank.cost(slot.value)),
-            )
+        for ranked in choices:
             pieces = _cover(text, [(slot, _spelt(target.scope, slot, point)) for slot in ranked])
             if any(isinstance(piece, t.Slot) for piece in pieces) and _credible(target, pieces):
                 yield _term(target.scope, pieces)
@@ -69,11 +75,7 @@ def _slots(scope: Scope, dated: bool) -> list[t.Slot]:
         *lengths,
     ):
         sample = scope.first_known(term)
-        fixed = (
-            isinstance(sample, str | int | float)
-            and len(scope.points) > 1
-            and not leaves.varies(scope, term)
-        )
+        fixed = isinstance(sample, str) and len(scope.points) > 1 and not leaves.varies(scope, term)
         if isinstance(term, t.Text) or (
             fixed and not isinstance(term, t.Input) and not is_dated(sample)
         ):
