@@ -1,4 +1,4 @@
-"""Drops the statements that nothing needs, by following the data flow back from those that matter."""
+"""Drops the statements that nothing needs, following the data flow back from what matters."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

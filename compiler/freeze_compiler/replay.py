@@ -52,11 +52,11 @@ class Recording:
 class Replayer:
     """Answers a program's calls from a run's record, and ticks off the writes that it makes."""
 
-    def __init__(self, run: Run, evidence: Evidence, world: World, due: tuple[Event, ...]) -> None:
+    def __init__(self, run: Run, world: World, due: tuple[Event, ...]) -> None:
         self.recording = Recording(run)
         self.due = list(due)
         self.ticked: list[Event] = []
-        self._run, self._evidence, self._world = run, evidence, world
+        self._run, self._evidence, self._world = run, world.evidence, world
         self._epoch = len(run.writes) - len(due)
         self._asked: Counter[object] = Counter()
 
@@ -116,7 +116,7 @@ def replay(
     body: Body, run: Run, evidence: Evidence, watch: Callable[[Term, Any], None] | None = None
 ) -> Recording:
     """Raises `Mismatch`, or `Unknown` if the run's record cannot tell."""
-    replayer = Replayer(run, evidence, World(evidence), run.writes)
+    replayer = Replayer(run, World(evidence), run.writes)
     try:
         output = Interpreter(deepcopy(run.inputs), replayer, watch).answer(body, {})
     except (Exception, GuardTripped) as error:

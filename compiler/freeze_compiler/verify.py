@@ -33,7 +33,7 @@ def verify(body: s.Body, bank: Bank) -> dict[str, str]:
             if not isinstance(mismatch.__cause__, GuardTripped):
                 raise CompileError(
                     f"No program was found that does what every run did: on trace {run.name}, "
-                    f"{mismatch}. If that run went wrong, remove its trace; else explore more inputs."
+                    f"{mismatch}. If that run went wrong, remove its trace; else explore more."
                 ) from None
             left_out[run.name] = f"a guard would stop it: {mismatch.__cause__}"
     if len(left_out) == len(evidence.runs):
@@ -55,9 +55,7 @@ def cautions(body: s.Body, bank: Bank) -> list[Finding]:
     for call in dict.fromkeys(call for statement in body for call in statement.find(t.Call)):
         for one in call.arguments:
             if isinstance(one.value, t.Const) and bank.cost(one.value) >= NOVEL:
-                reason = (
-                    f"{call.tool} got {one.name}={one.value.value!r} in every run, from no source."
-                )
+                reason = f"{call.tool} always got {one.name}={one.value.value!r}, from no source."
                 found.append(Finding("chance-constant", reason))
     return found
 
@@ -67,7 +65,8 @@ def _refuse_contradictions(evidence: Evidence) -> None:
         if same(a.inputs, b.inputs) and _saw_the_same(a, b) and _deeds(a) != _deeds(b):
             raise CompileError(
                 f"Traces {a.name} and {b.name} contradict each other: with the same inputs and "
-                f"results, one did {_deeds(a)} and the other {_deeds(b)}. Remove the one that is wrong."
+                f"results, one did {_deeds(a)} and the other {_deeds(b)}. "
+                "Remove the one that is wrong."
             )
 
 

@@ -1,4 +1,4 @@
-"""The comparisons that a task spells out: what is set against what, and whether the bound counts."""
+"""The comparisons that a task spells out: what is set against what, and if the bound counts."""
 
 import re
 from collections.abc import Iterable
@@ -31,7 +31,7 @@ def field(name: str) -> str:
 
 
 def line(wording: Wording, limit: str) -> str:
-    """Which side of a limit (a pattern) the task draws its line: ">", "<", or "" if it is silent."""
+    """Which side of a limit (a pattern) the task draws its line: ">", "<", or "" if neither."""
 
     def says(pattern: str) -> bool:
         return bool(re.search(pattern, wording.task, re.IGNORECASE))
@@ -48,10 +48,11 @@ def line(wording: Wording, limit: str) -> str:
 
 
 def caps(wording: Wording) -> list[tuple[str, float, str]]:
-    """The limits set on a result, as in "but never more than 60": "min" or "max", and the sentence."""
+    """The limits on a result, as in "but no more than 9": "min" or "max", and the sentence."""
+    never = "(?:but not|never|but no) (?:[a-z]+ )?"
     cues = {
-        "min": rf"(?:but not|never|but no) (?:[a-z]+ )?(?:{ABOVE})|capped at|(?:up )?to a maximum of",
-        "max": rf"(?:but not|never|but no) (?:[a-z]+ )?(?:{BELOW})|but at least|(?:to|with) a minimum of",
+        "min": rf"{never}(?:{ABOVE})|capped at|(?:up )?to a maximum of",
+        "max": rf"{never}(?:{BELOW})|but at least|(?:to|with) a minimum of",
     }
     return [
         (bound, numbers(found[1])[0], sentence)
@@ -97,7 +98,7 @@ def sets_against(wording: Wording, name: str, other: str) -> bool:
 
 def equated(wording: Wording, name: str) -> list[str]:
     """What follows "<field> is" or "<field> is not" in the task: words, and slots in braces."""
-    verb = r" (?:is not|isn't|is other than|is|equals|of)(?: the)? "
+    verb = r" (?:is not|isn't|is other than|is|equals)(?: the)? "
     pattern = rf"(?i)\b{field(name)}{verb}[\"']?(\{{\w+\}}|[^\W\d][\w-]*)"
     return re.findall(pattern, wording.task) if name else []
 

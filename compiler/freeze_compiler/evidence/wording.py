@@ -133,7 +133,7 @@ class Wording:
         return isinstance(value, str) and says(self.task, value)
 
     def implies(self, value: Number) -> bool:
-        """Whether a number is one of the task's percentages as a factor: 0.2, 1.2 or 0.8 for 20%."""
+        """Whether a number is a stated percentage as a factor: 0.2, 1.2 or 0.8 for 20%."""
         return any(abs(float(value) - factor) < 1e-9 for factor in self.factors)
 
     @cached_property

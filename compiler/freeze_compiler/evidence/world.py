@@ -18,6 +18,7 @@ from freeze_compiler.ir.interpreter import Unknown
 
 LOWER = frozenset({"min", "from", "since", "start", "after", "earliest", "begin", "first"})
 UPPER = frozenset({"max", "to", "until", "end", "before", "latest", "through", "last"})
+LIMITS = ("limit", "max_results", "top")  # parameters that cap the number of rows
 KEY = "(key)"  # stands for the key of a result that maps dates to values
 
 Row = dict[str, Any]
@@ -128,7 +129,7 @@ class World:
         results = {repr(call.result): call.result for call in self.calls(tool)}
         sizes = [len(result) for result in results.values() if isinstance(result, list)]
         parameters = self.evidence.parameters(tool)
-        limits = [parameters[n].get("default") for n in ("limit", "max_results") if n in parameters]
+        limits = [parameters[n].get("default") for n in LIMITS if n in parameters]
         if not sizes:
             return None
         for stated in (self.evidence.wording.page_size(tool), *limits):

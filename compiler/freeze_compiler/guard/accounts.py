@@ -8,7 +8,6 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import conjoin, each
 from freeze_compiler.ir.library import apply, guard
-from freeze_compiler.ir.printer import show
 from freeze_compiler.search.flow import holes
 from freeze_compiler.search.rows.conditions import all_tests
 from freeze_compiler.search.rows.lists import open_rows
@@ -17,6 +16,11 @@ from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.tests import tests
 from freeze_compiler.search.tests.test import Test
 from freeze_compiler.search.values import leaves
+
+RELATIONS = {
+    "<": "under ", "<=": "at most ", ">": "over ", ">=": "at least ",
+    "==": "", "is": "", "!=": "other than ", "is not": "other than ",
+}  # fmt: skip
 
 
 def account_for(body: s.Body, scope: Scope, foreseen: s.Body) -> tuple[s.Body, list[Finding]]:
@@ -27,12 +31,23 @@ def account_for(body: s.Body, scope: Scope, foreseen: s.Body) -> tuple[s.Body, l
     for gap in Audit((*body, *foreseen), scope).gaps():
         still_open = gap.part and gap in Audit((*checks, *body, *foreseen), scope).gaps()
         if still_open and (found := _one_sided(body, scope, gap)):
-            topic = show(gap.part).strip("\"'\n") if gap.part else ""
-            what = f"what the task says of {topic} to turn out as in every recorded run"
+            what = f"{_described(found[0])}, as in every recorded run"
             checks.append(s.Do(guard("expect", conjoin(found[:3]), t.Const(what))))
             findings.append(Finding("unseen-branch", f"{gap.reason} A guard stops any other case."))
     left = Audit((*checks, *body, *foreseen), scope).gaps(guarded=bool(checks))
     return (*checks, *([_gate(body, scope, left)] if left else [])), findings
+
+
+def _described(test: t.Term) -> str:
+    match test:
+        case t.Apply(t.Global("all"), (t.Comprehension(_, inner),)):
+            return f"every {_described(inner)}"
+        case t.Binary(symbol, left, right) if symbol in RELATIONS:
+            other = repr(right.value) if isinstance(right, t.Const) else leaves.name_of(right)
+            return f"{leaves.name_of(left) or 'the value'} to be {RELATIONS[symbol]}{other}"
+        case t.Unary("not", flag):
+            return f"{leaves.name_of(flag)} not to hold"
+    return f"{leaves.name_of(test) or 'the condition'} to hold"
 
 
 def _one_sided(body: s.Body, scope: Scope, gap: Gap) -> list[t.Term]:

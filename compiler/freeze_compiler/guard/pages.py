@@ -3,13 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
+from freeze_compiler.evidence.matching import is_rows
 from freeze_compiler.evidence.wording import words
+from freeze_compiler.evidence.world import LIMITS
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.building import field, function, negate
+from freeze_compiler.ir.building import function, negate
 from freeze_compiler.ir.library import applied, guard
 from freeze_compiler.ir.node import Node
-from freeze_compiler.search.reads import usable
+from freeze_compiler.search.reads.discover import usable
 from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.values.leaves import is_identifier
 
@@ -18,23 +20,24 @@ REMOVING = frozenset({"delete", "remove", "cancel", "purge", "drop"})
 
 def check_pages(body: s.Body, scope: Scope) -> s.Body:
     bank = scope.bank
-    blocks = {
-        part
-        for one in body
-        for block in one.find(s.Block)
-        for part in block.nodes
-        if any(block.find(s.While))
-    }
-    for read in dict.fromkeys(read for one in body for read in one.find(t.Read)):
-        if (limit := _limit(scope, read)) and read not in blocks:
+    blocks = (block for statement in body for block in statement.find(s.Block))
+    paged = {read for block in blocks if any(block.find(s.While)) for read in block.find(t.Read)}
+    for read in dict.fromkeys(read for statement in body for read in statement.find(t.Read)):
+        if (limit := _limit(scope, read)) and read not in paged:
             pages = _Pages(scope, read, usable(bank, read), limit)
-            body = tuple(pages.checked(statement) for statement in body)
+            body = tuple(map(pages.checked, body))
     return body
 
 
 def _limit(scope: Scope, read: t.Read) -> int | None:
-    asked = [x.value for x in read.arguments if x.name in ("limit", "max_results", "count", "top")]
-    return None if asked else scope.bank.world.page_size(read.tool)
+    """How many rows a search stops at, unless the task itself asks for just so many."""
+    for one in read.arguments:
+        if one.name in LIMITS:
+            chosen = isinstance(one.value, t.Const) and not scope.bank.wording.states(
+                one.value.value
+            )
+            return scope.first_known(one.value) if chosen else None
+    return scope.bank.world.page_size(read.tool)
 
 
 class _Pages:
@@ -85,72 +88,41 @@ class _Pages:
             source = source.clauses[0].source
         if source != self._rows or name == "first":
             return source == self._rows
-        match pick.keywords:
-            case (t.Keyword("key", t.Lambda((row,), key)),):
-                column = next(
-                    (
-                        x.key.value
-                        for x in key.find(t.Item)
-                        if x.base == row and isinstance(x.key, t.Const)
-                    ),
-                    None,
-                )
-                pages = [call.result for call in self._scope.bank.world.calls(self._read.tool)]
-                keys = [
-                    [one.get(column) for one in page] for page in pages if isinstance(page, list)
-                ]
-                descending = name in ("greatest", "max")
-                if column is None or any(None in page for page in keys):
-                    return False
-                said = self._scope.bank.wording.sorts(self._read.tool)
-                shown = any(len(set(page)) > 2 for page in keys) or said == (
-                    "latest" if descending else "earliest"
-                )
-                return shown and all(page == sorted(page, reverse=descending) for page in keys)
-        return False
+        fields = [x.key for one in pick.keywords for x in one.find(t.Item) if x.free]
+        return len(fields) == 1 and self._comes_sorted(fields[0], name in ("greatest", "max"))
+
+    def _comes_sorted(self, key: t.Term, descending: bool) -> bool:
+        bank, name = self._scope.bank, self._scope.first_known(key)
+        results = (call.result for call in bank.world.calls(self._read.tool))
+        pages = [[row.get(name) for row in rows] for rows in results if is_rows(rows)]
+        if any(None in page or page != sorted(page, reverse=descending) for page in pages):
+            return False
+        said = bank.wording.sorts(self._read.tool) == ("latest" if descending else "earliest")
+        return said or any(len(set(page)) > 2 for page in pages)
 
     def _drained(self, loop: s.For) -> s.For | None:
         """The loop over page after page, if its writes take each row out of the search."""
         calls = [call for statement in loop.body for call in statement.find(t.Call)]
-        keys = [
-            one.value.key
-            for call in calls
-            for one in call.arguments
-            if isinstance(one.value, t.Item)
-            and one.value.base == loop.target
-            and is_identifier(one.name)
-        ]
-        in_body = any(self._rows in statement.nodes for statement in loop.body)
-        whole = all(
-            isinstance(x, t.Comprehension) or applied(x) == "agreed" or x == self._rows
-            for x in loop.source.nodes
-            if isinstance(x, t.Term) and self._rows in x.nodes
+        ids = (one.value for call in calls for one in call.arguments if is_identifier(one.name))
+        key = next(
+            (one for one in ids if isinstance(one, t.Item) and one.base == loop.target), None
         )
-        if (
-            not keys
-            or not isinstance(keys[0], t.Const)
-            or in_body
-            or not whole
-            or not any(map(self._removes, calls))
-        ):
+        around = (
+            x for x in loop.source.nodes if isinstance(x, t.Term) and self._rows in x.nodes[1:]
+        )
+        filtered = all(isinstance(x, t.Comprehension) or applied(x) == "agreed" for x in around)
+        used_inside = any(self._rows in statement.nodes for statement in loop.body)
+        if not key or not filtered or used_inside or not any(map(self._removes, calls)):
             return None
         page, row = t.Var("_page"), t.Var("_listed")
         again = usable(self._scope.bank, t.Call(self._read.tool, self._read.arguments))
-        pages = guard(
-            "until_exhausted",
-            t.Lambda((), again),
-            limit=t.Const(self._limit),
-            key=function(row, field(row, keys[0].value)),
-        )
-        return s.For(page, pages, (replace(loop, source=loop.source.replace({self._rows: page})),))
+        options = {"limit": t.Const(self._limit), "key": function(row, t.Item(row, key.key))}
+        inner = replace(loop, source=loop.source.replace({self._rows: page}))
+        return s.For(page, guard("until_exhausted", t.Lambda((), again), **options), (inner,))
 
     def _removes(self, call: t.Call) -> bool:
-        searched = {one.name for one in self._read.arguments}
-        named = {
-            one.value.value
-            for one in call.arguments
-            if isinstance(one.value, t.Const) and isinstance(one.value.value, str)
-        }
-        return bool(
-            words(call.tool) & REMOVING or searched & (named | {one.name for one in call.arguments})
-        )
+        """Whether a write deletes its row, or changes a field that the search goes by."""
+        named = [one.value.value for one in call.arguments if isinstance(one.value, t.Const)]
+        named += (one.name for one in call.arguments if not is_identifier(one.name))
+        changes = any(one.name in named for one in self._read.arguments)
+        return changes or bool(words(call.tool) & REMOVING)

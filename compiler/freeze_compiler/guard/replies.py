@@ -1,7 +1,8 @@
 """A tool's reply must look like those that the runs accepted."""
 
 import re
-from os.path import commonprefix
+from collections.abc import Sequence
+from itertools import takewhile
 
 from freeze.guards import is_refusal
 from freeze_compiler.evidence.events import Event
@@ -11,89 +12,92 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import rewrite
 from freeze_compiler.ir.library import guard
 from freeze_compiler.ir.node import Node
-from freeze_compiler.prune import own_terms
 from freeze_compiler.search.bank import Bank
+from freeze_compiler.search.flow.kept import searches
 from freeze_compiler.search.values.leaves import is_prose
 
 
 def check_replies(body: s.Body, bank: Bank) -> s.Body:
-    observed = _observed(body)
+    looking = _looking_about(body)
 
     def checked(node: Node) -> Node:
-        if not isinstance(node, t.Read | t.Call):
+        if not isinstance(node, t.Read | t.Call) or node.tool in looking:
             return node
         if bank.evidence.tools[node.tool].effect == "read":
             return _checked_read(node, bank.world.calls(node.tool))
-        calls = [c for run in bank.evidence.runs for c in run.writes if c.tool == node.tool]
-        if node.tool in bank.attempted:
-            refused = [c for run in bank.evidence.runs for c in run.refused if c.tool == node.tool]
-            if all(isinstance(call.result, str) for call in (*calls, *refused)):
-                return guard("expect_reply", node, *map(t.Const, _forms(calls) + _forms(refused)))
-        if (
-            node.tool in observed
-            or not calls
-            or any(call.result is None or call.error for call in calls)
-        ):
-            return node
-        if all(isinstance(call.result, str) for call in calls):
-            return guard("expect_reply", node, *map(t.Const, _forms(calls)))
-        can_refuse = all(
-            isinstance(c.result, dict | bool) and not is_refusal(c.result) for c in calls
-        )
-        return guard("expect_reply", node) if can_refuse else node
+        runs = bank.evidence.runs
+        accepted = [call for run in runs for call in run.writes if call.tool == node.tool]
+        refused = [call for run in runs for call in run.refused if call.tool == node.tool]
+        handled = node.tool in bank.attempted or _is_tested(body, node)
+        return _checked_write(node, accepted, [x for x in refused if handled and not x.error])
 
     return rewrite(body, checked)
 
 
-def _observed(body: s.Body) -> set[str]:
-    """The tools whose replies the program itself looks at to choose its way."""
-    tested = {name for one in s.walk(body) if isinstance(one, s.If) for name in one.test.free}
-    return {
-        call.tool
+def _looking_about(body: s.Body) -> set[str]:
+    """The tools that a search loop looks with, if a later write will show whether they served."""
+    loops = (one for one in s.walk(body) if isinstance(one, s.For) and searches(one.body))
+    tools = {call.tool for loop in loops for call in loop.find(t.Call) if _is_tested(body, call)}
+    calls = [
+        call
         for one in s.walk(body)
-        if isinstance(one, s.Assign) and s.bound(one.target) & tested
-        for call in own_terms(one)
-        if isinstance(call, t.Call) and _reads_words(body, one.target)
-    }
+        if isinstance(one, s.Do | s.Assign)
+        for call in one.find(t.Call)
+    ]
+    return tools - {call.tool for call in calls[-1:]}
 
 
-def _reads_words(body: s.Body, reply: t.Term) -> bool:
-    tests = (one.test for one in s.walk(body) if isinstance(one, s.If))
-    fields = {item.base for test in tests for item in test.find(t.Item)}
-    return reply not in fields
+def _is_tested(body: s.Body, call: Node) -> bool:
+    """Whether the program looks at a call's reply to choose its way."""
+    tested = {name for one in s.walk(body) if isinstance(one, s.If) for name in one.test.free}
+    bindings = (one for one in s.walk(body) if isinstance(one, s.Assign))
+    return any(one.value == call and s.bound(one.target) & tested for one in bindings)
+
+
+def _checked_write(call: t.Term, accepted: list[Event], refused: list[Event]) -> t.Term:
+    """`refused` holds the refusals that the program has a way to deal with."""
+    replies = [one.result for one in (*accepted, *refused)]
+    if accepted and all(isinstance(reply, str) for reply in replies):
+        forms = _forms(accepted)
+        forms += _forms(refused) if refused else []
+        return guard(
+            "expect_reply",
+            call,
+            *map(t.Const, ["*"] * (bool(refused) and not _forms(accepted)) + forms),
+        )
+    can_refuse = all(isinstance(reply, dict | bool) and not is_refusal(reply) for reply in replies)
+    return guard("expect_reply", call) if accepted and can_refuse else call
 
 
 def _checked_read(read: t.Read | t.Call, calls: list[Event]) -> t.Term:
     """A look-up that answers with a name or an id may also answer "not found"."""
-    replies = [call.result for call in calls if not call.error]
-    if not replies or not all(isinstance(reply, str) for reply in replies):
+    calls = [call for call in calls if not call.error]
+    if not calls or not all(isinstance(call.result, str) for call in calls):
         return read
-    if isinstance(read, t.Call) and len(replies) > 1 and (forms := _forms(calls)):
+    late = isinstance(read, t.Call)
+    if late and calls[1:] and (forms := _forms(calls)):
         return guard("expect_reply", read, *map(t.Const, forms))
-    if any(
-        is_refusal(reply)
-        or (is_prose(reply) and isinstance(read, t.Read))
-        or ("\n" in reply and isinstance(read, t.Read))
-        for reply in replies
-    ):
-        return read
-    return guard("expect_reply", read)
+    documents = not late and any(is_prose(call.result) or "\n" in call.result for call in calls)
+    return (
+        read
+        if documents or any(is_refusal(x.result) for x in calls)
+        else guard("expect_reply", read)
+    )
 
 
 def _forms(calls: list[Event]) -> list[str]:
-    """What the replies have in common, or none if that is nothing."""
-    forms = sorted({outline(call) for call in calls if not call.error})
+    """What the replies have in common, if anything."""
+    forms = sorted(set(map(outline, calls)))
+    form = forms[0]
     if len(forms) > 1:
-        start = re.sub(r"[^\W_]+$|[#*]$", "", commonprefix(forms))
-        end = re.sub(
-            r"^[^\W_]+|^[#*]", "", commonprefix([form[len(start) :][::-1] for form in forms])[::-1]
-        )
-        forms = [re.sub(r"\*[\W_]*\*", "*", f"{start}*{end}")]
-    return [
-        form for form in forms if re.search(r"[^\W_]|#", form) and not _is_one_code(form, calls)
-    ]
+        start = re.sub(r"[^\W_]+$|[#*]$", "", _shared_start(forms))
+        end = _shared_start([one[len(start) :][::-1] for one in forms])[::-1]
+        form = re.sub(r"\*[\W_]*\*", "*", start + "*" + re.sub(r"^[^\W_]+|^[#*]", "", end))
+    # A reference of mixed letters and digits, seen too rarely to tell which of them are fixed.
+    one_code = len(calls) < 3 and re.search(r"#[a-zA-Z]|[a-z]#", form)
+    return [form] if re.search(r"[^\W_]|#", form) and not one_code else []
 
 
-def _is_one_code(form: str, calls: list[Event]) -> bool:
-    """A reference of mixed letters and digits, seen too rarely to tell which of them are fixed."""
-    return len(calls) < 3 and bool(re.search(r"#[a-zA-Z]|[a-z]#", form))
+def _shared_start(texts: Sequence[str]) -> str:
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
+    return "".join(column[0] for column in columns)

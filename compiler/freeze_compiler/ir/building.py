@@ -116,6 +116,13 @@ def truth(test: t.Term) -> t.Term:
     return test if applied(test) in {"any", "all", "compare", "bool"} else apply("bool", test)
 
 
+def is_literal(node: Node) -> bool:
+    """Whether a term is the same in every run, since it uses no input, read or variable."""
+    return not node.free and not any(
+        isinstance(one, t.Input | t.Read | t.Call) for one in node.nodes
+    )
+
+
 def named(values: Mapping[str, t.Term]) -> tuple[t.Keyword, ...]:
     return tuple(t.Keyword(name, value) for name, value in values.items())
 

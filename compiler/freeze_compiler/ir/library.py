@@ -14,7 +14,7 @@ _NAMES = {
     "collections": "Counter defaultdict",
     "datetime": """UTC date date.fromisoformat datetime datetime.combine datetime.fromisoformat
         datetime.strptime time time.fromisoformat timedelta""",
-    "decimal": "Decimal ROUND_CEILING ROUND_DOWN ROUND_FLOOR ROUND_HALF_EVEN ROUND_HALF_UP ROUND_UP",
+    "decimal": "Decimal ROUND_CEILING ROUND_DOWN ROUND_HALF_EVEN ROUND_HALF_UP ROUND_UP",
     "json": "dumps loads",
     "math": "ceil floor fsum inf isclose prod sqrt",
     "operator": "itemgetter",
@@ -22,8 +22,8 @@ _NAMES = {
     "statistics": "fmean mean median pstdev stdev",
     "freeze.convert": """changed_by choose compare extract minutes parse_amount parse_date
         parse_datetime parse_duration parse_number parse_percent parse_period parse_time""",
-    "freeze.guards": """agreed expect expect_complete expect_found_or_complete expect_reply expect_rows first greatest last
-        least only until_exhausted""",
+    "freeze.guards": """agreed expect expect_complete expect_found_or_complete expect_reply
+        expect_rows first greatest last least only until_exhausted""",
 }
 
 # Full name -> the module to import it from ("" for a builtin).

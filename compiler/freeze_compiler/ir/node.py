@@ -1,4 +1,4 @@
-"""What all IR nodes share: they are immutable, equal ones are one object, and they can be walked."""
+"""What all IR nodes share: they are immutable and walkable, and equal ones are one object."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field

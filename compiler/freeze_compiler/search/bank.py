@@ -13,9 +13,10 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import applied
 from freeze_compiler.ir.node import Node
 from freeze_compiler.search.code.harvest import Site
-from freeze_compiler.search.pages import paging
+from freeze_compiler.search.reads.pages import paging
 
 BUDGET = 1_500_000  # evaluations of a term at a point
+UNITS = frozenset({7, 10, 12, 24, 60, 100, 1000, 3600})  # numbers that code needs no source for
 NOVEL = 5.0  # the price of a constant that is in neither the task nor a tool's description
 
 

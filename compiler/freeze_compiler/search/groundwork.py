@@ -6,8 +6,9 @@ from freeze_compiler.lower import lower
 from freeze_compiler.search.bank import Bank
 from freeze_compiler.search.code.harvest import harvest
 from freeze_compiler.search.code.lift import lift
-from freeze_compiler.search.dispatch import dispatched
-from freeze_compiler.search.reads import Found, discover, is_late, rank, usable
+from freeze_compiler.search.reads.discover import Found, discover, is_late, usable
+from freeze_compiler.search.reads.dispatch import dispatched
+from freeze_compiler.search.reads.rank import rank
 from freeze_compiler.search.rows.picks import PICKS, pick, picks
 from freeze_compiler.search.scope import Point, Scope
 from freeze_compiler.search.values import leaves
@@ -28,7 +29,7 @@ def groundwork(bank: Bank) -> Scope:
     before: Found | None = None
     for turn in range(MAX_ROUNDS):
         scope = Scope(bank, points)
-        found = discover(scope, PROPOSERS, lambda _, call: not is_late(bank, call))
+        found = discover(scope, PROPOSERS, lambda point, call: not is_late(bank, point, call))
         if (found == before and turn > 1) or (before is not None and bank.exhausted):
             break
         best = rank(scope, found)

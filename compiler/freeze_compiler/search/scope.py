@@ -1,6 +1,15 @@
 """A place in the program being built, seen at every point where a recorded run passed it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import (
+    Callable,
+    ItemsView,
+    Iterable,
+    Iterator,
+    KeysView,
+    Mapping,
+    Sequence,
+    ValuesView,
+)
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import wraps
@@ -22,6 +31,7 @@ from freeze_compiler.search.code.harvest import EACH, FROM
 T = TypeVar("T")
 P = ParamSpec("P")
 
+VIEWS = (Iterator, ItemsView, KeysView, ValuesView, range)
 LAZY = frozenset(
     {"enumerate", "filter", "items", "iter", "keys", "map", "range", "reversed", "values", "zip"}
 )
@@ -85,6 +95,11 @@ class Scope:
         values = (self.value(term, point) for point in self.points)
         return next((x for x in values if x is not None and type(x) is not Missing), None)
 
+    def recorded(self, read: t.Read, point: Point) -> list[Event]:
+        """The calls of a point's run that a read stands for there."""
+        given = {one.name: self.value(one.value, point) for one in read.arguments}
+        return self.bank.world.recorded(point.run, read.tool, given)
+
     def only(self, points: Iterable[Point]) -> "Scope":
         return replace(self, points=tuple(points))
 
@@ -134,7 +149,7 @@ class Scope:
             return Missing.UNKNOWN
         try:
             value = _Evaluator(self, point).compute(term, point.variables)
-            return list(value) if isinstance(value, Iterator | MappingView | range) else value
+            return list(value) if isinstance(value, VIEWS) else value
         except Unknown:
             return Missing.UNKNOWN
         except (Exception, GuardTripped):

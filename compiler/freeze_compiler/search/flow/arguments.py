@@ -11,8 +11,8 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, field, named
 from freeze_compiler.ir.library import guard
 from freeze_compiler.search.flow import holes
-from freeze_compiler.search.reads import usable
-from freeze_compiler.search.rows.picks import picked
+from freeze_compiler.search.reads.discover import usable
+from freeze_compiler.search.rows.picks import picked, source_of
 from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.explain import explain
@@ -69,37 +69,24 @@ def _explain(scope: Scope, wanted: Columns, tool: str | None, terms: dict[str, t
         tried[name] = scope
         if term := explain(Target(scope, [[value] for value in wanted[name]], name, tool)):
             terms[name] = term
-            scope = scope.knowing(rows=picked(term))
+            scope = scope.knowing(*filter(None, map(source_of, picked(term))), rows=picked(term))
     return scope
 
 
 def _open_lookup(scope: Scope, values: Sequence[Any]) -> Solved | None:
     """Where a value came from a read whose arguments were judged, it is those that stay open."""
     bank = scope.bank
-    known = {
-        read.tool
-        for term in (*bank.reads, *scope.atoms)
-        if len(scope.known(term)) * 2 > len(values)
-        for read in term.find(t.Read)
-    }
-    for tool in sorted(bank.evidence.tools.keys() - known):
-        calls = [
-            next(
-                (
-                    c
-                    for c in reversed(point.run.reads)
-                    if c.tool == tool and _holds(c.result, value)
-                ),
-                None,
-            )
-            for point, value in zip(scope.points, values, strict=True)
-        ]
-        if all(calls) and not bank.exhausted:
-            asked = columns(scope, [call for call in calls if call])
-            if not any(all(map(same, column, values)) for column in asked.values()):
-                found = solve(scope, asked, tool)
-                read = usable(bank, t.Read(tool, named(found.terms)))
-                return Solved(found.before, {}, found.scope.knowing(read))
+    at_hand = (x for x in (*bank.reads, *scope.atoms) if 2 * len(scope.known(x)) > len(values))
+    known = {read.tool for term in at_hand for read in term.find(t.Read)}
+    for tool in sorted(bank.evidence.tools.keys() - known) if not bank.exhausted else ():
+        calls: list[Event] = []
+        for point, value in zip(scope.points, values, strict=True):
+            calls += [x for x in point.run.reads if x.tool == tool and _holds(x.result, value)][-1:]
+        asked = columns(scope, calls) if len(calls) == len(values) else None
+        if asked is not None and not any(all(map(same, x, values)) for x in asked.values()):
+            found = solve(scope, asked, tool)
+            read = usable(bank, t.Read(tool, named(found.terms)))
+            return Solved(found.before, {}, found.scope.knowing(read))
     return None
 
 

@@ -38,7 +38,11 @@ def branches(scope: Scope, plan: Planner, answers: bool, limit: float) -> Iterat
     outputs = [point.run.output for point in scope.points]
     by_way = dict(zip(firsts, outputs, strict=True))
     differ = answers and not all(same(output, outputs[0]) for output in outputs)
-    named = differ and all(same(x, by_way[way]) for way, x in zip(firsts, outputs, strict=True))
+    named = (
+        differ
+        and all(isinstance(output, str) for output in outputs)
+        and all(same(x, by_way[way]) for way, x in zip(firsts, outputs, strict=True))
+    )
     if differ or not options or any(point.due for point in rest):
         whole = (list(scope.points), firsts, answers, [p.after(p.due) for p in scope.points])
         options.insert(0 if named else len(options), whole)
@@ -84,10 +88,12 @@ def _fork(
     (test, _), name = min(ruled, key=lambda entry: entry[0][1])
     taken, others = _split(scope, ways, name)
     then = plan(taken, answers, limit)
-    otherwise = then and _fork(
+    if then is None:
+        return None
+    otherwise = _fork(
         others, [way for way in ways if way != name], plan, answers, limit - then.open
     )
-    if then is None or otherwise is None:
+    if otherwise is None:
         return None
     return (_if(test, then.body, _held(others, test, otherwise)),)
 

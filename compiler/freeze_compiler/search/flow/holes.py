@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from freeze_compiler.evidence.matching import is_rows
+from freeze_compiler.evidence.matching import is_rows, same
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, field
@@ -47,7 +47,9 @@ def offered(scope: Scope, values: Sequence[Sequence[Any]]) -> tuple[t.Term, Any]
         sample = next(one for _, one in known if one)
         for key in sample[0] if is_rows(sample) else (None,):
             held = ((x, [row.get(key) if key else row for row in one]) for x, one in known)
-            if all(value in column for wanted, column in held for value in wanted):
+            if all(
+                any(same(value, x) for x in column) for wanted, column in held for value in wanted
+            ):
                 return rows, key
     return None
 

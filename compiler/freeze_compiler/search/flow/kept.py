@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any
+from itertools import count
 
 from freeze.guards import GuardTripped
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.building import rewrite
+from freeze_compiler.ir.building import is_literal, rewrite
 from freeze_compiler.ir.interpreter import Interpreter, Unknown
 from freeze_compiler.ir.library import GLOBALS, apply
 from freeze_compiler.ir.node import Node
@@ -21,40 +21,43 @@ from freeze_compiler.search.scope import Point, Scope
 
 
 def kept_loops(scope: Scope, *, paging: bool) -> Iterator[Segment]:
-    """The loop that explains most writes. `while` loops, which mostly just page, are a last resort."""
+    """The loop that explains most writes. `while` loops, which mostly just page, come apart."""
     found: list[Segment] = []
     for block in dict.fromkeys(scope.bank.code.loops) if not scope.depth else ():
-        used = not changed(block.body).isdisjoint(scope.points[0].variables)
-        if paging == isinstance(block.body[-1], s.While) and not used:
-            for filled in scope.fill(block):
-                assert isinstance(filled, s.Block)
-                body = _runnable(filled.body)
-                found += filter(None, [_fitted(scope, _whole_words(body)) or _fitted(scope, body)])
-    if found:
-        yield min(
-            found,
-            key=lambda one: (sum(len(point.due) for point in one.scope.points), -_remarks(one)),
-        )
+        for filled in scope.fill(block) if paging == isinstance(block.body[-1], s.While) else ():
+            assert isinstance(filled, s.Block)
+            body = _renamed(scope, _runnable(filled.body))
+            found += filter(None, [_fitted(scope, _whole_words(body)) or _fitted(scope, body)])
+    yield from sorted(found, key=_shortfall)[:1]
 
 
-def _remarks(segment: Segment) -> int:
-    return sum(isinstance(one, s.Comment) and bool(one.text) for one in s.walk(segment.body))
+def searches(body: s.Body) -> bool:
+    return any(isinstance(one, s.Break) for one in s.walk(body))
+
+
+def _shortfall(segment: Segment) -> tuple[int, int]:
+    remarks = sum(isinstance(one, s.Comment) and bool(one.text) for one in s.walk(segment.body))
+    return sum(len(point.due) for point in segment.scope.points), -remarks
 
 
 def _runnable(body: s.Body) -> s.Body:
-    """Without what the IR cannot say and only fed a `print`, and with reads made where they stand."""
-    opaque = [
-        one
-        for one in s.walk(body)
-        if not isinstance(one, s.If | s.For | s.While | s.Try) and _is_opaque(one)
-    ]
-    *setup, loop = prune(body, writes, results=changed(body) - changed(opaque))
+    """Less what the IR cannot say and no write needs, and with reads made where they stand."""
+    simple = (one for one in s.walk(body) if isinstance(one, s.Assign | s.Do))
+    *setup, loop = prune(body, writes, changed(body) - changed(filter(_is_opaque, simple)))
     if isinstance(loop, s.For):
-        return (
-            *setup,
-            replace(loop, body=rewrite(loop.body, lambda x: _in_place(x) if x.free else x)),
-        )
+        inside = rewrite(loop.body, lambda node: _in_place(node) if node.free else node)
+        return (*setup, replace(loop, body=inside))
     return (*setup, loop.rewrite(_in_place))
+
+
+def _renamed(scope: Scope, body: s.Body) -> s.Body:
+    """With new names for the variables that an earlier kept loop has taken."""
+    taken = scope.points[0].variables.keys()
+    names = {
+        t.Var(name): next(t.Var(f"{name}_{n}") for n in count(2) if f"{name}_{n}" not in taken)
+        for name in s.assigned(body) & taken
+    }
+    return tuple(statement.replace(names) for statement in body)
 
 
 def _whole_words(body: s.Body) -> s.Body:
@@ -82,67 +85,57 @@ def _fitted(scope: Scope, body: s.Body) -> Segment | None:
     *setup, loop = body
     if any(map(_is_opaque, body)) or any(isinstance(one, s.Return) for one in s.walk(body)):
         return None
-    if (
-        not isinstance(loop, s.For)
-        or loop.source.free
-        or any(loop.source.find(t.Read))
-        or any(loop.source.find(t.Input))
-    ):
-        after = _run(scope, body)
-        return Segment(body, after) if after else None
-    # The agent drew up the list itself: each run's list is what it went on to try.
-    if _searches(body) and not loop.otherwise:
+    if isinstance(loop, s.For) and is_literal(loop.source):
+        rows = scope.first_known(loop.source) or ()
+        if not all(map(scope.bank.wording.states, rows)):
+            return _over_a_decided_list(scope, tuple(setup), loop)
+    after = _run(scope, body)
+    return Segment(body, after) if after else None
+
+
+def _over_a_decided_list(scope: Scope, setup: s.Body, loop: s.For) -> Segment | None:
+    """The agent drew up the list itself, so each run's list is what it went on to try."""
+    if searches(loop.body) and not loop.otherwise:
         loop = replace(loop, otherwise=(s.Stop("the search ended without finding anything"),))
-    places = (
-        (c.tool, k.name) for c in loop.find(t.Call) for k in c.arguments if k.value == loop.target
-    )
-    tool, name = next(places, ("", ""))
-    lists = [
-        [call.arguments.get(name) for call in p.due if call.tool == tool] for p in scope.points
-    ]
-    for _ in range(2):  # the second time, with just as much of each list as the loop got through
-        decision, start = list_decision(scope, tool, name, lists)
+    given = ((call.tool, one) for call in loop.find(t.Call) for one in call.arguments)
+    tool, name = next(((tool, x.name) for tool, x in given if x.value == loop.target), ("", ""))
+
+    def over(calls: list[list[object]]) -> Segment | None:
+        decision, start = list_decision(scope, tool, name, calls)
         body = (*setup, replace(loop, source=t.Attr(decision.target, name)))
-        after = _run(replace(start, atoms=scope.atoms), body) if any(lists) else None
-        if after is None:
-            return None
-        lists = [
-            [
-                call.arguments[name]
-                for call in before.due
-                if call.tool == tool and call not in now.due
-            ]
-            for before, now in zip(scope.points, after.points, strict=True)
-        ]
-    return Segment((decision, *body), after)
+        after = _run(replace(start, atoms=scope.atoms), body)
+        return Segment((decision, *body), after) if after else None
+
+    def tried(point: Point, left: Point | None) -> list[object]:
+        made = (call for call in point.due if not left or call not in left.due)
+        return [call.arguments.get(name) for call in made if call.tool == tool]
+
+    # First with all that each run had yet to try, to see how far the loop gets.
+    trial = over([tried(point, None) for point in scope.points]) if tool else None
+    return over(list(map(tried, scope.points, trial.scope.points))) if trial else None
 
 
 def _run(scope: Scope, body: s.Body) -> Scope | None:
     """The scope after the body, if at every point it makes the writes that come next."""
-    points = [_run_at(scope, point, body) for point in scope.points]
-    if not all(points) or all(
-        now and now.due == then.due for now, then in zip(points, scope.points, strict=True)
-    ):
+    points = [after for point in scope.points if (after := _run_at(scope, point, body))]
+    if len(points) < len(scope.points) or [p.due for p in points] == [p.due for p in scope.points]:
         return None
-    names = sorted(name for name in changed(body) if all(p and name in p.variables for p in points))
-    return scope.only(filter(None, points)).knowing(*map(t.Var, names))
+    names = sorted(name for name in changed(body) if all(name in p.variables for p in points))
+    return scope.only(points).knowing(*map(t.Var, names))
 
 
 def _run_at(scope: Scope, point: Point, body: s.Body) -> Point | None:
-    bank = scope.bank
-    replayer = Replayer(point.run, bank.evidence, bank.world, point.due)
-    variables: dict[str, Any] = deepcopy(point.variables)
+    replayer = Replayer(point.run, scope.bank.world, point.due)
+    variables = deepcopy(point.variables)
     try:
         Interpreter(deepcopy(point.run.inputs), replayer).run(body, variables)
     except (Exception, GuardTripped, Mismatch, Unknown):
         return None
     made = replayer.ticked
     tools = {call.tool for statement in body for call in statement.find(t.Call)}
-    left_over = [call for call in point.due[len(made) :][:1] if call.tool in tools]
-    if set(made) != set(point.due[: len(made)]) or (left_over and not _searches(body)):
+    stopped_short = any(call.tool in tools for call in point.due[len(made) :][:1])
+    if set(made) != set(point.due[: len(made)]) or (stopped_short and not searches(body)):
         return None
-    return point.after(made).bind(variables)
-
-
-def _searches(body: s.Body) -> bool:
-    return any(isinstance(one, s.Break) for one in s.walk(body))
+    return point.after(made).bind(
+        {name: variables[name] for name in changed(body) & variables.keys()}
+    )

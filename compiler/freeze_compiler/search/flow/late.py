@@ -1,80 +1,70 @@
 """Reads that the runs made only after a write, and that therefore stay after it."""
 
+from collections.abc import Iterator
+
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import field
 from freeze_compiler.ir.library import guard
 from freeze_compiler.search.flow.segment import Segment
-from freeze_compiler.search.reads import discover, is_late, usable
-from freeze_compiler.search.scope import Missing, Scope, per_scope
+from freeze_compiler.search.reads.discover import discover, is_late, usable
+from freeze_compiler.search.rows.lists import MAX_LOOKUPS
+from freeze_compiler.search.scope import Missing, Point, Scope
 from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.constants import constants
 from freeze_compiler.search.values.copies import copies
 from freeze_compiler.search.values.templates import templates
 
-PROGRESS = frozenset(
-    {"status", "state", "ready", "done", "complete", "completed", "finished", "ok"}
-)
-MAX_CHAIN = 3
+PROGRESS = frozenset({"status", "state", "ready", "done", "complete", "completed", "finished"})
 
 
-@per_scope
 def late_reads(scope: Scope) -> Segment:
     """Each is bound to a variable, and pruned later if nothing needs it."""
     bank = scope.bank
+
+    def is_due(point: Point, call: Event) -> bool:
+        return call.epoch == point.epoch and is_late(bank, point, call)
+
     body: list[s.Statement] = []
-    made: set[t.Read] = set()
-    for _ in range(MAX_CHAIN):
-        found = discover(
-            scope,
-            (constants, copies, templates),
-            lambda p, call: call.epoch == p.epoch and is_late(bank, call),
-        )
-        for read in dict.fromkeys(one for one in found.values() if one not in made):
-            made.add(read)
-            calls = {point.run: call for (point, call), one in found.items() if one == read}
-            results = [
-                calls[p.run].result if p.run in calls else _later(scope, read, n)
-                for n, p in enumerate(scope.points)
-            ]
-            if sum(result is not Missing.UNKNOWN for result in results) * 2 <= len(results):
+    tried: list[t.Read] = []
+    for _ in range(MAX_LOOKUPS):
+        found = discover(scope, (constants, copies, templates), is_due).values()
+        for read in (one for one in dict.fromkeys(found) if one not in tried):
+            tried.append(read)
+            results = [_result(scope, read, point) for point in scope.points]
+            if 2 * sum(result is Missing.UNKNOWN for result in results) >= len(results):
                 continue
             var, value = scope.fresh(read.tool), usable(bank, t.Call(read.tool, read.arguments))
             scope = scope.binding(var, results)
             if isinstance(value, t.Apply):
                 scope = scope.binding(var, scope.values(t.Apply(value.function, (var,))))
             scope = scope.knowing(var)
-            body += [s.Assign(var, value), *_readiness(scope, var, read.tool)]
+            body.append(s.Assign(var, value))
+            for test, what in _signs_of_readiness(scope, var):
+                body.append(s.Do(guard("expect", test, t.Const(f"{what} from {read.tool}"))))
         if not found:
             break
     return Segment(tuple(body), scope)
 
 
-def _later(scope: Scope, read: t.Read, index: int) -> object:
-    point = scope.points[index]
-    given = {one.name: scope.value(one.value, point) for one in read.arguments}
-    calls = scope.bank.world.recorded(point.run, read.tool, given)
-    return next((call.result for call in calls if call.epoch >= point.epoch), Missing.UNKNOWN)
+def _result(scope: Scope, read: t.Read, point: Point) -> object:
+    """The last of the calls here, as when a run polled, or else the next one."""
+    calls = [call for call in scope.recorded(read, point) if call.epoch >= point.epoch]
+    now = [call for call in calls if call.epoch == point.epoch]
+    return next((call.result for call in now[-1:] or calls[:1]), Missing.UNKNOWN)
 
 
-def _readiness(scope: Scope, var: t.Var, tool: str) -> list[s.Statement]:
+def _signs_of_readiness(scope: Scope, var: t.Var) -> Iterator[tuple[t.Term, str]]:
     """A model's slowness may have hidden that a write takes time to show."""
     values = scope.known(var)
     if len(values) < len(scope.points):
-        return []
-    checks: list[tuple[t.Term, str]] = []
-    if all(isinstance(value, dict) for value in values):
+        return
+    if leaves.holds(scope, var, dict):
         for key in sorted(PROGRESS.intersection(*values)):
             if not leaves.varies(scope, part := field(var, key)):
-                checks.append(
-                    (t.Binary("==", part, t.Const(values[0][key])), f"{key} {values[0][key]!r}")
-                )
-    elif (
-        all(isinstance(value, str | bool) for value in values)
-        and len(values) > 1
-        and not leaves.varies(scope, var)
-    ):
-        checks.append((t.Binary("==", var, t.Const(values[0])), repr(values[0])))
-    elif all(isinstance(value, list | str) and value for value in values):
-        checks.append((var, "something"))
-    return [s.Do(guard("expect", test, t.Const(f"{what} from {tool}"))) for test, what in checks]
+                yield t.Binary("==", part, t.Const(values[0][key])), f"{key} {values[0][key]!r}"
+    elif leaves.holds(scope, var, str | bool) and values[1:] and not leaves.varies(scope, var):
+        yield t.Binary("==", var, t.Const(values[0])), repr(values[0])
+    elif leaves.holds(scope, var, list | str) and all(values):
+        yield var, "something"

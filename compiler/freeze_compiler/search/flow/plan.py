@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from freeze_compiler.ir import statements as s
 from freeze_compiler.search.flow.branches import branches
-from freeze_compiler.search.flow.kept import kept_loops
+from freeze_compiler.search.flow.kept import kept_loops, searches
 from freeze_compiler.search.flow.late import late_reads
 from freeze_compiler.search.flow.listed import listed_loops
 from freeze_compiler.search.flow.loops import loops
@@ -30,8 +29,7 @@ def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None
             best = Segment((*segment.body, *rest.body), rest.scope)
             limit = best.open
         # Nothing else can stand for an agent's search loop, which knows when to stop.
-        kept = any(isinstance(one, s.Break) for one in s.walk(segment.body))
-        if best and (not limit or kept or scope.bank.exhausted):
+        if best and (not limit or searches(segment.body) or scope.bank.exhausted):
             break
     return best
 

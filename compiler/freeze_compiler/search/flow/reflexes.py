@@ -1,5 +1,7 @@
 """What an agent's code does on seeing a tool's reply, done after that tool's other calls too."""
 
+from itertools import pairwise
+
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
@@ -10,7 +12,7 @@ from freeze_compiler.search.scope import Missing, Scope
 
 
 def reflexes(scope: Scope, call: t.Call, result: t.Var) -> Segment:
-    """The first reflex that no point contradicts. Unless some point shows it, the call must vary."""
+    """The first reflex that no point contradicts. If none shows it either, the call must vary."""
     for test, reaction in _written(scope, call, result):
         fired = scope.values(test)
         if any(isinstance(value, Missing) for value in fired):
@@ -33,7 +35,7 @@ def reflexes(scope: Scope, call: t.Call, result: t.Var) -> Segment:
 def _written(scope: Scope, call: t.Call, result: t.Var) -> list[tuple[t.Term, t.Call]]:
     sites = scope.bank.code.sites
     found = []
-    for cause, effect in zip(sites, sites[1:], strict=False):
+    for cause, effect in pairwise(sites):
         if cause.call.tool == call.tool and (test := _trigger(cause, effect)):
             ours = {one.name: one.value for one in call.arguments}
             swaps = {one.value: ours[one.name] for one in cause.call.arguments if one.name in ours}

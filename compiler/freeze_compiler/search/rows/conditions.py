@@ -47,11 +47,10 @@ def condition(scope: Scope, wanted: Sequence[bool]) -> tuple[t.Term, float] | No
         return None
     best, *others = sorted(found, key=lambda term: filters.cost(found[term]))
     price = filters.cost(found[best])
+    close = (one for one in others if filters.cost(found[one]) <= price + filters.MARGIN / 2)
+    apart = {_gist(one): one for one in close if _is_a_rival(found[one], found[best])}
     rivals = [
-        truth(term)
-        for term in others
-        if filters.cost(found[term]) <= price + filters.MARGIN / 2
-        if _is_a_rival(found[term], found[best]) and not _searches_again(term, best)
+        truth(x) for gist, x in apart.items() if gist != _gist(best) and not _needs_more(x, best)
     ]
     if rivals:
         return guard("agreed", truth(best), *rivals[:2], on=t.Const("which way to go")), price
@@ -173,6 +172,15 @@ def _excused(scope: Scope, test: Test, goal: int) -> Test:
     return replace(test, true=true, false=false, cost=test.cost + 0.25 * excused.bit_count())
 
 
-def _searches_again(term: t.Term, best: t.Term) -> bool:
+def _gist(test: t.Term) -> frozenset[object]:
+    """What a test compares and how, whatever the order of its parts."""
+    names = (one for one in test.nodes if isinstance(one, t.Const | t.Input | t.Read))
+    return frozenset({*names, *(one.operator for one in test.find(t.Binary))})
+
+
+def _needs_more(rival: t.Term, best: t.Term) -> bool:
+    """Whether a rival would search again, or go through the same result in another way."""
     tools = {read.tool for read in best.find(t.Read)}
-    return any(read.tool in tools and read not in best.nodes for read in term.find(t.Read))
+    again = any(read.tool in tools and read not in best.nodes for read in rival.find(t.Read))
+    lists = [{clause.source for clause in test.find(t.Clause)} for test in (rival, best)]
+    return again or (all(lists) and lists[0].isdisjoint(lists[1]))

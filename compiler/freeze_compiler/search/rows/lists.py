@@ -8,7 +8,7 @@ from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.wording import singular
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each
-from freeze_compiler.search.reads import discover, is_late, usable
+from freeze_compiler.search.reads.discover import discover, is_late, usable
 from freeze_compiler.search.scope import Point, Scope, per_scope
 from freeze_compiler.search.tests.test import Test
 from freeze_compiler.search.values import leaves
@@ -80,8 +80,8 @@ def with_lookups(scope: Scope, about: t.Var) -> Scope:
     """The scope, knowing the reads that the runs made with the help of a variable."""
     bank = scope.bank
 
-    def is_open(_: Point, call: Event) -> bool:
-        return call not in bank.settled and not is_late(bank, call)
+    def is_open(point: Point, call: Event) -> bool:
+        return call not in bank.settled and not is_late(bank, point, call)
 
     for _ in range(MAX_LOOKUPS):
         found = discover(scope, (constants, copies, templates), is_open).values()

@@ -1,4 +1,4 @@
-"""A value that belongs to one row of a list: the only, first, last, least or greatest that passes."""
+"""A value of one row of a list: the only, first, last, least or greatest that passes."""
 
 import math
 import re
@@ -60,6 +60,13 @@ def picked(node: Node) -> list[t.Term]:
     if isinstance(node, t.Comprehension | t.Lambda | s.Block):
         return []
     return [row for child in node.children for row in picked(child)]
+
+
+def source_of(row: t.Term) -> t.Term | None:
+    """The filtered list that a row was picked from."""
+    rows = row.children[1]
+    rows = rows.children[1] if applied(row) == "agreed" else rows
+    return rows if isinstance(rows, t.Comprehension) and rows.kind == "list" else None
 
 
 @per_scope

@@ -20,11 +20,23 @@ from freeze_compiler.search.values import leaves
 
 def is_redundant(rows: Rows, test: Test, others: Sequence[Test]) -> bool:
     """Whether another test, or the search itself, already asks this of the same field."""
-    if any(_topic(rows, test) == _topic(rows, other) for other in others):
+    for other in others:
+        alike = _fields(rows, test) == _fields(rows, other) and test.true == other.true
+        if _topic(rows, test) == _topic(rows, other) or (alike and test.true != rows.everything):
+            return True
+    # An input or a limit that one field was held to is not also meant for another.
+    used = [other.term for other in others] + [
+        x for one in rows.term.find(t.Clause) for x in one.tests
+    ]
+    limits = _limits(rows, test.term)
+    if limits and not test.written and any(limits <= _limits(rows, term) for term in used):
         return True
     if test.true != rows.everything or _sharpens_a_bound(rows, test):
         return False
     fields = _fields(rows, test)
+    before = (part for clause in rows.term.find(t.Clause) for part in clause.tests)
+    if fields and fields <= {leaves.name_of(x) for part in before for x in part.find(t.Item)}:
+        return True
     for read in rows.term.find(t.Read):
         for one in read.arguments:
             meaning = rows.inner.bank.world.meaning(read.tool, one.name)
@@ -86,6 +98,11 @@ def _givens(term: t.Term) -> set[object]:
     """The inputs and texts in a term, whatever their case."""
     texts = (one.value for one in term.find(t.Const) if isinstance(one.value, str))
     return {*term.find(t.Input), *map(str.casefold, texts)}
+
+
+def _limits(rows: Rows, term: t.Term) -> set[t.Term]:
+    bank = rows.inner.bank
+    return {*term.find(t.Input), *bank.stated_constants(term)} - {bank.today}
 
 
 def _topic(rows: Rows, test: Test) -> tuple[set[str], set[str]]:

@@ -58,7 +58,7 @@ def thresholds(scope: Scope, number: t.Term, name: str, others: list[t.Term]) ->
         if name in meant and compared:
             yield from _sides(scope, number, limit, spelt, 1.8, stated=True)
         elif compared and not meant:
-            yield from _sides(scope, number, limit, spelt, 2.6, stated=len(names) < 2)
+            yield from _sides(scope, number, limit, spelt, 2.6, stated=False)
         elif (
             not isinstance(limit, t.Const)
             and (name in meant or not meant)
@@ -74,7 +74,7 @@ def thresholds(scope: Scope, number: t.Term, name: str, others: list[t.Term]) ->
 def _sides(
     scope: Scope, number: t.Term, limit: t.Term, spelt: str, cost: float, *, stated: bool
 ) -> Iterator[Proposal]:
-    """`>` also stands for its opposite `<=`, and `<` for `>=`. Both are tried if the task is silent."""
+    """`>` also stands for its opposite `<=`, and `<` for `>=`. A silent task gets both."""
     if directions(scope) and any(limit.find(t.Input)):
         for direction in directions(scope):
             yield Proposal(convert("compare", number, direction, limit), cost - 0.5, stated)

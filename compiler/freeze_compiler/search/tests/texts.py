@@ -35,10 +35,10 @@ def _kinds(
             yield Proposal(test, 1.8 - 0.3 * is_spoken_of(scope, text), value.casefold() in named)
         elif about and len(values) <= 6 and wording.documents(value):
             yield Proposal(test, 4.5)
-    for word in named:  # a kind that the task names and no run met
-        if not word.startswith("{") and not any(word in value.casefold() for value in values):
-            if len(values) <= 6 and wording.phrases(f"(?:is not|isn't|other than) {word}"):
-                yield Proposal(t.Binary("==", method(text, "lower"), t.Const(word)), 1.8, True)
+    for word in named if len(values) <= 6 else ():  # a kind that the task rules out and no run met
+        unmet = not word.startswith("{") and not any(word in value.casefold() for value in values)
+        if unmet and wording.phrases(f"(?:is not|isn't|other than) {word}"):
+            yield Proposal(t.Binary("==", method(text, "lower"), t.Const(word)), 1.8, stated=True)
 
 
 def _keywords(scope: Scope, text: t.Term, values: list[str]) -> Iterator[Proposal]:

@@ -7,7 +7,7 @@ from freeze_compiler.evidence.matching import Number, is_number
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import applied, apply, guard
 from freeze_compiler.ir.node import Node
-from freeze_compiler.search.bank import NOVEL
+from freeze_compiler.search.bank import NOVEL, UNITS
 from freeze_compiler.search.rows.choices import choices
 from freeze_compiler.search.rows.picks import picks
 from freeze_compiler.search.rows.totals import filtered_totals, listings
@@ -31,7 +31,6 @@ PROPOSERS = (
 CONVINCING = 4.0
 MARGIN = 1.2  # a term this close in price to the best is its equal
 MAX_RIVALS = 2
-UNITS = frozenset({7, 10, 12, 24, 60, 100, 1000, 3600})  # numbers that code needs no source for
 
 
 def explain(target: Target) -> t.Term | None:
@@ -122,6 +121,9 @@ def _rivals(target: Target, best: Fit, others: list[Fit]) -> list[t.Term]:
             break
         sources = _sources(fit.term)
         again = any(x.tool in searched and x not in best.term.nodes for x in fit.term.find(t.Read))
+        again |= (
+            best.term in target.scope.bank.arguments and any(fit.term.find(t.Read)) and not searched
+        )
         outranked = best.term in written and fit.term not in written
         alike = any(x == sources or (x and sources and (x < sources or sources < x)) for x in taken)
         if fit.unknown <= best.unknown and not (again or outranked or alike):

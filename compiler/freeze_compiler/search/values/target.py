@@ -33,7 +33,7 @@ class Target:
         """A few examples, from as many runs as may be, to work back from."""
         distinct = {(point.run, repr(value)): (point, value) for point, value in self.examples}
         turns: dict[object, int] = {}
-        ranked = []
+        ranked: list[tuple[int, int, tuple[Point, Any]]] = []
         for (run, _), example in distinct.items():
             turns[run] = turns.get(run, 0) + 1
             ranked.append((turns[run], len(ranked), example))

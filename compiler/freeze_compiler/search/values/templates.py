@@ -9,7 +9,7 @@ from typing import Any
 from freeze_compiler.evidence.matching import is_number
 from freeze_compiler.evidence.wording import QUOTED
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.library import apply, method
+from freeze_compiler.ir.library import applied, apply, method
 from freeze_compiler.search.scope import Missing, Point, Scope, per_scope
 from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.constants import is_dated
@@ -76,8 +76,10 @@ def _slots(scope: Scope, dated: bool) -> list[t.Slot]:
     ):
         sample = scope.first_known(term)
         fixed = isinstance(sample, str) and len(scope.points) > 1 and not leaves.varies(scope, term)
-        if isinstance(term, t.Text) or (
-            fixed and not isinstance(term, t.Input) and not is_dated(sample)
+        if (
+            isinstance(term, t.Text)
+            or applied(term) in ("isoformat", "str")
+            or (fixed and not isinstance(term, t.Input) and not is_dated(sample))
         ):
             continue
         found += [t.Slot(term, spec) for spec in _forms(sample)]

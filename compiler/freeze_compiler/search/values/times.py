@@ -56,7 +56,7 @@ def days(scope: Scope) -> list[t.Term]:
     for text in (*filter(None, [bank.today]), *texts):
         if text in found or not all(DATELIKE.search(value) for value in scope.known(text) if value):
             continue
-        readings = [
+        readings: list[list[t.Term]] = [
             [convert("parse_date", text)],
             [convert("parse_date", text, day_first=t.Const(first)) for first in (True, False)],
             [convert("parse_date", text, **near)],
@@ -155,11 +155,7 @@ def _is_given(term: t.Term) -> bool:
 
 def _mostly_works(scope: Scope, term: t.Term) -> bool:
     """A weekday that names today is refused, which need not rule its reading out elsewhere."""
-    return (
-        bool(scope.points)
-        and len(scope.known(term)) * 2 >= len(scope.points)
-        or leaves.works(scope, term)
-    )
+    return leaves.works(scope, term) or 0 < len(scope.points) <= 2 * len(scope.known(term))
 
 
 @per_scope

@@ -1,6 +1,7 @@
 """Searches that return their rows a page at a time."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from freeze_compiler.evidence.events import Event
@@ -61,7 +62,7 @@ def _layout(world: World, name: str, start: Any, calls: list[Event], named: bool
         # A page that another followed shows how long a full one is.
         full = [
             len(c.result)
-            for c, after in zip(calls, calls[1:], strict=False)
+            for c, after in pairwise(calls)
             if after.arguments.get(name, start) != start
         ]
         size = world.page_size(calls[0].tool) or max(full, default=0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import convert
-from freeze_compiler.search.reads import Found, usable
+from freeze_compiler.search.reads.discover import Found, usable
 from freeze_compiler.search.scope import Missing, Scope
 from freeze_compiler.search.tests.numbers import directions
 from freeze_compiler.search.values import leaves
@@ -48,7 +48,7 @@ def _by_direction(scope: Scope, found: Found) -> Iterator[t.Term]:
             for value in sorted(set(values.values())):
                 own = [r for (p, _), r in found.items() if r.tool == tool and values[p] == value]
                 if own:
-                    best = max(own, key=lambda read: (len(read.arguments), own.count(read)))  # noqa: B023
+                    best = max(own, key=lambda read: (len(read.arguments), own.count(read)))
                     ways[value] = usable(scope.bank, best)
             if len(set(ways.values())) == len(set(values.values())) > 1:
                 yield _switch(scope, given, ways, 1.5)

@@ -1,0 +1,108 @@
+"""Explains the arguments of each recorded read."""
+
+from collections.abc import Callable, Sequence
+
+from freeze_compiler.evidence.events import Event
+from freeze_compiler.evidence.matching import same
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.building import named
+from freeze_compiler.ir.library import guard
+from freeze_compiler.search.bank import Bank
+from freeze_compiler.search.scope import Missing, Point, Scope
+from freeze_compiler.search.values.target import Fit, Proposer, Target, fits
+
+Found = dict[tuple[Point, Event], t.Read]
+DIRECT = 3.0  # the most that a term may cost to end the search for an argument
+
+
+def discover(
+    scope: Scope, proposers: Sequence[Proposer], eligible: Callable[[Point, Event], bool]
+) -> Found:
+    """A term for each eligible call, its arguments explained in the way that most calls share."""
+    found: Found = {}
+    for tool, spec in scope.bank.evidence.tools.items():
+        calls = {
+            p: [c for c in p.run.reads if c.tool == tool and eligible(p, c)] for p in scope.points
+        }
+        if not any(calls.values()):
+            continue
+        paging = scope.bank.paging[tool]
+        names = [
+            n for n in scope.bank.evidence.parameters(tool) if not paging or n != paging.parameter
+        ]
+        ranked = {}
+        for name in names:
+            wanted = [[c.arguments[name] for c in x if name in c.arguments] for x in calls.values()]
+            ranked[name] = _ranked(Target(scope, wanted, name, tool), proposers)
+        for point, call in ((point, call) for point, here in calls.items() for call in here):
+            given = (name for name in names if name in call.arguments)
+            sources = {name: _source(scope, point, call, name, ranked[name]) for name in given}
+            if all(sources.get(name) for name in names if name in spec.parameters["required"]):
+                found[point, call] = t.Read(tool, named({n: x for n, x in sources.items() if x}))
+    return found
+
+
+def usable(bank: Bank, read: t.Read | t.Call) -> t.Term:
+    """A read as the rest of a program wants it: all its pages, and no rows as an empty list."""
+    if isinstance(read, t.Read) and (paging := bank.paging[read.tool]):
+        one_page = any(argument.name == paging.parameter for argument in read.arguments)
+        return read if one_page else paging.all_pages(read)
+    kinds = {form.get("type") for form in bank.evidence.tools[read.tool].returns.get("anyOf", ())}
+    seen = {type(call.result) for call in bank.world.calls(read.tool)}
+    in_words = {"array", "string"} <= kinds or {list, str} <= seen
+    return guard("expect_rows", read) if in_words else read
+
+
+def is_late(bank: Bank, point: Point, call: Event) -> bool:
+    """Whether a read's moment may matter, so that it must not be made ahead of the writes."""
+    if not call.epoch:
+        return False
+    earliest = bank.world.recorded(point.run, call.tool, call.arguments)[0]
+    never_early = all(one.epoch for one in bank.world.calls(call.tool))
+    return (
+        never_early or call.epoch == len(point.run.writes) or not same(earliest.result, call.result)
+    )
+
+
+def _ranked(target: Target, proposers: Sequence[Proposer]) -> list[t.Term]:
+    bank = target.scope.bank
+    wanted = {repr(value).casefold() for value in target.values}
+
+    def merit(fit: Fit) -> float:
+        cost = bank.cost(fit.term) - 0.5 * target.resembles(fit.term) + 3 * (not fit.exact)
+        return 2 * fit.runs + len(fit.hits) / 100 - cost
+
+    found: list[Fit] = []
+    for propose in proposers if wanted else ():  # the cheap ones come first, and mostly suffice
+        found += (fit for fit in fits(target, [propose]) if not _feeds_itself(fit, target.tool))
+        sourced = (fit for fit in found if fit.exact and not isinstance(fit.term, t.Const))
+        direct = (fit for fit in sourced if bank.cost(fit.term) < DIRECT)
+        if wanted <= {repr(value).casefold() for fit in direct for _, value in fit.hits}:
+            break
+    return [fit.term for fit in sorted(found, key=merit, reverse=True)]
+
+
+def _feeds_itself(fit: Fit, tool: str | None) -> bool:
+    """A tool may be given a field of its own result, as with someone's manager, but no more."""
+    own = [read for read in fit.term.find(t.Read) if read.tool == tool]
+    return bool(own) and not (
+        fit.runs > 1 and isinstance(fit.term, t.Item) and own == [fit.term.base]
+    )
+
+
+def _source(
+    scope: Scope, point: Point, call: Event, name: str, ranked: list[t.Term]
+) -> t.Term | None:
+    for term in ranked:
+        gives = same(scope.value(term, point), call.arguments[name], loosely=True)
+        if gives and all(_precedes(scope, point, read, call) for read in term.find(t.Read)):
+            return term
+    return None
+
+
+def _precedes(scope: Scope, point: Point, read: t.Read, call: Event) -> bool:
+    """An argument cannot come from a read that the run made only afterwards."""
+    earlier = point.run.reads[: point.run.reads.index(call)]
+    if read.tool == call.tool and not read.free:
+        return any(one in earlier for one in scope.recorded(read, point))
+    return any(x.tool == read.tool for x in earlier) or scope.value(read, point) is Missing.UNKNOWN
