@@ -52,6 +52,6 @@ def find_program(
         findings += written
     body, guarded = add_guards(body, scope)
     body = decisions.with_inputs(body, telling_inputs(scope))
-    left_out = {**evidence.unfinished, **verify(body, bank)}
+    left_out = {**evidence.unfinished, **verify(body, scope)}
     names = {term: name for term, name in bank.code.terms.items() if name}
     return Program(body, evidence, (*guarded, *findings), names, left_out)

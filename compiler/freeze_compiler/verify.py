@@ -12,12 +12,13 @@ from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.interpreter import Unknown
 from freeze_compiler.replay import Mismatch, replay
 from freeze_compiler.search.bank import NOVEL, Bank
+from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.values.leaves import is_prose
 
 
-def verify(body: s.Body, bank: Bank) -> dict[str, str]:
+def verify(body: s.Body, scope: Scope) -> dict[str, str]:
     """The runs that the program cannot be tried on, with the reason. It must reproduce the rest."""
-    evidence = bank.evidence
+    evidence, planned = scope.bank.evidence, [point.run for point in scope.points]
     if not any(isinstance(one, s.Decide) and one.code == "open-list" for one in s.walk(body)):
         _refuse_contradictions(evidence)
     left_out = {}
@@ -27,8 +28,8 @@ def verify(body: s.Body, bank: Bank) -> dict[str, str]:
         except Unknown as unknown:
             left_out[run.name] = str(unknown)
         except Mismatch as mismatch:
-            if run.name in bank.detours:
-                left_out[run.name] = f"it took a detour after a refusal: {mismatch}"
+            if run not in planned:
+                left_out[run.name] = f"it took another route than the others: {mismatch}"
                 continue
             if not isinstance(mismatch.__cause__, GuardTripped):
                 raise CompileError(

@@ -156,6 +156,14 @@ class Audit:
     def _conditions(self) -> Iterator[Gap]:
         """Those for which the program has nothing that could stand."""
         tests = [test for node in self._nodes for test in _tests(node)]
+        passed = (
+            one.value for node in self._nodes if isinstance(node, t.Call) for one in node.arguments
+        )
+        tests += (
+            x
+            for x in passed
+            if not x.free and None in self._scope.known(x) and leaves.varies(self._scope, x)
+        )
         filtered = any(isinstance(node, t.Clause) and node.tests for node in self._nodes)
         for sentence in self._sentences:
             premise = re.match(r"(?i)(?:if|unless)\b(?:([^,]*),)?", QUOTED.sub("", sentence))

@@ -1,5 +1,6 @@
-"""The search as a whole: a plan, and another try where the first leaves something unexplained."""
+"""The search as a whole: a plan, and other tries where the first leaves something unexplained."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from freeze_compiler import decisions
@@ -9,10 +10,11 @@ from freeze_compiler.evidence.runs import Run
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.search.bank import Bank
+from freeze_compiler.search.flow.kept import searches
 from freeze_compiler.search.flow.plan import plan
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.groundwork import groundwork
-from freeze_compiler.search.scope import Scope
+from freeze_compiler.search.scope import Point, Scope
 from freeze_compiler.search.tests.numbers import directions
 from freeze_compiler.search.values import leaves
 from freeze_compiler.tidy import tidy
@@ -20,29 +22,15 @@ from freeze_compiler.unify import unify
 
 
 def search(bank: Bank) -> tuple[s.Body, Scope]:
-    """The program, and the scope at its start."""
-    scope = groundwork(bank)
-    best = _planned(scope)
-    met = [replace(point, due=_with_refusals(point.run)) for point in scope.points]
-    if best.open and any(len(point.due) > len(point.run.writes) for point in met):
-        # Perhaps the runs tried something, and did something else because it was refused.
-        bank.attempted = frozenset(c.tool for p in met for c in p.due if c in p.run.refused)
-        if (again := _planned(scope.only(met))).open < best.open:
-            best, scope = again, scope.only(met)
-        else:
-            bank.attempted = frozenset()
-    if best.open and (straight := _without_detours(scope, best)):
-        best, scope = straight, straight.scope
-    if unused := unused_inputs(best.body, scope):
-        bank.wanted = frozenset(unused)
-        again = _planned(scope := scope.only(scope.points))
-        if len(unused_inputs(again.body, scope)) < len(unused) and again.open <= best.open:
-            best = again
-    return best.body, scope
+    """The program, and the scope at its start, with a point for each run that it was made from."""
+    best = _planned(groundwork(bank))
+    for attempt in (_meeting_refusals, _without_detours, _without_odd_routes, _using_every_input):
+        best = attempt(best) or best
+    return best.body, best.scope
 
 
 def unused_inputs(body: s.Body, scope: Scope) -> list[t.Input]:
-    """The inputs that varied and reach nothing."""
+    """The inputs that varied and reach nothing. One that gives a direction must reach a test."""
     used = {node for statement in body for node in statement.nodes}
     compared = {x for node in used if isinstance(node, t.Apply | t.Binary) for x in node.children}
     conditional = directions(scope) if scope.bank.wording.conditions else []
@@ -60,32 +48,73 @@ def _planned(scope: Scope) -> Segment:
     return Segment(decisions.merge(unify(tidy(found.body, scope.bank), scope)), scope)
 
 
-def _without_detours(scope: Scope, best: Segment) -> Segment | None:
-    """A plan from the other runs, where a few were refused and made extra calls to recover.
+def _better(best: Segment, points: Sequence[Point]) -> Segment | None:
+    again = _planned(best.scope.only(points))
+    return again if again.open < best.open else None
 
-    Should that refusal come again, the check on the reply stops the run.
-    """
-    straight = [
-        point for point in scope.points if len(_with_refusals(point.run)) == len(point.run.writes)
-    ]
-    odd = [point.run for point in scope.points if point not in straight]
-    if not odd or len(odd) >= len(straight):
+
+def _meeting_refusals(best: Segment) -> Segment | None:
+    """Perhaps the runs tried something, and did something else because it was refused."""
+    bank = best.scope.bank
+    tools = frozenset(call.tool for point in best.scope.points for call in _unretried(point.run))
+    if not best.open or not tools:
         return None
-    again = _planned(scope.only(straight))
-    tools = {call.tool for point in straight for call in point.due}
-    familiar = all(call.tool in tools for run in odd for call in run.writes)
-    if again.open >= best.open or not familiar:
-        return None
-    scope.bank.detours = frozenset(run.name for run in odd)
+    bank.attempted = tools
+    orders = (
+        (p, sorted((*_unretried(p.run), *p.due), key=lambda x: x.epoch)) for p in best.scope.points
+    )
+    again = _better(best, [replace(point, due=tuple(calls)) for point, calls in orders])
+    bank.attempted = tools if again else frozenset()
     return again
 
 
-def _with_refusals(run: Run) -> tuple[Event, ...]:
-    """The accepted writes, and in their places the refused ones that were not just made again."""
-    final = [
+def _without_detours(best: Segment) -> Segment | None:
+    """Perhaps a few runs were refused, and made more of the usual calls to recover.
+
+    Should that refusal come again, the check on the reply stops the run.
+    """
+    points = best.scope.points
+    straight = [point for point in points if not _unretried(point.run)]
+    usual = {call.tool for point in straight for call in point.due}
+    familiar = all(call.tool in usual for point in points for call in point.due)
+    few = len(straight) < len(points) < 2 * len(straight)
+    return _better(best, straight) if best.open and few and familiar else None
+
+
+def _without_odd_routes(best: Segment) -> Segment | None:
+    """Where runs move about to search, a few may reach the same deeds by another route."""
+    bank = best.scope.bank
+    loops = (block for block in bank.code.loops if searches(block.body))
+    looking = {call.tool for block in loops for call in block.find(t.Call)}
+    deeds = {tuple(c.tool for c in p.due if c.tool not in looking) for p in best.scope.points}
+    start = best
+    while looking and len(set(map(frozenset, deeds))) == 1 and not bank.exhausted:
+        points = best.scope.points
+        asked = {one.code for one in s.walk(best.body) if isinstance(one, s.Decide)}
+        if asked <= {"open-list"} or 2 * (len(points) - 1) <= len(bank.evidence.runs):
+            break
+        others = ([point for point in points if point is not odd] for odd in points)
+        if not (found := [again for rest in others if (again := _better(best, rest))]):
+            break
+        best = min(found, key=lambda segment: segment.open)
+    return None if best is start else best
+
+
+def _using_every_input(best: Segment) -> Segment | None:
+    """Try again, favouring the terms that use an input which explains nothing so far."""
+    scope = best.scope
+    if not (unused := unused_inputs(best.body, scope)):
+        return None
+    scope.bank.wanted = frozenset(unused)
+    again = _planned(scope.only(scope.points))
+    fewer = len(unused_inputs(again.body, scope)) < len(unused)
+    return again if fewer and again.open <= best.open else None
+
+
+def _unretried(run: Run) -> list[Event]:
+    """The refused writes that a run did not just make again."""
+    return [
         call
         for call in run.refused
-        if not call.error
-        and not any(is_retry(call, later) for later in run.writes[call.epoch :][:1])
+        if not call.error and not any(is_retry(call, x) for x in run.writes[call.epoch :][:1])
     ]
-    return tuple(sorted((*final, *run.writes), key=lambda call: call.epoch))

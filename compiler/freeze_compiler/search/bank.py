@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from freeze_compiler.evidence.events import Event
@@ -43,7 +44,7 @@ class Bank:
         self.settled: set[Event] = set()  # recorded reads that those explain, loops aside
         self.lookups: dict[t.Term, list[t.Term]] = {}  # the reads that go with a picked row
         self.attempted: frozenset[str] = frozenset()  # tools whose refusals the program meets
-        self.detours: frozenset[str] = frozenset()  # the runs that the plan was not made from
+        self.decisions = count()  # numbers their variables
         self.code = Code()
         self.wanted: frozenset[t.Term] = frozenset()  # inputs that an earlier plan left unused
         self.prices: dict[t.Term, float] = {}  # where a term's size says too little

@@ -45,7 +45,7 @@ def solve(scope: Scope, wanted: Columns, tool: str | None) -> Solved:
         if name not in terms and (lookup := _open_lookup(scope, wanted[name])):
             before += lookup.before
             scope = _explain(lookup.scope, wanted, tool, terms)
-    target, start = scope.fresh("choice"), scope
+    target, start = holes.fresh_target(scope), scope
     chosen: dict[s.Field, Sequence[Any]] = {}
     for name in sorted(wanted, key=lambda one: leaves.is_prose(wanted[one])):
         if name in terms:

@@ -114,7 +114,7 @@ def _held(scope: Scope, test: t.Term, otherwise: s.Body) -> s.Body:
 def _ask(
     scope: Scope, ways: Sequence[str], names: list[str], plan: Planner, answers: bool, limit: float
 ) -> s.Body | None:
-    target = scope.fresh("choice")
+    target = holes.fresh_target(scope)
     chosen: Mapping[s.Field, Sequence[str]] = {s.Field("action", None, t.Const(tuple(names))): ways}
     listing = f"{', '.join(names[:-1])} or {names[-1]}"
     reason = f"No rule in the task or in the runs' code tells when to do {listing}."

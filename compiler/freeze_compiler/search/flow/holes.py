@@ -14,6 +14,10 @@ from freeze_compiler.search.scope import Missing, Scope
 from freeze_compiler.search.values import leaves
 
 
+def fresh_target(scope: Scope) -> t.Var:
+    return t.Var(f"_choice{next(scope.bank.decisions)}")
+
+
 def decide(
     scope: Scope,
     target: t.Var,

@@ -112,7 +112,8 @@ def _over_a_decided_list(scope: Scope, setup: s.Body, loop: s.For) -> Segment | 
 
     # First with all that each run had yet to try, to see how far the loop gets.
     trial = over([tried(point, None) for point in scope.points]) if tool else None
-    return over(list(map(tried, scope.points, trial.scope.points))) if trial else None
+    lists = list(map(tried, scope.points, trial.scope.points)) if trial else []
+    return over(lists) if any(calls[1:] for calls in lists) else None
 
 
 def _run(scope: Scope, body: s.Body) -> Scope | None:

@@ -35,7 +35,7 @@ def listed_loops(scope: Scope, plan: Planner, limit: float) -> Iterator[Segment]
 def list_decision(
     scope: Scope, tool: str, name: str, lists: Sequence[list[Any]]
 ) -> tuple[s.Decide, Scope]:
-    target, found = scope.fresh("choice"), holes.offered(scope, lists)
+    target, found = holes.fresh_target(scope), holes.offered(scope, lists)
     chosen = {s.Field(name, None, holes.column(*found) if found else None, many=True): lists}
     question = f"List each {name} to call {tool} with, in the order to try them."
     reason = f"The agent drew up its own list for {tool}, which no input or result gives."

@@ -1,4 +1,4 @@
-"""What a loop leaves for the steps after it: the rows that each tool got, and its results."""
+"""What a loop leaves for the steps after it: each tool's rows, results and judged arguments."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,30 +10,54 @@ from freeze_compiler.ir.library import method
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.rows.lists import Rows
 from freeze_compiler.search.scope import Scope
+from freeze_compiler.search.values.leaves import is_prose
+
+RESULT = t.Var("_result")  # stands for the call's result in a note
 
 
 def with_notes(loop: s.For, scope: Scope, rows: Rows, shares: Sequence[list[Event]]) -> Segment:
     """The loop, taking notes. Those that nothing uses are pruned later."""
     setup: list[s.Statement] = []
     values = rows.inner.values(rows.row)
+    scope = scope.knowing(loop.source)
     for tool in dict.fromkeys(call.tool for share in shares for call in share):
-        calls = [[(n, c) for n in x or () for c in shares[n] if c.tool == tool] for x in rows.spans]
-        done, results = scope.fresh(f"{tool}_rows"), scope.fresh(f"{tool}_results")
-        scope = scope.binding(done, [[values[n] for n, _ in here] for here in calls])
-        scope = scope.binding(results, [[call.result for _, call in here] for here in calls])
-        # Rows that all got this tool, or got another tool too, are known already.
-        taken = (scope.values(one) for one in (loop.source, *scope.atoms))
-        repeated = scope.values(done) in taken and not any(
-            isinstance(x, s.If) and any(y.tool == tool for y in x.find(t.Call)) for x in loop.body
-        )
-        scope = scope.knowing(loop.source, results, *([] if repeated else [done]))
-        setup += [s.Assign(var, t.Display("list", ())) for var in (done, results)]
-        loop = replace(loop, body=(*_noting(loop.body, tool, {done: rows.row, results: None}),))
+        made = [[(n, c) for n in x or () for c in shares[n] if c.tool == tool] for x in rows.spans]
+        noted: dict[str, tuple[t.Term, list[list[object]]]] = {
+            "results": (RESULT, [[call.result for _, call in here] for here in made])
+        }
+        if any(isinstance(one, s.If) and _calls(one, tool) for one in loop.body):
+            noted["rows"] = rows.row, [[values[n] for n, _ in here] for here in made]
+        for one in _judged(loop, tool):
+            pairs: list[list[object]] = [
+                [(values[n], c.arguments.get(one.name)) for n, c in x] for x in made
+            ]
+            if not is_prose([call.arguments.get(one.name) for here in made for _, call in here]):
+                noted[f"{one.name}_choices"] = t.Display("tuple", (rows.row, one.value)), pairs
+        notes = {}
+        for name, (term, lists) in noted.items():
+            notes[var := scope.fresh(f"{tool}_{name}")] = term
+            scope = scope.binding(var, lists).knowing(var)
+            setup.append(s.Assign(var, t.Display("list", ())))
+        loop = replace(loop, body=(*_noting(loop.body, tool, notes),))
     return Segment((*setup, loop), scope)
 
 
-def _noting(body: s.Body, tool: str, notes: Mapping[t.Var, t.Term | None]) -> Iterator[s.Statement]:
-    """None stands for the call's result."""
+def is_a_note(term: t.Term) -> bool:
+    return isinstance(term, t.Var) and term.name.rstrip("0123456789").endswith(
+        ("_rows", "_results", "_choices")
+    )
+
+
+def _calls(statement: s.Statement, tool: str) -> list[t.Call]:
+    return [call for call in statement.find(t.Call) if call.tool == tool]
+
+
+def _judged(loop: s.For, tool: str) -> list[t.Keyword]:
+    calls = _calls(loop, tool)
+    return [x for x in calls[0].arguments if isinstance(x.value, t.Attr)] if len(calls) == 1 else []
+
+
+def _noting(body: s.Body, tool: str, notes: Mapping[t.Var, t.Term]) -> Iterator[s.Statement]:
     for statement in body:
         match statement:
             case s.For():
@@ -44,6 +68,7 @@ def _noting(body: s.Body, tool: str, notes: Mapping[t.Var, t.Term | None]) -> It
                 )
             case s.Assign(result, t.Call(called)) if called == tool:
                 yield statement
-                yield from (s.Do(method(to, "append", x or result)) for to, x in notes.items())
+                for var, note in notes.items():
+                    yield s.Do(method(var, "append", result if note == RESULT else note))
             case _:
                 yield statement

@@ -4,6 +4,7 @@ import re
 
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.ir import terms as t
+from freeze_compiler.search.flow.notes import is_a_note
 from freeze_compiler.search.rows.lists import VERBS
 from freeze_compiler.search.rows.picks import picked
 from freeze_compiler.search.scope import Missing, Scope
@@ -48,7 +49,7 @@ def _tells(scope: Scope, term: t.Term, in_hand: list[t.Term]) -> bool:
         varied = isinstance(known[0], dict) or (
             leaves.is_prose(known) and leaves.varies(scope, term)
         )
-        return varied if reply else answering or not term.name.endswith(("_rows0", "_results0"))
+        return varied if reply else answering or not is_a_note(term)
     looping = [value for row in in_hand if isinstance(row, t.Var) for value in scope.known(row)]
     around = any(isinstance(rows, list) and any(row in rows for row in looping) for rows in known)
     is_result = term in scope.bank.reads or isinstance(_unwrapped(term), t.Read)

@@ -7,7 +7,7 @@ from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.ir import terms as t
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
-from freeze_compiler.search.rows.picks import pick
+from freeze_compiler.search.rows.picks import pick, source_of
 from freeze_compiler.search.scope import Scope, per_scope
 from freeze_compiler.search.values import leaves
 
@@ -50,8 +50,14 @@ def with_subject(scope: Scope, calls: Sequence[Sequence[Event]]) -> Scope:
                 tuple(n - span.start for n in owners) if here and span is not None else None
             )
         if () not in wanted and (row := pick(scope, term, tuple(wanted))):
-            found += [row] if leaves.works(scope, row) else []
-    return scope.knowing(rows=sorted(found, key=scope.bank.cost)[:1])
+            found.append(row)
+    for row in sorted(found, key=scope.bank.cost):
+        if leaves.works(scope, row):
+            return scope.knowing(rows=[row])
+        if source := source_of(row):  # the other points may have had no such row to act on
+            scope.bank.prices[source] = 1.0
+            return scope.knowing(source)
+    return scope
 
 
 def is_looped_over(scope: Scope, term: t.Term) -> bool:

@@ -9,6 +9,7 @@ from freeze_compiler.ir.library import applied, apply, guard
 from freeze_compiler.ir.node import Node
 from freeze_compiler.search.bank import NOVEL, UNITS
 from freeze_compiler.search.rows.choices import choices
+from freeze_compiler.search.rows.groups import groups
 from freeze_compiler.search.rows.picks import picks
 from freeze_compiler.search.rows.totals import filtered_totals, listings
 from freeze_compiler.search.values import leaves
@@ -24,7 +25,7 @@ from freeze_compiler.search.values.times import times
 # Each group is tried only if those before it found nothing convincing.
 PROPOSERS = (
     (constants, copies, options, times, templates, picks, tables, listings, filtered_totals),
-    (patterns,),
+    (patterns, groups),
     (arithmetic,),
     (choices,),
 )
