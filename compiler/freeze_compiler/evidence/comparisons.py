@@ -103,10 +103,12 @@ def equated(wording: Wording, name: str) -> list[str]:
     return re.findall(pattern, wording.task) if name else []
 
 
-def extreme(wording: Wording, name: str | None = None) -> str:
+def extreme(wording: Wording, name: str | None = None, reach: int = 2) -> str:
     """ "greatest" or "least" if the task asks for a row by a field (any, with no name), else ""."""
     for rule, cue in (("greatest", GREATEST), ("least", LEAST)):
-        for found in re.finditer(rf"(?i)(?<!at )\b(?:{cue})\b((?: [\w-]+){{0,2}})", wording.text):
+        for found in re.finditer(
+            rf"(?i)(?<!at )\b(?:{cue})\b((?: [\w-]+){{0,{reach}}})", wording.text
+        ):
             if name is None or _names(wording, name, found[1]):
                 return rule
     return ""

@@ -61,5 +61,5 @@ def _retried(call: Event, calls: list[Event]) -> bool:
     retry = next((x for x in later if outline(x) != outline(call) and is_retry(call, x)), None)
     if retry is None or not isinstance(call.result, str):
         return False
-    before, after = (set(re.findall(r"[a-z]{3,}", outline(one).lower())) for one in (call, retry))
-    return len(before) > 1 and len(before & after) * 3 < len(before)
+    before, after = (set(re.findall(r"[a-z]{4,}", outline(one).lower())) for one in (call, retry))
+    return " " in outline(call) and len(before & after) * 2 < len(before)

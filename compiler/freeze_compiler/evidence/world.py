@@ -136,7 +136,7 @@ class World:
             if isinstance(stated, int) and stated >= max(sizes):
                 return stated
         # Unstated, a limit shows as several different results of the same round, greatest size.
-        round_size = max(sizes) if max(sizes) % 5 == 0 and sizes.count(max(sizes)) >= 3 else None
+        round_size = max(sizes) if max(sizes) % 5 == 0 and sizes.count(max(sizes)) >= 4 else None
         says_all = re.search(r"(?i)\b(all|every)\b", self.evidence.tools[tool].description)
         return None if says_all else round_size or None
 

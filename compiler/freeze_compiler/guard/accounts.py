@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from freeze_compiler.findings import Finding
-from freeze_compiler.guard.gaps import Audit, Gap
+from freeze_compiler.guard.gaps import Audit, Gap, judged_first
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import conjoin, each
@@ -35,7 +35,9 @@ def account_for(body: s.Body, scope: Scope, foreseen: s.Body) -> tuple[s.Body, l
             checks.append(s.Do(guard("expect", conjoin(found[:3]), t.Const(what))))
             findings.append(Finding("unseen-branch", f"{gap.reason} A guard stops any other case."))
     left = Audit((*checks, *body, *foreseen), scope).gaps(guarded=bool(checks))
-    return (*checks, *([_gate(body, scope, left)] if left else [])), findings
+    # A model that is asked first reads the whole task, and can say that none of its options fit.
+    gate = [_gate(body, scope, left)] if left and not judged_first(body) else []
+    return (*checks, *gate), findings
 
 
 def _described(test: t.Term) -> str:

@@ -51,8 +51,6 @@ class Audit:
 
     def gaps(self, *, guarded: bool = False) -> list[Gap]:
         """`guarded` says that a guard already stands for one of the task's conditions."""
-        if _judged_first(self._body):
-            return []  # the model reads the whole task, and can say that none of its options fit
         found = list(self._numbers())
         if not any(map(is_judgement, self._nodes)):
             found += (*self._inputs(), *self._quotes(), *self._fields())
@@ -176,14 +174,14 @@ class Audit:
                 yield Gap(f"Every run went the same way at: {sentence}")
 
 
-def _judged_first(body: s.Body) -> bool:
+def judged_first(body: s.Body) -> bool:
     """Whether every write waits for a judgement."""
     for index, statement in enumerate(body):
         if is_judgement(statement):
             return True
         if any(statement.find(t.Call)):
             last = not any(any(later.find(t.Call)) for later in body[index + 1 :])
-            return last and isinstance(statement, s.For) and _judged_first(statement.body)
+            return last and isinstance(statement, s.For) and judged_first(statement.body)
     return False
 
 

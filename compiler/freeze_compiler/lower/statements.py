@@ -142,6 +142,11 @@ class _Statements(Expressions):
                 if isinstance(last, s.Return):
                     return tuple(steps), last.value
                 return value.body, t.Const(None)
+            case s.Block(
+                _, (*steps, s.For() as loop) | (*steps, s.For() as loop, s.Return(t.Const(None)))
+            ):
+                found = t.Var(name or "found")
+                return (*steps, s.Assign(found, t.Const(None)), _breaking(loop, found)), found
             case t.Comprehension("list", element, clauses):
                 results = t.Var(name or "results")
                 body: s.Body = (s.Do(method(results, "append", element) if name else element),)
@@ -168,6 +173,21 @@ class _Statements(Expressions):
             self.imports[alias.evaluated_alias or alias.evaluated_name] = (
                 prefix + alias.evaluated_name
             )
+
+
+def _breaking(loop: s.For, found: t.Var) -> s.For:
+    """A function's search loop as a statement: where it returned, it sets a variable and breaks."""
+
+    def inside(body: s.Body) -> Iterator[s.Statement]:
+        for one in body:
+            if isinstance(one, s.Return):
+                yield from (s.Assign(found, one.value), s.Break())
+            elif isinstance(one, s.If):
+                yield s.If(one.test, (*inside(one.then),), (*inside(one.otherwise),))
+            else:
+                yield one
+
+    return s.For(loop.target, loop.source, (*inside(loop.body),), loop.otherwise)
 
 
 def _is_docstring(statement: s.Statement) -> bool:

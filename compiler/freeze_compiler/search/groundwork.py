@@ -9,6 +9,7 @@ from freeze_compiler.search.code.lift import lift
 from freeze_compiler.search.reads.discover import Found, discover, is_late, usable
 from freeze_compiler.search.reads.dispatch import dispatched
 from freeze_compiler.search.reads.rank import rank
+from freeze_compiler.search.rows.modes import modes
 from freeze_compiler.search.rows.picks import PICKS, pick, picks
 from freeze_compiler.search.scope import Point, Scope
 from freeze_compiler.search.values import leaves
@@ -19,7 +20,7 @@ from freeze_compiler.search.values.templates import templates
 from freeze_compiler.search.values.times import times
 
 MAX_ROUNDS = 5
-PROPOSERS = (constants, copies, options, times, templates, picks, patterns)
+PROPOSERS = (constants, copies, options, times, templates, modes, picks, patterns)
 
 
 def groundwork(bank: Bank) -> Scope:

@@ -51,12 +51,15 @@ def with_subject(scope: Scope, calls: Sequence[Sequence[Event]]) -> Scope:
             )
         if () not in wanted and (row := pick(scope, term, tuple(wanted))):
             found.append(row)
+    about: dict[frozenset[str], t.Term] = {}
     for row in sorted(found, key=scope.bank.cost):
+        about.setdefault(frozenset(read.tool for read in row.find(t.Read)), row)
+    for row in about.values():
         if leaves.works(scope, row):
-            return scope.knowing(rows=[row])
-        if source := source_of(row):  # the other points may have had no such row to act on
+            scope = scope.knowing(rows=[row])
+        elif source := source_of(row):  # the other points may have had no such row to act on
             scope.bank.prices[source] = 1.0
-            return scope.knowing(source)
+            scope = scope.knowing(source)
     return scope
 
 

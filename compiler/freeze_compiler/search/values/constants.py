@@ -39,10 +39,10 @@ def _credible(target: Target, value: Any, runs: set[Run]) -> bool:
         return False
     if value is None or isinstance(value, bool) or value in (0, 1, "", [], {}):
         return len(runs) > 1 or not target.tool
-    if isinstance(value, str) and not re.search(r"[\d@]", value):
-        return len(runs) > 1
-    # An id or an amount that the agent saw in a result came from there, however often it recurs.
+    # A name, an id or an amount that the agent saw in a result came from there, if it ever differs.
     seen = any(str(value) in repr(call.result) for run in runs for call in run.reads)
+    if isinstance(value, str) and not re.search(r"[\d@]", value):
+        return len(runs) > 1 and not (seen and len(target.values) > 1)
     return len(runs) > 2 and (is_number(value) or not seen)
 
 

@@ -10,6 +10,7 @@ from freeze_compiler.ir.node import Node
 from freeze_compiler.search.bank import NOVEL, UNITS
 from freeze_compiler.search.rows.choices import choices
 from freeze_compiler.search.rows.groups import groups
+from freeze_compiler.search.rows.modes import modes
 from freeze_compiler.search.rows.picks import picks
 from freeze_compiler.search.rows.totals import filtered_totals, listings
 from freeze_compiler.search.values import leaves
@@ -24,7 +25,7 @@ from freeze_compiler.search.values.times import times
 
 # Each group is tried only if those before it found nothing convincing.
 PROPOSERS = (
-    (constants, copies, options, times, templates, picks, tables, listings, filtered_totals),
+    (constants, copies, options, times, templates, picks, modes, tables, listings, filtered_totals),
     (patterns, groups),
     (arithmetic,),
     (choices,),
@@ -79,6 +80,7 @@ def _price(target: Target, fit: Fit) -> float:
         cost += 2.5
     if applied(term) in ("min", "max") or isinstance(term, t.Choice) or term in bank.code.terms:
         cost -= 2 * len(bank.stated_constants(term))  # such as a cap that no run reached
+    cost -= 1.7 * (applied(term) == "round" and term in bank.code.terms)
     if term in bank.arguments and not isinstance(term, t.Const):
         cost = min(cost - 0.3, 2.0)
     looping = [row.name for row in target.scope.rows if isinstance(row, t.Var)]

@@ -122,9 +122,13 @@ def _beside_inputs(
 
 
 def _around_inputs(point: Point, value: str) -> Iterator[tuple[t.Term, float]]:
-    """A name made of an input and a number or the like."""
+    """A name made of an input and a number or a code."""
     for name, given in point.run.inputs.items():
         if isinstance(given, str) and given and given in value:
-            before, _, after = (re.sub(r"\d+", r"\\d+", escape(x)) for x in value.partition(given))
             slot = t.Slot(apply("re.escape", t.Input(name)))
-            yield t.Text(tuple(filter(None, (rf"\b{before}", slot, after)))), 1.5
+            for rank, kind in enumerate((r"\d", r"\w")):
+                before, _, after = (
+                    re.sub(f"{kind}+", lambda _: f"{kind}+", escape(part))  # noqa: B023
+                    for part in value.partition(given)
+                )
+                yield t.Text(tuple(filter(None, (rf"\b{before}", slot, after)))), 1.5 + rank / 2

@@ -10,7 +10,7 @@ from freeze_compiler.evidence.matching import is_number
 from freeze_compiler.evidence.wording import QUOTED
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import applied, apply, method
-from freeze_compiler.search.scope import Missing, Point, Scope, per_scope
+from freeze_compiler.search.scope import Point, Scope, per_scope
 from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.constants import is_dated
 from freeze_compiler.search.values.target import Target
@@ -102,7 +102,7 @@ def _forms(sample: Any) -> tuple[str, ...]:
 
 def _spelt(scope: Scope, slot: t.Slot, point: Point) -> str:
     value = scope.value(slot.value, point)
-    return "" if value is None or isinstance(value, Missing) else format(value, slot.spec)
+    return format(value, slot.spec) if slot.spec in _forms(value) else ""
 
 
 def _support(target: Target, slot: t.Slot) -> int:

@@ -1,0 +1,75 @@
+"""The value that most or fewest of a list's rows have, such as the person with the fewest jobs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from freeze_compiler.evidence.comparisons import extreme
+from freeze_compiler.evidence.matching import same
+from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.building import each, function
+from freeze_compiler.ir.library import apply, guard
+from freeze_compiler.search.rows import filters
+from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
+from freeze_compiler.search.rows.totals import ONE, selected
+from freeze_compiler.search.values import leaves
+from freeze_compiler.search.values.target import Target
+
+KIND = t.Var("_kind")
+
+
+def modes(target: Target) -> Iterator[t.Term]:
+    bank = target.scope.bank
+    rule = extreme(bank.wording)
+    for term in leaves.collections(target.scope)[:MAX_LISTS] if rule and target.is_of(str) else ():
+        rows = open_rows(target.scope, term)
+        own = [
+            x
+            for x in leaves.data(rows.inner)
+            if x.free == {rows.row.name} and leaves.works(rows.inner, x)
+        ]
+        amounts = [
+            x
+            for x in own
+            if x in leaves.numbers(rows.inner) and extreme(bank.wording, leaves.name_of(x), reach=4)
+        ]
+        for key in (x for x in own if leaves.holds(rows.inner, x, str)):
+            kinds = rows.inner.values(key)
+            if len(set(kinds)) == len(kinds) or set(kinds).isdisjoint(target.values):
+                continue
+            for amount in amounts or [ONE]:
+                if found := _filters(rows, kinds, rows.inner.values(amount), rule, target):
+                    total = each(
+                        amount,
+                        rows.row,
+                        selected(rows, found),
+                        [t.Binary("==", key, KIND)],
+                        "generator",
+                    )
+                    every = apply("sorted", each(key, rows.row, term, kind="set"))
+                    label = t.Const(leaves.name_of(key).replace("_", " "))
+                    best = guard(rule, every, label, key=function(KIND, apply("sum", total)))
+                    bank.prices[best] = (
+                        bank.cost(term) + 0.8 + filters.cost(found[0], rows.everything) / 2
+                    )
+                    yield best
+
+
+def _filters(
+    rows: Rows, kinds: Sequence[str], amounts: Sequence[Any], rule: str, target: Target
+) -> list[filters.Filter]:
+    pairs = zip(rows.spans, target.wanted, strict=True)
+    places = [(span, wanted) for span, wanted in pairs if span is not None and wanted]
+
+    def right(through: int) -> bool:
+        for span, wanted in places:
+            totals: Counter[str] = Counter(dict.fromkeys((kinds[n] for n in span), 0))
+            for n in span:
+                totals[kinds[n]] += amounts[n] * (through >> n & 1)
+            mark = (max if rule == "greatest" else min)(totals.values(), default=0)
+            best = [kind for kind, total in totals.items() if total == mark]
+            if len(best) != 1 or not any(same(best[0], one, loosely=True) for one in wanted):
+                return False
+        return True
+
+    return filters.of_rows(rows, bool, right) if len(places) > 1 else []
