@@ -1,14 +1,18 @@
 """Checks that generated code makes. Each stops a run whose data is unlike the recorded runs'."""
 
 import re
+import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
+
+from freeze.errors import ToolError
 
 __all__ = [
     "GuardTripped",
     "agreed",
     "expect",
     "expect_complete",
+    "expect_error",
     "expect_found_or_complete",
     "expect_reply",
     "expect_rows",
@@ -51,7 +55,7 @@ def expect_rows(result: list[T] | str | None) -> list[T]:
     """The rows of a search that says in words when it found none. Any other words stop the run."""
     if isinstance(result, list):
         return result
-    empty = result is None or _NO_ROWS.fullmatch(result)
+    empty = result is None or (isinstance(result, str) and _NO_ROWS.fullmatch(result))
     expect(empty, f"rows, but got {_brief(result)}")
     return []
 
@@ -78,12 +82,20 @@ def expect_reply(reply: T, *forms: str) -> T:
         expect(not forms and not is_refusal(reply), f"acceptance, but got {_brief(reply)}")
         return reply
     for form in forms or ("*",):
-        loose = form.startswith("*") and is_refusal(reply) and not is_refusal(form)
+        echoes = re.search(r"""[:'"] ?\*\W*$""", form)  # such as "Sent: *", with any message
+        loose = is_refusal(reply) and not is_refusal(form) and not echoes
         pattern = re.escape(form).replace(r"\*", ".*").replace(r"\#", r"(?:-?\d+(?:[.,]\d+)*|\#)")
         if re.fullmatch(pattern, reply, re.DOTALL) and not loose:
             return reply
     wanted = " or ".join(map(repr, forms)) or "acceptance"
     raise GuardTripped(f"expected {wanted}, but got {_brief(reply)}")
+
+
+def expect_error(*type_names: str) -> None:
+    """While handling a tool's error, stop unless it is of a kind that the recorded runs met."""
+    error = sys.exception()
+    known = isinstance(error, ToolError) and error.type_name in type_names
+    expect(known, f"{' or '.join(type_names) or 'no error'}, but got {error}")
 
 
 def is_refusal(reply: object) -> bool:

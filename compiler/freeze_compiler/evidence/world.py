@@ -7,11 +7,13 @@ from all the recordings what each parameter means: a lower or upper bound, or te
 import re
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import zip_longest
 from typing import Any, Literal
 
 from freeze.guards import GuardTripped, expect_rows
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import is_number, is_rows, same
+from freeze_compiler.evidence.refusals import is_retry
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.ir.interpreter import Unknown
@@ -56,6 +58,7 @@ class World:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.meaning = cache(self._meaning)
+        self.may_find_nothing = cache(self._may_find_nothing)
         self.page_size = cache(self._page_size)
 
     def recorded(self, run: Run, tool: str, arguments: Row) -> list[Event]:
@@ -80,6 +83,16 @@ class World:
 
     def calls(self, tool: str) -> list[Event]:
         return [call for run in self.evidence.runs for call in run.reads if call.tool == tool]
+
+    def _may_find_nothing(self, tool: str) -> bool:
+        """Whether a run went on without a look-up that raised, rather than word it better."""
+        for run in self.evidence.runs:
+            calls = [call for call in run.reads if call.tool == tool]
+            for call, later in zip_longest(calls, calls[1:]):
+                raised = call.error and not call.error.startswith("ArgumentError")
+                if raised and not (later and is_retry(call, later)):
+                    return True
+        return False
 
     def _narrowed(self, call: Event, wanted: Row) -> Any:
         rows = None if call.error else _rows(call.result)

@@ -21,6 +21,8 @@ def check_replies(body: s.Body, bank: Bank) -> s.Body:
     looking = _looking_about(body)
 
     def checked(node: Node) -> Node:
+        if isinstance(node, s.Try):
+            return s.Try(node.body, (_checked_error(node, bank), *node.handler))
         if not isinstance(node, t.Read | t.Call) or node.tool in looking:
             return node
         if bank.evidence.tools[node.tool].effect == "read":
@@ -29,6 +31,8 @@ def check_replies(body: s.Body, bank: Bank) -> s.Body:
         accepted = [call for run in runs for call in run.writes if call.tool == node.tool]
         refused = [call for run in runs for call in run.refused if call.tool == node.tool]
         handled = node.tool in bank.attempted or _is_tested(body, node)
+        if bank.evidence.tools[node.tool].returns.get("type") == "null":
+            return node
         return _checked_write(node, accepted, [x for x in refused if handled and not x.error])
 
     return rewrite(body, checked)
@@ -54,6 +58,14 @@ def _is_tested(body: s.Body, call: Node) -> bool:
     return any(one.value == call and s.bound(one.target) & tested for one in bindings)
 
 
+def _checked_error(attempt: s.Try, bank: Bank) -> s.Statement:
+    """Another kind of error than those recorded, a time-out say, may not call for the same way."""
+    tools = {x.tool for one in attempt.body for x in one.nodes if isinstance(x, t.Read | t.Call)}
+    calls = (call for run in bank.evidence.runs for call in (*run.reads, *run.refused))
+    kinds = {call.error.partition(":")[0] for call in calls if call.error and call.tool in tools}
+    return s.Do(guard("expect_error", *map(t.Const, sorted(kinds - {"ArgumentError"}))))
+
+
 def _checked_write(call: t.Term, accepted: list[Event], refused: list[Event]) -> t.Term:
     """`refused` holds the refusals that the program has a way to deal with."""
     replies = [one.result for one in (*accepted, *refused)]
@@ -65,7 +77,9 @@ def _checked_write(call: t.Term, accepted: list[Event], refused: list[Event]) ->
             call,
             *map(t.Const, ["*"] * (bool(refused) and not _forms(accepted)) + forms),
         )
-    can_refuse = all(isinstance(reply, dict | bool) and not is_refusal(reply) for reply in replies)
+    can_refuse = all(
+        isinstance(reply, dict | bool | None) and not is_refusal(reply) for reply in replies
+    )
     return guard("expect_reply", call) if accepted and can_refuse else call
 
 

@@ -1,6 +1,7 @@
 """Runs the IR. This is the only way in which the compiler executes what an agent wrote."""
 
 import operator
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from typing import Any, Protocol
@@ -13,8 +14,9 @@ from freeze_compiler.ir import terms as t
 
 Variables = dict[str, Any]
 
-MAX_TURNS = 200_000
-MAX_SIZE = 1_000_000
+MAX_TURNS = 100_000
+MAX_SIZE = 5_000_000
+MAX_BITS = 512
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
@@ -29,12 +31,16 @@ COLLECTIONS: dict[str, Callable[[Any], Any]] = {
 }  # fmt: skip
 CONVERSIONS: dict[str, Callable[[Any], Any]] = {"": lambda x: x, "r": repr, "s": str, "a": ascii}
 ORDERED = frozenset(
-    {"enumerate", "extend", "filter", "iter", "join", "list", "map", "tuple", "zip"}
+    {"enumerate", "extend", "filter", "format", "str", "join", "list", "map", "tuple", "zip"}
 )
 
 
 class Unknown(BaseException):
     """The recordings do not say what this read would have returned."""
+
+
+class Runaway(ValueError):
+    """Code that would not end soon, or would take too much memory."""
 
 
 class World(Protocol):
@@ -196,11 +202,15 @@ class Interpreter:
     def _apply(self, term: t.Apply, variables: Variables) -> Any:
         function = self.value(term.function, variables)
         arguments = list(self._spread(term.arguments, variables))
-        if any(isinstance(one, set | frozenset) for one in arguments):
-            _refuse_if(library.applied(term) in ORDERED, "a set has no fixed order")
-        result = function(*arguments, **self._named(term.keywords, variables))
-        _refuse_if(isinstance(result, range | str) and len(result) > MAX_SIZE * 100, "too long")
-        return result
+        name = library.applied(term)
+        if name in ORDERED:
+            arguments = list(map(_in_order, arguments))
+        _limit(
+            name in ("zfill", "round")
+            and any(_size(one) > 16 for one in arguments[-1:] if type(one) is int)
+        )
+        _limit(name == "format" and _is_too_wide(str(arguments[-1])))
+        return _bounded(function(*arguments, **self._named(term.keywords, variables)))
 
     def _named(self, keywords: tuple[t.Keyword, ...], variables: Variables) -> Variables:
         return {keyword.name: self.value(keyword.value, variables) for keyword in keywords}
@@ -216,7 +226,9 @@ class Interpreter:
     def _piece(self, piece: str | t.Slot, variables: Variables) -> str:
         if isinstance(piece, str):
             return piece
-        return format(CONVERSIONS[piece.conversion](self.value(piece.value, variables)), piece.spec)
+        _limit(_is_too_wide(piece.spec))
+        value = _in_order(self.value(piece.value, variables))
+        return format(CONVERSIONS[piece.conversion](value), piece.spec)
 
     def _scopes(self, clauses: tuple[t.Clause, ...], variables: Variables) -> Iterator[Variables]:
         if not clauses:
@@ -229,34 +241,57 @@ class Interpreter:
                 yield from self._scopes(clauses[1:], variables)
 
     def _iterate(self, rows: Iterable[Any]) -> Iterator[Any]:
-        _refuse_if(isinstance(rows, set | frozenset), "a set has no fixed order")
-        for row in rows:
+        for row in _in_order(rows):
             self._turn()
             yield row
 
     def _turn(self) -> None:
         self._turns += 1
-        _refuse_if(self._turns > MAX_TURNS, "too many turns of a loop")
+        _limit(self._turns > MAX_TURNS)
 
 
-def _refuse_if(condition: bool, reason: str) -> None:
-    if condition:
-        raise ValueError(reason)
+def _limit(exceeded: bool) -> None:
+    if exceeded:
+        raise Runaway("the code takes too long, or makes too large a value")
+
+
+def _size(value: Any) -> int:
+    """A length, or for a whole number its bits."""
+    if type(value) is int:
+        return value.bit_length()
+    return len(value) if isinstance(value, str | list | tuple | range) else 0
+
+
+def _bounded(value: Any) -> Any:
+    _limit(_size(value) > (MAX_BITS if type(value) is int else MAX_SIZE))
+    return value
+
+
+def _is_too_wide(spec: str) -> bool:
+    return bool(re.search(r"\d{5}", spec))
+
+
+def _in_order(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        raise TypeError("a set has no fixed order")
+    return value
 
 
 def _attribute(base: Any, name: str) -> Any:
     if isinstance(base, Choices):
         return base.values.get(name)
-    _refuse_if(name not in library.ATTRIBUTES, f"{name} is not in the library")
+    if name not in library.ATTRIBUTES:
+        raise AttributeError(f"{name} is not in the library")
     return getattr(base, name)
 
 
 def _operate(symbol: str, left: Any, right: Any) -> Any:
     if symbol == "**":
-        _refuse_if(abs(right) > 1000 or abs(left) > MAX_SIZE**3, "too large a power")
+        _limit(abs(right) * max(_size(left), 1) > MAX_BITS)
     elif symbol == "*":
         for many, times in ((left, right), (right, left)):
-            _refuse_if(
-                isinstance(many, str | list | tuple) and len(many) * times > MAX_SIZE, "too long"
-            )
-    return OPERATORS[symbol](left, right)
+            _limit(isinstance(many, str | list | tuple) and len(many) * times > MAX_SIZE)
+    elif symbol == "%" and isinstance(left, str):
+        _limit(_is_too_wide(left) or "*" in left)
+        _in_order(right)
+    return _bounded(OPERATORS[symbol](left, right))

@@ -8,7 +8,7 @@ from typing import Any
 from freeze_compiler.ir.terms import Apply, Attr, Global, Keyword, Term
 
 _NAMES = {
-    "": """abs all any bool dict divmod enumerate filter float format frozenset int isinstance iter
+    "": """abs all any bool dict divmod enumerate filter float format frozenset int isinstance
         len list map max min next range reversed round set sorted str sum tuple zip""",
     "calendar": "monthrange",
     "collections": "Counter defaultdict",
@@ -22,8 +22,8 @@ _NAMES = {
     "statistics": "fmean mean median pstdev stdev",
     "freeze.convert": """changed_by choose compare extract minutes parse_amount parse_date
         parse_datetime parse_duration parse_number parse_percent parse_period parse_time""",
-    "freeze.guards": """agreed expect expect_complete expect_found_or_complete expect_reply
-        expect_rows first greatest last least only until_exhausted""",
+    "freeze.guards": """agreed expect expect_complete expect_error expect_found_or_complete
+        expect_reply expect_rows first greatest last least only until_exhausted""",
 }
 
 # Full name -> the module to import it from ("" for a builtin).

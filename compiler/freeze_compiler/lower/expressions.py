@@ -35,9 +35,13 @@ class Function:
     def given(self, arguments: Sequence[t.Term], keywords: Sequence[t.Keyword]) -> s.Body:
         values = self.defaults | dict(zip(self.parameters, arguments, strict=False))
         values |= {keyword.name: keyword.value for keyword in keywords}
-        changed = s.assigned(self.body)
-        setup = tuple(s.Assign(t.Var(n), values.pop(n)) for n in list(values) if n in changed)
-        return setup + tuple(substitute(statement, values) for statement in self.body)
+        outside = frozenset().union(*(value.free for value in values.values()))
+        own = {n: t.Var(f"{n}_{self.name}" if n in outside else n) for n in s.assigned(self.body)}
+        body = (
+            statement.replace({t.Var(n): var for n, var in own.items()}) for statement in self.body
+        )
+        setup = tuple(s.Assign(own[n], values.pop(n)) for n in list(values) if n in own)
+        return setup + tuple(substitute(statement, values) for statement in body)
 
     def value(self, arguments: Sequence[t.Term], keywords: Sequence[t.Keyword] = ()) -> t.Term:
         match [one for one in self.given(arguments, keywords) if not isinstance(one, s.Comment)]:
@@ -114,7 +118,7 @@ class Expressions:
         self.imports.pop(name, None)
         self.functions.pop(name, None)
         # An underscore in front marks our own names.
-        self.variables[name] = name.lstrip("_") or "unused"
+        self.variables[name] = f"{name.lstrip('_') or 'unused'}_" if name[0] == "_" else name
         return t.Var(self.variables[name])
 
     def binary(self, symbol: str, left: t.Term, right: t.Term) -> t.Term:

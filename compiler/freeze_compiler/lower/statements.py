@@ -12,6 +12,7 @@ from freeze.values import Record
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.building import negate
 from freeze_compiler.ir.library import method
 from freeze_compiler.lower.expressions import OPAQUE, Expressions, Function, source
 
@@ -62,8 +63,9 @@ class _Statements(Expressions):
             case cst.Expr(value=value):
                 yield from self._expression(value)
             case cst.Assign(targets=targets, value=value):
-                for one in targets:
-                    yield from self._assign(one.target, value)
+                yield from self._assign(targets[0].target, value)
+                for one in targets[1:]:
+                    yield s.Assign(self.target(one.target), self.term(targets[0].target))
             case cst.AnnAssign(target=target, value=cst.BaseExpression() as value):
                 yield from self._assign(target, value)
             case cst.AugAssign(target=target, operator=symbol, value=value):
@@ -93,7 +95,9 @@ class _Statements(Expressions):
                 self._define(node)
             case cst.Import() | cst.ImportFrom():
                 self._import(node)
-            case cst.Pass() | cst.Assert() | cst.Global():
+            case cst.Assert(test=test):
+                yield s.If(negate(self.term(test)), (s.Stop("an assertion of the agent's fails"),))
+            case cst.Pass() | cst.Global():
                 pass
             case _:
                 names = {

@@ -116,5 +116,6 @@ def _unretried(run: Run) -> list[Event]:
     return [
         call
         for call in run.refused
-        if not call.error and not any(is_retry(call, x) for x in run.writes[call.epoch :][:1])
+        if not (call.error or "").startswith("ArgumentError")
+        if not any(is_retry(call, x) for x in run.writes[call.epoch :][:1])
     ]

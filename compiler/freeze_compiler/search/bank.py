@@ -50,6 +50,7 @@ class Bank:
         self.prices: dict[t.Term, float] = {}  # where a term's size says too little
         self.sizes: dict[Node, float] = {}  # the other costs, until reads or code change
         self.memo: dict[Run, dict[object, Any]] = {run: {} for run in evidence.runs}
+        self.runaway: set[t.Term] = set()
         self.steps_left = budget
         names = evidence.runs[0].inputs
         self.inputs = [t.Input(name) for name in names]

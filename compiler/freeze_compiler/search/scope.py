@@ -23,7 +23,7 @@ from freeze_compiler.evidence.runs import Run
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import substitute
-from freeze_compiler.ir.interpreter import Interpreter, Unknown, Variables
+from freeze_compiler.ir.interpreter import Interpreter, Runaway, Unknown, Variables
 from freeze_compiler.ir.library import applied
 from freeze_compiler.search.bank import Bank
 from freeze_compiler.search.code.harvest import EACH, FROM
@@ -145,6 +145,8 @@ class Scope:
 
     def _evaluate(self, term: t.Term, point: Point) -> Any:
         self.bank.steps_left -= 1
+        if self.bank.runaway and not self.bank.runaway.isdisjoint(term.nodes):
+            return Missing.FAILED
         if any(point.variables.get(name) is Missing.UNKNOWN for name in term.free):
             return Missing.UNKNOWN
         try:
@@ -152,6 +154,9 @@ class Scope:
             return list(value) if isinstance(value, VIEWS) else value
         except Unknown:
             return Missing.UNKNOWN
+        except Runaway:  # it is too costly to try again in another run
+            self.bank.runaway.add(term)
+            return Missing.FAILED
         except (Exception, GuardTripped):
             return Missing.FAILED
 
@@ -193,6 +198,8 @@ class _Evaluator(Interpreter):
         value = self._scope.value(term, self._point)
         if value is Missing.UNKNOWN:
             raise Unknown
+        if term in self._scope.bank.runaway:
+            raise Runaway
         # A failure is met again, since a `Try` may care what kind it is.
         return self.compute(term, variables) if value is Missing.FAILED else value
 

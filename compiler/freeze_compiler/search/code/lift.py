@@ -110,9 +110,9 @@ class _Lifter:
         return part
 
     def _read(self, read: t.Read) -> t.Term:
-        """The wording that the runs' reads agree on. Code that turns pages reads one at a time."""
+        """The wording that the runs' reads agree on. Code that pages or catches keeps its own."""
         bank = self._scope.bank
-        if bank.paging[read.tool]:
+        if bank.paging[read.tool] or bank.world.may_find_nothing(read.tool):
             return read.map(self._lift)
         if read.free:
             return usable(bank, read.map(self._lift))

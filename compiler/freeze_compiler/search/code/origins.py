@@ -54,7 +54,8 @@ class Origins:
         """Our own way to the same value, which stops where the agent's would guess."""
         if isinstance(term, s.Block):
             paged = (read for read in self.scope.bank.reads if isinstance(read, s.Block))
-            return next((x for x in paged if self.scope.known(x) == self.scope.known(term)), None)
+            alike = (x for x in paged if self.scope.known(x) == self.scope.known(term))
+            return next((x for x in alike if set(x.find(t.Input)) == set(term.find(t.Input))), None)
         if isinstance(self.scope.value(term, self.point), Missing):
             return None
         match term:

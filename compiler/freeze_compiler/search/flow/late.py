@@ -6,7 +6,7 @@ from freeze_compiler.evidence.events import Event
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import field
-from freeze_compiler.ir.library import guard
+from freeze_compiler.ir.library import guard, method
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.reads.discover import discover, is_late, usable
 from freeze_compiler.search.rows.lists import MAX_LOOKUPS
@@ -61,6 +61,9 @@ def _signs_of_readiness(scope: Scope, var: t.Var) -> Iterator[tuple[t.Term, str]
     if len(values) < len(scope.points):
         return
     if leaves.holds(scope, var, dict):
+        if keys := [key for key in values[0] if all(key in value for value in values)]:
+            shown = t.Display("set", tuple(map(t.Const, keys)))
+            yield t.Binary("<=", shown, method(var, "keys")), " and ".join(map(str, keys))
         for key in sorted(PROGRESS.intersection(*values)):
             if not leaves.varies(scope, part := field(var, key)):
                 yield t.Binary("==", part, t.Const(values[0][key])), f"{key} {values[0][key]!r}"

@@ -117,8 +117,10 @@ def _is_a_loop(rows: Rows, shares: Shares) -> bool:
     """Some run acted on two rows, or else the task or an agent's code says that it would have."""
     scope, wording = rows.outer, rows.outer.bank.wording
     tools = {read.tool for read in rows.term.find(t.Read)}
-    unknown = [p.run for p, span in zip(scope.points, rows.spans, strict=True) if span is None]
-    searched = all(any(call.tool in tools for call in run.reads) for run in unknown)
+    unknown = [p for p, span in zip(scope.points, rows.spans, strict=True) if span is None]
+    written = {call.tool for share in shares for call in share}
+    # A run that neither searched nor wrote went another way.
+    searched = all(any(x.tool in tools | written for x in (*p.run.reads, *p.due)) for p in unknown)
     if not any(shares) or not searched or 2 * len(unknown) > len(rows.spans) + 1:
         return False
     if max(_counts(rows, shares)) > 1:
@@ -127,7 +129,6 @@ def _is_a_loop(rows: Rows, shares: Shares) -> bool:
         return False
     if not rows.are_records and (tools or not all(shares)):
         return False
-    written = {call.tool for share in shares for call in share}
     paths = (step for x in scope.bank.code.sites if x.call.tool in written for step in x.path)
     looped = any(
         x.tool in tools for step in paths if isinstance(step, t.Clause) for x in step.find(t.Read)

@@ -7,7 +7,7 @@ from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.building import named
+from freeze_compiler.ir.building import FALSE, TRUE, named
 from freeze_compiler.search.flow.arguments import columns, solve
 from freeze_compiler.search.flow.late import late_reads
 from freeze_compiler.search.flow.order import leading
@@ -72,8 +72,13 @@ def _step(scope: Scope, calls: Sequence[Event]) -> Segment:
     remarks = (site.comment for site in scope.bank.code.sites if site.call.tool == tool)
     # A remark on a judgement is about that run's choice.
     comments = [s.Comment(text) for text in remarks if text and not found.before][:1]
-    body = (*found.before, *comments, s.Assign(result, call), *reflex.body)
-    return Segment(body, reflex.scope)
+    made: s.Body = (s.Assign(result, call), *reflex.body)
+    if not any(one.error for one in calls):
+        return Segment((*found.before, *comments, *made), reflex.scope)
+    refused = scope.fresh(f"{tool}_refused")
+    attempt = s.Try((*made, s.Assign(refused, FALSE)), (s.Assign(refused, TRUE),))
+    after = reflex.scope.binding(refused, [bool(one.error) for one in calls]).knowing(refused)
+    return Segment((*found.before, *comments, attempt), after)
 
 
 def _realigned(scope: Scope, calls: Sequence[Event]) -> list[Event] | None:

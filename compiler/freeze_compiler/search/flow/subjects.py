@@ -19,7 +19,8 @@ def deal(rows: Rows, due: Sequence[Event], span: range | None) -> dict[Event, in
         scores = dict.fromkeys(span or (), 0.0)
         for mark in _marks(rows.inner, rows.row):
             values = rows.inner.values(mark)
-            weight = 3 if leaves.is_identifier(leaves.name_of(mark)) else 1
+            own = {repr(values[n]) for n in scores}
+            weight = 1 + 2 * leaves.is_identifier(leaves.name_of(mark)) + (len(own) == len(scores))
             using = [n for n in scores if _uses(call, values[n])]
             if len(using) < len(scores) or (len(scores) == 1 and leaves.varies(rows.inner, mark)):
                 scores |= {n: scores[n] + weight / len(using) for n in using}

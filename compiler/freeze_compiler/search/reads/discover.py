@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
+from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import named
 from freeze_compiler.ir.library import guard
@@ -47,6 +48,8 @@ def usable(bank: Bank, read: t.Read | t.Call) -> t.Term:
     if isinstance(read, t.Read) and (paging := bank.paging[read.tool]):
         one_page = any(argument.name == paging.parameter for argument in read.arguments)
         return read if one_page else paging.all_pages(read)
+    if isinstance(read, t.Read) and bank.world.may_find_nothing(read.tool):
+        return s.Block(f"try_{read.tool}", (s.Try((s.Return(read),), (s.Return(t.Const(None)),)),))
     kinds = {form.get("type") for form in bank.evidence.tools[read.tool].returns.get("anyOf", ())}
     seen = {type(call.result) for call in bank.world.calls(read.tool)}
     in_words = {"array", "string"} <= kinds or {list, str} <= seen

@@ -33,6 +33,7 @@ PROPOSERS = (
 CONVINCING = 4.0
 MARGIN = 1.2  # a term this close in price to the best is its equal
 MAX_RIVALS = 2
+OUTSIDE = re.compile(r"\.(now|utcnow|today)$|^(time|random|uuid|secrets)\.")
 
 
 def explain(target: Target) -> t.Term | None:
@@ -63,9 +64,18 @@ def _holds(target: Target, fit: Fit) -> bool:
         return False
     own = [one.value for one in fit.term.find(t.Const) if bank.cost(one) >= NOVEL]
     own += [piece for piece in pieces if not bank.wording.states(piece)]
+    if _came_from_outside(target) and any(re.search(r"\d", str(one)) for one in own):
+        return False
     improvised = any(leaves.is_prose(x) or (is_number(x) and x > 2 and x not in UNITS) for x in own)
     fractions = any(isinstance(value, float) for value in own)
     return fit.runs > 1 or not (improvised or fractions) or applied(fit.term) == "choose"
+
+
+def _came_from_outside(target: Target) -> bool:
+    """Whether an agent's code got the value from the clock or by chance, as no term can."""
+    calls = (site.call for site in target.scope.bank.code.sites if site.call.tool == target.tool)
+    given = (one for call in calls for one in call.arguments if one.name == target.name)
+    return any(OUTSIDE.search(x.name) for one in given for x in one.find(t.Global))
 
 
 def _price(target: Target, fit: Fit) -> float:
