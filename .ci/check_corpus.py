@@ -1,8 +1,10 @@
-"""Score freeze on the corpus in ../shared, and hold the scores to floors.toml."""
+"""Score freeze on the corpus in ../shared, hold the scores to floors.toml, and check the graphs."""
 
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import tomllib
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +12,12 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 SCORER = ROOT.parent / "shared" / "corpus" / "score.py"
 FLOORS = ".ci/floors.toml"
-MODES = {"now": [], "later": ["--later"]}
+GRAPH_CHECKS = (
+    "ruff check --no-cache",
+    "ruff format --check --no-cache",
+    "mypy --strict",
+    "pytest -q -W error --import-mode=importlib",
+)
 
 
 class Floor(NamedTuple):
@@ -51,11 +58,12 @@ def loosened(floors: dict[str, Floor]) -> list[str]:
     ]
 
 
-def measure() -> dict[str, Score]:
+def measure(keep: Path) -> dict[str, Score]:
     """Run the scorer in every mode at once. Its last paragraph has a row for each suite."""
+    modes = {"now": ["--keep", str(keep)], "later": ["--later"]}
     scorers = {
         mode: subprocess.Popen([sys.executable, SCORER, *flags], stdout=subprocess.PIPE, text=True)
-        for mode, flags in MODES.items()
+        for mode, flags in modes.items()
     }
     tables = {mode: scorer.communicate()[0] for mode, scorer in scorers.items()}
     scores = {}
@@ -86,11 +94,29 @@ def shortfalls(scores: dict[str, Score], floors: dict[str, Floor]) -> list[str]:
     return found
 
 
+def faulty_graphs(kept: Path, packages: Path) -> list[str]:
+    """Check all the graphs at once, each as a package named after its family."""
+    graphs = sorted(kept.glob("*/*/graph"))
+    if not graphs:
+        return ["The scorer kept no graph"]
+    for graph in graphs:
+        name = "_".join(graph.relative_to(kept).parts[:2]).replace("-", "_")
+        shutil.copytree(graph, packages / name)
+    return [
+        f"A corpus graph fails `{check}`"
+        for check in GRAPH_CHECKS
+        if subprocess.call([sys.executable, "-m", *check.split(), "."], cwd=packages)
+    ]
+
+
 def main() -> None:
     floors = read_floors((ROOT / FLOORS).read_text(encoding="utf-8"))
     problems = loosened(floors)
     if SCORER.exists():
-        problems += shortfalls(measure(), floors)
+        with tempfile.TemporaryDirectory() as scratch:
+            kept = Path(scratch, "kept")
+            problems += shortfalls(measure(kept), floors)
+            problems = problems or faulty_graphs(kept, Path(scratch, "packages"))
     elif os.environ.get("CI"):
         problems.append("CI needs the corpus, and ../shared/corpus/score.py is missing")
     else:

@@ -9,6 +9,16 @@ import pytest
 SCRIPT = Path(__file__).parents[2] / ".ci" / "check_corpus.py"
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="floors are checked against git")
 
+SOUND = "def test_it() -> None:\n    assert str(1)\n"
+SCORER = """
+import pathlib, sys
+if "--keep" in sys.argv and {graph!r}:
+    graph = pathlib.Path(sys.argv[-1], "suite", "family", "graph")
+    graph.mkdir(parents=True)
+    (graph / "test_graph.py").write_text({graph!r})
+print({table!r})
+"""
+
 
 def floors(percent=80, calls=5):
     figures = f"min_right_percent = {percent}\nmax_model_calls = {calls}\n"
@@ -27,12 +37,14 @@ def check(tmp_path):
     for words in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Set floors"]):
         subprocess.run(["git", *words], cwd=root, env=outside_git, check=True)
 
-    def check(row, text, ci=""):
+    def check(row, text, ci="", graph=SOUND):
         (root / ".ci/floors.toml").write_text(text)
         if row:
             (tmp_path / "shared/corpus").mkdir(parents=True)
             table = f"header\nsuite/family {row}\n\n1 s\nsuite {row}"
-            (tmp_path / "shared/corpus/score.py").write_text(f"print({table!r})")
+            (tmp_path / "shared/corpus/score.py").write_text(
+                SCORER.format(table=table, graph=graph)
+            )
         command = [sys.executable, root / ".ci/check_corpus.py"]
         return subprocess.run(command, env=outside_git | {"CI": ci}, capture_output=True, text=True)
 
@@ -58,6 +70,16 @@ def test_scores_are_held_to_floors_that_only_rise(check, row, text, complaint):
     done = check(row, text)
     assert done.returncode == bool(complaint)
     assert complaint in done.stderr
+
+
+def test_the_graphs_are_held_to_every_check(check):
+    done = check("10 8 2 0 0 5", floors(), graph="import os\ndef test_it( ):\n    assert not 1\n")
+    for command in ("ruff check", "ruff format", "mypy", "pytest"):
+        assert f"fails `{command}" in done.stderr
+
+
+def test_graphs_must_be_there_to_check(check):
+    assert "kept no graph" in check("10 8 2 0 0 5", floors(), graph="").stderr
 
 
 def test_ci_needs_the_corpus(check):
