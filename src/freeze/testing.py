@@ -15,6 +15,7 @@ from freeze.journal.store import Store
 from freeze.model import Message, Reply
 from freeze.runtime import Graph, GraphError, prompt
 from freeze.runtime.folder import Folder
+from freeze.runtime.graph import GUARD_TRIPPED
 from freeze.runtime.manifest import RESTORE
 from freeze.trace import Call
 from freeze.values import decode, encode, plain
@@ -86,7 +87,7 @@ class Recording:
         ]
         return type(self)(values(self.inputs), calls, answers, rename(self.output))
 
-    def with_inputs(self, **inputs: Any) -> Self:
+    def with_inputs(self, /, **inputs: Any) -> Self:
         return replace(self, inputs=self.inputs | inputs)
 
     def result_of(self, tool: str, *, nth: int = 0) -> Any:
@@ -137,6 +138,11 @@ class Replay:
     output: Any
     calls: list[Call]
     writes: list[Call]
+
+    @property
+    def tripped_a_guard(self) -> bool:
+        """Whether a guard stopped the run, rather than some error further on."""
+        return self.status == "needs_model" and str(self.reason).startswith(GUARD_TRIPPED)
 
 
 def replay(folder: str | os.PathLike[str], recording: Recording) -> Replay:

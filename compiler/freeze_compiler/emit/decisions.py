@@ -6,10 +6,10 @@ from typing import Any
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.lowering import computed_options
 from freeze_compiler.emit.module import Module
-from freeze_compiler.emit.state import fields
+from freeze_compiler.emit.state import field as model_field
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
-from freeze_compiler.naming.words import first_free, plural, snake
+from freeze_compiler.naming.words import field_names, first_free, plural, snake
 from freeze_compiler.replay import Decided
 from freeze_compiler.types import model as m
 from freeze_compiler.types.model import Options
@@ -21,9 +21,12 @@ _MOST_EXAMPLES, _MOST_CHARACTERS = 6, 6000  # every call to the model pays for t
 def decisions_source(plan: Blueprint) -> str:
     module = Module(_SUMMARY, plan.names.rows)
     module.imports("freeze.runtime", "Answer", "decide")
+    examples = {decision: _examples(plan, decision) for decision in plan.decisions}
     for decision in plan.decisions:
         _define_answer(plan, module, decision)
-        _define_question(plan, module, decision)
+        _define_question(plan, module, decision, with_examples=bool(examples[decision]))
+    for decision in filter(examples.get, plan.decisions):
+        _define_examples(plan, module, decision, examples[decision])
     return module.source()
 
 
@@ -34,17 +37,21 @@ def needed(decision: s.Decide, answer: dict[str, Any]) -> dict[str, Any]:
 
 
 def _define_answer(plan: Blueprint, module: Module, decision: s.Decide) -> None:
-    kinds = {field.name: plan.types.field_type(decision, field) for field in decision.fields}
-    lines = fields(module, kinds, "parameter")
-    for index, field in enumerate(decision.fields):
+    names, lines = field_names([field.name for field in decision.fields]), []
+    for field in decision.fields:
+        kind, condition = plan.types.field_type(decision, field), ""
         if field.ways:
             module.imports("freeze.runtime", "only_if")
             ways = module.value(field.ways if len(field.ways) > 1 else field.ways[0])
-            lines[index] += f" = only_if({decision.fields[0].name}={ways})"
+            real = f"{module.value(field.name)}, " * (names[field.name] != field.name)
+            condition = f"only_if({real}{decision.fields[0].name}={ways})"
+        lines.append(model_field(module, field.name, kind, names, condition))
     module.define(f"class {plan.names.answers[decision]}(Answer)", *lines)
 
 
-def _define_question(plan: Blueprint, module: Module, decision: s.Decide) -> None:
+def _define_question(
+    plan: Blueprint, module: Module, decision: s.Decide, *, with_examples: bool
+) -> None:
     parameters: dict[str, str] = {}
 
     def parameter(name: str, term: t.Term) -> t.Var:
@@ -71,17 +78,27 @@ def _define_question(plan: Blueprint, module: Module, decision: s.Decide) -> Non
     ]
     if options:
         arguments.append(f"options={module.code(_by_name(options))}")
-    if examples := _examples(plan, decision):
-        module.imports("freeze.runtime", "Example")
-        pairs = ((one.evidence, needed(decision, one.answer)) for one in examples)
-        written = ("Example(evidence={}, answer={}),".format(*map(module.value, p)) for p in pairs)
-        arguments.append(f"examples=[{' '.join(written)}]")
+    if with_examples:
+        arguments.append(f"examples={_examples_name(plan, decision)}")
     signature = ", ".join(f"{name}: {kind}" for name, kind in parameters.items())
     module.define(
         f"def {plan.names.decisions[decision]}({signature}) -> {answer}",
         f"return decide({', '.join(arguments)},)",
         doc=decision.reason[:1].upper() + decision.reason[1:].removesuffix(".") + ".",
     )
+
+
+def _define_examples(
+    plan: Blueprint, module: Module, decision: s.Decide, examples: list[Decided]
+) -> None:
+    module.imports("freeze.runtime", "Example")
+    pairs = ((one.evidence, needed(decision, one.answer)) for one in examples)
+    written = ("Example(evidence={}, answer={}),".format(*map(module.value, p)) for p in pairs)
+    module.add(f"{_examples_name(plan, decision)} = [{' '.join(written)}]")
+
+
+def _examples_name(plan: Blueprint, decision: s.Decide) -> str:
+    return f"{plan.names.decisions[decision].upper()}_EXAMPLES"
 
 
 def _by_name(terms: dict[str, Any]) -> t.Term:

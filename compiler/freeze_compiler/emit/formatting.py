@@ -21,6 +21,8 @@ def tidy(folder: Path) -> None:
     fixes = f"lint.extend-safe-fixes = {_SOUND_FIXES.split()}"
     _ruff(folder, "check", "--fix-only", "--config", fixes)
     _ruff(folder, "format")
+    # An agent's style may break a rule that has no fix. Faults proper (F) stay in sight.
+    _ruff(folder, "check", "--add-noqa", "--ignore", "F")
 
 
 def _ruff(folder: Path, *command: str) -> None:

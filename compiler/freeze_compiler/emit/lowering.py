@@ -12,7 +12,7 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
 from freeze_compiler.ir.printer import AUGMENTED, Augment, Declare, show
-from freeze_compiler.naming.words import first_free, singular
+from freeze_compiler.naming.words import field_names, first_free, member
 from freeze_compiler.schedule import flow
 from freeze_compiler.types import model as m
 
@@ -63,7 +63,8 @@ class Lowering:
             return t.Var(self._constants[part])
         match part:
             case t.Input(name):
-                return t.Var(self.name(part)) if self._in_state is None else t.Attr(STATE, name)
+                field = t.Attr(STATE, self._plan.names.inputs[name])
+                return t.Var(self.name(part)) if self._in_state is None else field
             case t.Var(name):
                 stored = name in (self._in_state or ())
                 return t.Attr(STATE, self.name(part)) if stored else t.Var(self.name(part))
@@ -76,6 +77,14 @@ class Lowering:
                 self._plan.types.type_of(part) == m.DECIMAL
             ):
                 return library.apply("sum", self.term(amounts), t.Const(Decimal(0)))
+            case t.Attr(t.Var() as base, name) if self._plan.types.type_of(base).name == "answer":
+                return t.Attr(self.term(base), self._field_name(base, name))
+            case t.Binary(symbol, left, right) if self._plan.types.never_equal(part):
+                return t.Binary(
+                    symbol, _cast(t.Global("object"), self.term(left)), self.term(right)
+                )
+            case t.Apply() | t.Choice() | t.Logic() if self._plan.types.is_taken_on_trust(part):
+                return _cast(t.Global("typing.Any"), part.map(self.term))
             case t.Attr(base, name) if _may_not_match(base):
                 return t.Attr(self._as_match(base), name)
             case t.Item(base, key) if _may_not_match(base):
@@ -97,7 +106,8 @@ class Lowering:
                 if (unpacking := self._sole_field(statement)) and isinstance(
                     unpacking.value, t.Attr
                 ):
-                    yield self.assign(unpacking.target, t.Attr(asking, unpacking.value.name))
+                    field = self._field_name(target, unpacking.value.name)
+                    yield self.assign(unpacking.target, t.Attr(asking, field))
                 elif self._plan.types.usage.users[target]:
                     yield s.Assign(self.term(target), asking)
                 else:
@@ -123,7 +133,7 @@ class Lowering:
             case s.For(_, source) if library.applied(source) == "until_exhausted":
                 pages = t.Var(
                     self._spare_name(
-                        f"{singular(self._plan.names.nouns.of(source)) or 'result'}_pages"
+                        f"{member(self._plan.names.nouns.of(source)) or 'result'}_pages"
                     )
                 )
                 yield s.Assign(pages, self.term(source))
@@ -188,6 +198,10 @@ class Lowering:
         given = [*(one.value for one in decision.evidence), *computed_options(decision).values()]
         return t.Apply(function, tuple(map(self.term, given)))
 
+    def _field_name(self, answer: t.Var, name: str) -> str:
+        decision = next(one for one in self._plan.decisions if one.target == answer)
+        return field_names([field.name for field in decision.fields])[name]
+
     def _sole_field(self, statement: s.Statement) -> s.Assign | None:
         """The assignment of a decision's only used field, which can share the decision's line."""
         if not isinstance(statement, s.Decide):
@@ -201,7 +215,11 @@ class Lowering:
 
     def _as_match(self, search: t.Term) -> t.Term:
         """The agent's code counts on a match. Where there is none it raises, and the run stops."""
-        return library.apply("typing.cast", t.Const("re.Match[str]"), self.term(search))
+        return _cast(t.Const("re.Match[str]"), self.term(search))
+
+
+def _cast(kind: t.Term, value: t.Term) -> t.Term:
+    return library.apply("typing.cast", kind, value)
 
 
 def _may_not_match(term: t.Term) -> bool:

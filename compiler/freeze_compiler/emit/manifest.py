@@ -35,8 +35,8 @@ def manifest_source(plan: Blueprint, report: Report, task: str | None, folder: P
         functions=_function_hashes(folder),
         tools=[evidence.tools[name] for name in plan.types.results],
     )
-    data = json.loads(described.to_json())
-    return json.dumps(data | {"files": _file_hashes(folder, data)}, indent=2) + "\n"
+    described.files = _file_hashes(folder, described.model_dump(exclude={"files"}))
+    return described.to_json()
 
 
 def changed_files(folder: Path) -> list[str] | None:

@@ -1,5 +1,7 @@
 """nodes.py: a plain function for each step."""
 
+from functools import partial
+
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.lowering import STATE, Lowering, helper_parameters, uses_tools
 from freeze_compiler.emit.module import LINE_LENGTH, Module
@@ -11,6 +13,8 @@ from freeze_compiler.ir.printer import show
 from freeze_compiler.partition import Step
 from freeze_compiler.schedule import flow
 from freeze_compiler.types import model as m
+
+_RIVALS = "The runs fit more than one rule, so go on only where the rules agree."
 
 
 def nodes_source(plan: Blueprint) -> str:
@@ -40,7 +44,7 @@ def _node_body(plan: Blueprint, module: Module, step: Step) -> s.Body:
     lowering = Lowering(plan, module, incoming - assigned, constants=True)
     carried = map(t.Var, sorted(incoming & assigned))
     opening = [lowering.assign(one, t.Attr(STATE, lowering.name(one))) for one in carried]
-    body = [*opening, *lowering.body(step.body)]
+    body = [*opening, *lowering.body(_with_rivals_explained(plan, step.body))]
     if ends(step.body):
         return tuple(body)
     update: dict[str, t.Term] = {
@@ -58,6 +62,19 @@ def _node_body(plan: Blueprint, module: Module, step: Step) -> s.Body:
     return (*body, s.Return(t.Display("dict", pairs)))
 
 
+def _with_rivals_explained(plan: Blueprint, body: s.Body) -> s.Body:
+    for index, statement in enumerate(body):
+        if (
+            isinstance(statement, s.Assign)
+            and s.bound(statement.target) & plan.names.variables.rivals
+        ):
+            return (*body[:index], s.Comment(_RIVALS), *body[index:])
+        explained = flow.map_bodies(statement, partial(_with_rivals_explained, plan))
+        if explained != statement:
+            return (*body[:index], explained, *body[index + 1 :])
+    return body
+
+
 def _define_helper(plan: Blueprint, module: Module, block: s.Block) -> None:
     lowering = Lowering(plan, module, None, constants=True)
     parameters = ["tools: Tools"] * uses_tools(block) + [
@@ -66,4 +83,6 @@ def _define_helper(plan: Blueprint, module: Module, block: s.Block) -> None:
     ]
     result = module.annotation(plan.types.type_of(block))
     header = f"def {plan.names.helpers[block]}({', '.join(parameters)}) -> {result}"
-    module.define(header, module.code(lowering.body(block.body)))
+    paged = [read.tool for loop in block.find(s.While) for read in loop.find(t.Read)]
+    doc = f"Go through every page of {paged[0]}." if paged else ""
+    module.define(header, module.code(lowering.body(block.body)), doc=doc)

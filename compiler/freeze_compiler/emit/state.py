@@ -1,13 +1,9 @@
 """state.py: the inputs, and what crosses from node to node."""
 
-import keyword
+from collections.abc import Mapping
 
-from pydantic import BaseModel
-
-from freeze.errors import CompileError
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.module import Module
-from freeze_compiler.types import model as m
 from freeze_compiler.types.model import Type
 
 
@@ -15,29 +11,23 @@ def state_source(plan: Blueprint) -> str:
     module = Module("What a run is given, and what its nodes hand to one another.", plan.names.rows)
     module.imports("typing", "TypedDict")
     module.imports("freeze.runtime", "BaseState")
-    inputs = dict(plan.types.inputs)
     handed = (name for step in plan.graph.steps for name in step.hands_on)
     changes = {plan.names.variables[name]: plan.types.variables[name] for name in handed}
     changes["output"] = plan.types.output
-    if "output" in inputs:
-        inputs["output"] = changes["output"] = m.ANY
-    module.define("class Inputs(BaseState)", *fields(module, inputs, "input"))
-    module.define("class State(Inputs)", *fields(module, changes, "variable"))
-    lines = (f"{name}: {module.annotation(kind)}" for name, kind in changes.items())
+    inputs = plan.names.inputs
+    given = (field(module, name, kind, inputs) for name, kind in plan.types.inputs.items())
+    module.define("class Inputs(BaseState)", *given)
+    lines = [f"{name}: {module.annotation(kind, changes)}" for name, kind in changes.items()]
+    module.define("class State(Inputs)", *lines)
     module.define("class Update(TypedDict, total=False)", *lines)
     return module.source()
 
 
-def fields(module: Module, kinds: dict[str, Type], role: str) -> list[str]:
-    """The fields of a pydantic model. One that hides a method of the base can only be `Any`."""
-    for name in kinds:
-        reserved = name.startswith(("_", "model_")) and (name[0] == "_" or name in dir(BaseModel))
-        if reserved or keyword.iskeyword(name) or not name.isidentifier():
-            raise CompileError(
-                f"The {role} {name!r} cannot be a field of a pydantic model. Rename it, and "
-                "explore again."
-            )
-    return [
-        f"{name}: {module.annotation(m.ANY if name in dir(BaseModel) else kind, hidden=kinds)}"
-        for name, kind in kinds.items()
-    ]
+def field(
+    module: Module, name: str, kind: Type, names: Mapping[str, str], default: str = ""
+) -> str:
+    """A field of a pydantic model. `names` has what each field is called in the class."""
+    if names[name] != name and not default:
+        module.imports("freeze.runtime", "known_as")
+        default = f"known_as({module.value(name)})"
+    return f"{names[name]}: {module.annotation(kind, names.values())}{default and ' = '}{default}"

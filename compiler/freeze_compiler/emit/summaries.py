@@ -8,9 +8,9 @@ from freeze_compiler.ir import library
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
-from freeze_compiler.naming import is_branch, looked_up
+from freeze_compiler.naming import asked_for, is_branch, looked_up, ways
 from freeze_compiler.naming.nouns import PICKS
-from freeze_compiler.naming.words import listing, snake, spoken
+from freeze_compiler.naming.words import listing, member, snake, spoken
 from freeze_compiler.partition import Step
 from freeze_compiler.report import NodeSummary
 from freeze_compiler.schedule import flow
@@ -47,10 +47,10 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
     handed = [_outcome(plan.names.variables[name]) for name in step.hands_on]
     if decisions or writes:
         acts: list[Node] = [*decisions, *(c for one in step.body for c in flow.writes(one, tools))]
-        asking = [f"ask the model for {_asked(one)}" for one in decisions]
+        asking = [f"ask the model {_asked(one)}" for one in decisions]
         calling = [_action([tools[name] for name in writes])] if writes else []
         doing = ", then ".join([*dict.fromkeys(asking), *calling])
-        text = _repeated(plan, step, acts[0], doing)
+        text = _repeated(plan, step, acts[0], _with_field(doing, acts[-1]))
     elif reads:
         nouns = [f"the {spoken(word)}" for word in looked_up(step, plan.names)]
         text = f"look up {listing(nouns)}"
@@ -60,15 +60,19 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
             for verb, each in (("pick", picked), ("work out", derived))
             if each
         ]
+        if flow.holds(step.body, s.Return):
+            clauses.append("work out the answer")
         fuller = (
-            f"{text}, and {' and '.join(clauses[:count])}" for count in range(len(clauses), 0, -1)
+            f"{', '.join([text, *clauses[: count - 1]])}, and {clauses[count - 1]}"
+            for count in range(len(clauses), 0, -1)
         )
         text = next((one for one in fuller if len(one) <= _ONE_LINE), text)
     elif plan.names.steps[step] == "read_inputs":
         inputs = (one.name for one in flow.parts(step.body) if isinstance(one, t.Input))
         text = f"convert and check the inputs: {listing(inputs)}"
     elif handed:
-        text = f"work out {listing(handed)}"
+        verb = "pick" if plan.names.steps[step].startswith("pick_") else "work out"
+        text = f"{verb} {listing(handed)}"
     elif flow.holds(step.body, s.Return):
         text = "give the answer"
     else:
@@ -82,11 +86,15 @@ def _results(plan: Blueprint, step: Step, looked: list[str]) -> tuple[list[str],
     derived: list[str] = []
     for name in step.hands_on:
         value, outcome = plan.names.nouns.values.get(name), _outcome(plan.names.variables[name])
-        picks = library.applied(value) in PICKS | {"agreed"} or isinstance(value, t.Comprehension)
+        filters = isinstance(value, t.Comprehension) and value.element == value.clauses[0].target
+        picks = library.applied(value) in PICKS | {"agreed"} or filters
         same = f"the {spoken(plan.names.nouns.of(value))}" in looked if value else False
         same &= not isinstance(value, t.Comprehension)
         if not (outcome in looked or (same and library.applied(value) in _AS_FOUND)):
-            (picked if picks and outcome.startswith("the ") else derived).append(outcome)
+            if picks and f"{outcome}s" in looked:
+                picked.append("one")
+            else:
+                (picked if picks and outcome.startswith("the ") else derived).append(outcome)
     return picked, derived
 
 
@@ -99,10 +107,22 @@ def _outcome(variable: str) -> str:
 
 
 def _asked(decision: s.Decide) -> str:
-    fields = decision.fields
-    if is_branch(decision):
-        return "the way to go"
-    return listing(f"the {spoken(snake(field.name))}" for field in fields)
+    if not is_branch(decision):
+        asked = listing(f"the {spoken(asked_for(field))}" for field in decision.fields)
+        return f"for {asked}{', likeliest first' * decision.fields[0].many}"
+    options = [spoken(snake(way)) for way in ways(decision)]
+    if len(options) == 1:
+        return f"to confirm the next step: {options[0]}"
+    return f"what to do: {listing(options, 'or')}" if options else "which way to go"
+
+
+def _with_field(doing: str, act: Node) -> str:
+    """Says which field a tool that can set any is given."""
+    for argument in act.arguments if isinstance(act, t.Call) else ():
+        match argument:
+            case t.Keyword("field", t.Const(str(field))) if snake(field):
+                return re.sub(r"\b(a|one) field\b", f"the {spoken(snake(field))}", doing)
+    return doing
 
 
 def _action(tools: list[ToolSpec]) -> str:
@@ -111,7 +131,8 @@ def _action(tools: list[ToolSpec]) -> str:
         return f"call {listing(tool.name for tool in tools)}"
     [tool] = tools
     opening = re.split(r"[.:;(\n]|, | and return", tool.description)[0].strip()
-    if re.fullmatch(r"[A-Z][a-z]+(?<!s)(?<!The) [\w '/-]{,60}", opening):
+    opening = re.sub(r' "[^"]*"', "", opening)
+    if re.fullmatch(r"[A-Z][a-z]+(?<![^s]s)(?<!The) [\w '/-]{,70}", opening):
         return opening[0].lower() + opening[1:]
     return spoken(snake(tool.name)) if "_" in tool.name else f"call {tool.name}"
 
@@ -126,9 +147,13 @@ def _repeated(plan: Blueprint, step: Step, act: Node, doing: str) -> str:
     if library.applied(loop.source) == "until_exhausted":
         return f"{_repeated(plan, Step(loop.body, None), act, doing)}, a page at a time"
     row = spoken(plan.names.variables[next(loop.target.find(t.Var)).name]).removeprefix("other ")
+    if row.count(" ") > 1:  # an agent's name, as in `loc_to_check`
+        row = spoken(member(plan.names.nouns.of(loop.source))) or row
     if flow.holds(loop.body, s.Break):
         return f"try each {row} in turn: {doing}"
-    tested = any(isinstance(one, s.If) and act in one.nodes for one in loop.body)
+    tested = any(
+        isinstance(one, s.If) and act in one.nodes and not one.otherwise for one in loop.body
+    )
     each = f"each {row}{' that qualifies' * tested}"
     merged, found = re.subn(rf"\b(an?|the|one) {re.escape(row)}\b(?!')", each, doing, count=1)
     return merged if found else f"for {each}, {doing}"

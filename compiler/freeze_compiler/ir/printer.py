@@ -162,7 +162,9 @@ def _bare(term: t.Term, mark: str) -> Any:
         arguments = [
             cst.Arg(sub(one.value, ATOM), star="*")
             if isinstance(one, t.Spread)
-            else cst.Arg(sub(one))
+            else cst.Arg(
+                sub(one).with_changes(lpar=[], rpar=[]) if isinstance(one, Paragraph) else sub(one)
+            )
             for one in given
         ]
         arguments += [cst.Arg(sub(one.value), _name(one.name), _TIGHT) for one in named]
@@ -189,9 +191,8 @@ def _bare(term: t.Term, mark: str) -> Any:
             number = isinstance(base, t.Const) and isinstance(base.value, int)
             return cst.Attribute(sub(base, ATOM + number), _name(name))
         case t.Item(base, t.Slice(lower, upper, step)):
-            ends = cst.Slice(
-                lower and sub(lower, OR), upper and sub(upper, OR), step and sub(step, OR)
-            )
+            start, stop, stride = (sub(end, OR) if end else None for end in (lower, upper, step))
+            ends = cst.Slice(start, stop, stride)
             return cst.Subscript(sub(base, ATOM), [cst.SubscriptElement(ends)])
         case t.Item(base, key):
             return cst.Subscript(sub(base, ATOM), [cst.SubscriptElement(cst.Index(sub(key)))])
@@ -349,7 +350,7 @@ def _statement(statement: s.Statement) -> Any:
             return cst.Assign([cst.AssignTarget(_target(target))], _expression(value))
         case Declare(target, annotation, first):
             kind = cst.Annotation(cst.parse_expression(annotation))
-            return cst.AnnAssign(_target(target), kind, first and _expression(first))
+            return cst.AnnAssign(_target(target), kind, _expression(first) if first else None)
         case s.Do(value):
             return cst.Expr(_expression(value))
         case s.If(test, then, otherwise):

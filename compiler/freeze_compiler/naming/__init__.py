@@ -8,18 +8,31 @@ from freeze_compiler.ir import library
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.naming.constants import name_constants
-from freeze_compiler.naming.nouns import Nouns, is_vague
+from freeze_compiler.naming.nouns import PICKS, Nouns, is_vague
 from freeze_compiler.naming.variables import VariableNames
-from freeze_compiler.naming.words import camel, first_free, noun, plural, singular, snake
+from freeze_compiler.naming.words import (
+    camel,
+    field_names,
+    first_free,
+    member,
+    noun,
+    plural,
+    singular,
+    snake,
+)
 from freeze_compiler.partition import Partition, Step
 from freeze_compiler.schedule import Schedule, flow
+from freeze_compiler.types import model as m
 from freeze_compiler.types.inference import Inference
 from freeze_compiler.types.model import Row
+
+_PARTICLE = re.compile("at|down|for|from|in|off|on|out|to|up")
 
 
 @dataclass(frozen=True)
 class Names:
-    variables: dict[str, str]
+    variables: VariableNames
+    inputs: dict[str, str]  # what each input is called in the state
     parameters: dict[str, str]  # what each input is called in a helper
     constants: dict[t.Term, str]
     nouns: Nouns
@@ -31,10 +44,12 @@ class Names:
 
 
 def name_all(schedule: Schedule, types: Inference, graph: Partition) -> Names:
+    inputs = field_names(types.inputs, taken={"output"})
     parameters = {name: first_free([name, f"given_{name}"], ()) for name in types.inputs}
     nouns = Nouns(schedule, types)
-    variables = VariableNames(schedule, types, graph, nouns)
-    names = Names(variables, parameters, name_constants(schedule.body, nouns, variables), nouns)
+    variables = VariableNames(schedule, types, graph, nouns, {*inputs, *inputs.values()})
+    constants = name_constants(schedule.body, nouns, variables)
+    names = Names(variables, inputs, parameters, constants, nouns)
     taken = {*names.variables.values(), *types.inputs}
     helpers: dict[object, str] = {}
     for part in flow.parts(schedule.body):
@@ -53,11 +68,15 @@ def name_all(schedule: Schedule, types: Inference, graph: Partition) -> Names:
     for kind in (*types.results.values(), *types.inputs.values()):
         for row in kind.walk():
             if isinstance(row, Row) and row not in names.rows:
-                name = camel(singular(noun(row.label)))
+                name = camel(_row_noun(noun(row.label), listed=m.of("list", row) in kind.walk()))
                 others = [*names.rows.values(), *names.answers.values(), *types.inputs]
                 choices = [name, f"{name}Row", f"{camel(row.label)}Row"]
                 names.rows[row] = first_free(choices, others, joint="")
     return names
+
+
+def _row_noun(word: str, *, listed: bool) -> str:
+    return f"{word}_{member(word)}" if listed and member(word) != singular(word) else singular(word)
 
 
 def looked_up(step: Step, names: Names) -> list[str]:
@@ -95,7 +114,7 @@ def _outline(block: s.Block, types: Inference) -> object:
 def _helper_names(block: s.Block, nouns: Nouns) -> Iterator[str]:
     word, reads = nouns.of(block) or "value", any(block.find(t.Read))
     if reads and flow.holds(block.body, s.While):
-        yield f"fetch_all_{word}"
+        yield f"{'fetch_all' if plural(word) == word else 'collect'}_{word}"
     if not is_vague(block.name):
         yield snake(block.name)
     yield f"{'find' if reads else 'compute'}_{word}"
@@ -103,12 +122,24 @@ def _helper_names(block: s.Block, nouns: Nouns) -> Iterator[str]:
 
 def _decision_names(decision: s.Decide) -> Iterator[str]:
     verb = "draft" if decision.code == "open-text" else "choose"
-    fields = [snake(one.name) or "value" for one in decision.fields]
+    fields = [asked_for(one) for one in decision.fields]
     if is_branch(decision):
+        if len(only := ways(decision)) == 1:
+            yield f"confirm_{snake(only[0])}"
         fields = ["action"]
     subject = "_and_".join(fields) if len(fields) <= 2 else fields[0]
     yield f"{verb}_{subject}"
     yield from (f"{verb}_{subject}_for_{snake(one.tool)}" for one in decision.fields if one.tool)
+
+
+def asked_for(field: s.Field) -> str:
+    name = snake(field.name) or "value"
+    return plural(name) if field.many else name
+
+
+def ways(branch: s.Decide) -> list[str]:
+    options = branch.fields[0].options
+    return list(map(str, options.value)) if isinstance(options, t.Const) else []
 
 
 def is_branch(decision: s.Decide) -> bool:
@@ -128,19 +159,27 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
             sources = (names.variables[one.name] for one in looped[0].source.find(t.Var))
             yield f"search_{next(sources, 'in_turn')}"
         if looped:
-            verb_only = re.search(r"_(at|down|from|in|off|on|out|to|up)$|^[^_]*$", name)
-            yield f"{name}_each" if verb_only else plural(name)
+            yield _for_each(name)
         calls = (part for part in flow.parts(schedule.body) if isinstance(part, t.Call))
         twins = [call for call in calls if call.tool == writes[0].tool and call not in writes]
         own = [a for a in writes[0].arguments if all(a not in twin.arguments for twin in twins)]
-        told = [f"{name}_{word}" for one in own for word in _words(one.value, names)]
+        words = (word for one in own for word in _words(one.value, names))
+        told = [f"{name}_{word}".replace("_for_for_", "_for_") for word in words]
         yield from (*told, name) if twins else (name, *told)
         yield f"do_{name}"
     elif decisions:
         name = names.decisions[decisions[0]]
         yield plural(name) if any(decisions[0] in loop.nodes for loop in loops) else name
     elif nouns := looked_up(step, names):
-        brief = [word.rpartition("_")[2] for word in nouns]
+        if flow.holds(step.body, s.Return) and step.then is None and not handed:
+            yield "work_out_answer"
+        brief = [_head(word) for word in nouns]
+        if (
+            len(handed) == 1
+            and "_" in handed[0]
+            and handed[0] in names.nouns.told(step.hands_on[0])
+        ):
+            yield f"find_{handed[0]}"
         wordings = ("_and_".join(words) for words in (nouns, brief, nouns[-1:]))
         yield from (f"look_up_{words}" for words in wordings if len(words) <= 21)
         yield f"look_up_{brief[-1]}"
@@ -148,12 +187,27 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
     elif handed:
         if len(handed) > 1 and not flow.Flow(step.body).needs:
             yield "read_inputs"
+        if library.applied(names.nouns.values.get(step.hands_on[-1])) in PICKS | {"agreed"}:
+            yield from [f"pick_{handed[-1]}"] * (not re.match("(should|skip)_", handed[-1]))
         word = re.sub(r"^(should|skip)_", "whether_to_", handed[-1])
         yield f"work_out_{word.replace('condition_met', 'condition')}"
     elif flow.holds(step.body, s.Return):
         yield from ("finish", "finish_otherwise")
     else:
         yield "hand_off" if isinstance(step.body[-1], s.Stop) else "check"
+
+
+def _for_each(tool: str) -> str:
+    """`delete_events`, `draw_each`, `refer_each_to_welfare`."""
+    verb, _, rest = tool.partition("_")
+    if not rest or _PARTICLE.fullmatch(rest.rpartition("_")[2]):
+        return f"{tool}_each"
+    return f"{verb}_each_{rest}" if _PARTICLE.fullmatch(rest.partition("_")[0]) else plural(tool)
+
+
+def _head(noun: str) -> str:
+    word = noun.rpartition("_")[2]
+    return noun if _PARTICLE.fullmatch(word) else word
 
 
 def _words(term: t.Term, names: Names) -> Iterator[str]:

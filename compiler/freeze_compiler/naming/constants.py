@@ -30,8 +30,15 @@ def name_constants(body: s.Body, nouns: Nouns, variables: dict[str, str]) -> dic
     names: dict[t.Term, str] = {}
     for table, wished in wishes.items():
         if table not in kept:
-            names[table] = first_free([*wished, "TABLE"], names.values())
+            names[table] = first_free(
+                [*wished, *_after_holder(table, nouns, variables), "TABLE"], names.values()
+            )
     return names
+
+
+def _after_holder(table: t.Term, nouns: Nouns, variables: dict[str, str]) -> Iterator[str]:
+    holders = (variables[name] for name, value in nouns.values.items() if table in value.children)
+    return (f"{holder}_options".upper() for holder in holders)
 
 
 def _looked_into(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from freeze_compiler.ir import library
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
-from freeze_compiler.naming.words import noun, plural, singular, snake
+from freeze_compiler.naming.words import member, noun, plural, singular, snake
 from freeze_compiler.schedule import Schedule, flow
 from freeze_compiler.schedule.scopes import original
 from freeze_compiler.types.inference import Inference
@@ -24,6 +24,7 @@ _VAGUE = re.compile(
     r"(..?|all_pages|data|field|new|obj|old|out|query|raw|res|resp|results?|ret|rows?|select|te?mp"
     r"|(new_)?val(ue)?)_?\d*"
 )
+_WHEN = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d")
 _RESULTS = {"+": "total", "-": "difference", "*": "product", "/": "ratio"}
 
 
@@ -39,6 +40,7 @@ class Nouns:
         self._schedule, self._types = schedule, types
         self._chosen_by: dict[str, list[t.Term]] = defaultdict(list)
         self._roles: dict[str, str] = {}
+        self._halves: dict[t.Term, t.Term] = {}  # what was put where a tuple is unpacked
         self._recorded = _recorded_words(schedule)
         for part in flow.parts(schedule.body):
             match part:
@@ -61,11 +63,21 @@ class Nouns:
             case t.Display(_, (t.Var(index), row)), t.Apply(t.Global("enumerate"), (rows, *_)):
                 self._roles[index] = "index"
                 self._note_rows(row, rows)
-            case t.Display(_, (t.Var(key), t.Var(value))), t.Apply(t.Attr(_, "items")):
-                self._roles |= {key: "key", value: "value"}
+            case t.Display(_, (t.Var(key), t.Var(value))), t.Apply(t.Attr(table, "items")):
+                held, _, by = self.of(table).rpartition("_by_")
+                counts = library.applied(self.values.get(flow.root(table) or "")) == "Counter"
+                self._roles[key] = by if held else "key"
+                self._roles[value] = held or ("count" if counts else "value")
+            case t.Display(_, halves), t.Var(name) if name in self.values:
+                self._note_halves(halves, self.values[name])
             case t.Display(_, rows_at), t.Apply(t.Global("zip"), lists):
                 for pair in zip(rows_at, lists, strict=False):
                     self._note_rows(*pair)
+
+    def _note_halves(self, halves: tuple[t.Term, ...], rows: t.Term) -> None:
+        match rows:
+            case t.Comprehension(_, t.Display("tuple", stored)):
+                self._halves |= dict(zip(halves, stored, strict=False))
 
     def _note_lambdas(self, function: t.Term, given: tuple[t.Term, ...]) -> None:
         keys = [one for one in given if isinstance(one, t.Lambda) and one.parameters]
@@ -78,6 +90,11 @@ class Nouns:
         own = original(variable)
         names = (one for one in (own, self._schedule.hints.get(own, "")) if not is_vague(one))
         return [name for name in map(snake, names) if self._recorded.isdisjoint(name.split("_"))]
+
+    def is_when(self, variable: str, key: str) -> bool:
+        """Whether a recorded row held a date or a time under this key."""
+        rows = (row for row in self._schedule.values.get(variable, ()) if isinstance(row, dict))
+        return any(_WHEN.match(str(row.get(key))) for row in rows)
 
     def inputs(self, term: t.Term, seen: frozenset[str] = frozenset()) -> Iterator[str]:
         """The inputs that a term comes from, as words to tell it from others of its kind."""
@@ -106,7 +123,7 @@ class Nouns:
             case t.Item(base, t.Slice()) | t.Lambda(_, base) | t.Unary("-", base):
                 return self.of(base, seen)
             case t.Item(base, _):
-                return singular(self.of(base, seen))
+                return member(self.of(base, seen))
             case t.Choice(_, one, other) | t.Logic("or", (one, *_, other)):
                 return self.of(one, seen) or self.of(other, seen)
             case t.Comprehension(_, t.Pair(key, value)):
@@ -115,6 +132,8 @@ class Nouns:
             case t.Comprehension(_, element, (clause, *_)):
                 if element == clause.target:
                     return self.of(clause.source, seen)
+                if isinstance(element, t.Display) and len(element.items) == 2:
+                    return "pairs"
                 return (word := self.of(element, seen)) and plural(word)
             case t.Apply():
                 return self._of_application(term, seen)
@@ -135,10 +154,12 @@ class Nouns:
                 return f"{word}_values"
         if name in self._roles:
             return self._roles[name]
+        if t.Var(name) in self._halves:
+            return self.of(self._halves[t.Var(name)], seen)
         if name in self.sources:
             rows = self.of(self.sources[name], seen)
             paged = library.applied(self.sources[name]) == "until_exhausted"
-            return rows if paged else singular(rows) if singular(rows) != rows else ""
+            return rows if paged else member(rows) if member(rows) != rows else ""
         if row := self.stored.get(t.Var(name)):
             return (word := self.of(row, seen)) and plural(word)
         return self.of(self.values[name], seen) if name in self.values else ""
@@ -148,9 +169,9 @@ class Nouns:
             match argument:
                 case t.Keyword("field", t.Const(str(field))):
                     return snake(field)
-        if self._schedule.evidence.tools[call.tool].effect == "write":
-            return "reply"
         kind = self._types.results[call.tool]
+        if self._schedule.evidence.tools[call.tool].effect == "write":
+            return f"{snake(call.tool)}_reply" if isinstance(kind, Row) else "reply"
         if isinstance(kind, Row) and kind.label.endswith("_page"):
             return f"{noun(call.tool)}_page"
         listed = any(one.name == "list" for one in kind.members)
@@ -171,11 +192,13 @@ class Nouns:
             case (("max" | "min"), (_, _, *_)):
                 return subject
             case _ if function in PICKS:
-                return singular(subject)
+                return member(subject)
             case _ if function in CONVERSIONS:
                 return CONVERSIONS[function]
-            case "extract", (t.Text() as pattern, *_) if word := next(self.inputs(pattern), ""):
-                return f"found_{word}"
+            case "extract" | "findall", (t.Text() as text, *_) if word := next(
+                self.inputs(text), ""
+            ):
+                return f"found_{plural(word) if function == 'findall' else word}"
             case "Counter", _:
                 return "counts"
             case "len", _:
@@ -195,7 +218,9 @@ class Nouns:
                 return _label(pattern) or {"extract": "found", "findall": "matches"}.get(
                     function, "found_match"
                 )
-            case (("items" | "keys" | "values" | "split" | "splitlines"), _):
+            case "items", _:
+                return "pairs"
+            case (("keys" | "values" | "split" | "splitlines"), _):
                 return {"split": "parts", "splitlines": "lines"}.get(function, function)
         return "" if function in ("all", "any", "bool", "compare", "range", "zip") else subject
 

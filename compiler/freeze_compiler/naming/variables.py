@@ -23,6 +23,7 @@ _RANKS = {
     "max": "highest",
     "next": "first",
 }
+_LONGEST = 28  # characters
 _FORMATS = frozenset({"float", "int", "isoformat", "minutes", "round", "str", "strftime"})
 
 
@@ -30,18 +31,18 @@ class VariableNames(dict[str, str]):
     """From each variable to its name. Those of different functions may share one."""
 
     def __init__(
-        self, schedule: Schedule, types: Inference, graph: Partition, nouns: Nouns
+        self, schedule: Schedule, types: Inference, graph: Partition, nouns: Nouns, inputs: set[str]
     ) -> None:
         self._types, self._nouns, self._tools = types, nouns, schedule.evidence.tools
         self._fills: dict[str, list[str]] = defaultdict(list)  # the parameters that each one fills
         self._gates: dict[str, s.If] = {}
-        self._rivals: set[str] = set()
+        self.rivals: set[str] = set()  # those that only serve to check another
         for part in flow.parts(schedule.body):
             self._note_use(part)
         homes = Counter(name for step in graph.steps for name in s.assigned(step.body))
         handed = [name for step in graph.steps for name in step.hands_on]
         shared = {*handed, *(name for name, count in homes.items() if count > 1)}
-        self._name((name for name in _bound_in(schedule.body) if name in shared), set(types.inputs))
+        self._name((name for name in _bound_in(schedule.body) if name in shared), set(inputs))
         taken = set(self.values())
         for step in graph.steps:
             self._name(_bound_in(step.body), set(taken))
@@ -57,10 +58,12 @@ class VariableNames(dict[str, str]):
                     name = f"new_{field}" if field and one.name.endswith("value") else one.name
                     if (variable := _formatted(one.value)) and not is_vague(name):
                         self._fills[variable].append(snake(name))
+            case t.Pair(t.Const(str(key)), value) if variable := _formatted(value):
+                self._fills[variable] += [snake(key)] * (not is_vague(snake(key)))
             case s.If(t.Var(name) | t.Unary("not", t.Var(name))) if is_fork(part, self._tools):
                 self._gates[name] = part
             case t.Apply(t.Global("freeze.guards.agreed"), (chosen, *rivals)):
-                self._rivals |= self._behind(rivals) - self._behind([chosen])
+                self.rivals |= self._behind(rivals) - self._behind([chosen])
 
     def _behind(self, terms: Iterable[t.Term]) -> set[str]:
         """The variables that terms are computed from, at any remove."""
@@ -92,7 +95,7 @@ class VariableNames(dict[str, str]):
         def urgency(name: str) -> tuple[bool, bool]:
             agreed = library.applied(self._nouns.values.get(name)) == "agreed"
             agreed &= self._types.variables.get(name) != m.STR
-            return name in self._rivals, not (agreed or self._nouns.told(name))
+            return name in self.rivals, not (agreed or self._nouns.told(name))
 
         for variable in sorted((name for name in variables if name not in self), key=urgency):
             self[variable] = first_free(self._candidates(variable), taken)
@@ -100,7 +103,7 @@ class VariableNames(dict[str, str]):
 
     def _candidates(self, variable: str) -> Iterator[str]:
         own, word = original(variable), self._nouns.of(t.Var(variable))
-        if variable not in self._rivals:
+        if variable not in self.rivals:
             yield from self._nouns.told(variable)
         if variable in self._nouns.sources:
             yield from self._for_row(variable, word)
@@ -111,6 +114,9 @@ class VariableNames(dict[str, str]):
         yield from self._fills[variable]
         if not own.startswith("_") and own not in ("l", "I", "O"):
             yield own
+        if not word:
+            users = (name for name, value in self._nouns.values.items() if variable in value.free)
+            yield from (f"base_{self[name]}" for name in users if name in self)
         yield word or "value"
 
     def _for_row(self, variable: str, word: str) -> Iterator[str]:
@@ -121,6 +127,8 @@ class VariableNames(dict[str, str]):
                 yield self[stored.name]
         if library.applied(source) == "until_exhausted":
             yield "page"
+        if word in ("key", "value", "count"):
+            yield from self._fills[variable]
         if word:
             yield from (word.rpartition("_")[2], word, f"other_{word.rpartition('_')[2]}")
         yield from self._fills[variable]
@@ -134,10 +142,12 @@ class VariableNames(dict[str, str]):
             yield "plan"
         if isinstance(value, t.Attr) and value.name == "next":
             yield "action"
+        if kind == m.BOOL and variable in self.rivals:
+            yield from ("rival_test", "other_rival_test")
         if kind == m.BOOL and not isinstance(value, t.Item | t.Attr | t.Read | s.Block):
             yield from self._for_test(value)
-        if variable in self._rivals and (kind.arguments or library.applied(value) in PICKS):
-            yield f"rival_{word or 'value'}"
+        if variable in self.rivals and (kind.arguments or library.applied(value) in PICKS):
+            yield from (f"rival_{word or 'value'}", f"other_rival_{word or 'value'}")
             return
         fills = self._fills[variable]
         contested = any(
@@ -145,10 +155,14 @@ class VariableNames(dict[str, str]):
         )
         if len(set(fills)) == 1 and not contested and library.applied(value) != "parse_date":
             yield fills[0]
+        if word in ("text", "day") and len(set(fills)) == 1 and library.applied(value) == "agreed":
+            yield from (fills[0], *(f"{one}_{fills[0]}" for one in self._nouns.inputs(value)))
+        if t.Var(variable) in self._nouns.stored:
+            yield from (word, f"collected_{word or 'values'}")
         if word:
-            yield from self._for_thing(word, value)
+            yield from self._for_thing(variable, word, value)
 
-    def _for_thing(self, word: str, value: t.Term) -> Iterator[str]:
+    def _for_thing(self, variable: str, word: str, value: t.Term) -> Iterator[str]:
         function, short = library.applied(value), word.rpartition("_")[2]
         sourced = [f"{one}_{short}" for one in self._nouns.inputs(value) if one and one not in word]
         twins = [one for one in self._nouns.values.values() if _alike(one, value, self._nouns)]
@@ -162,21 +176,44 @@ class VariableNames(dict[str, str]):
                 yield from self._for_conversion(word, subject, alone=len(twins) == 1)
             case t.Apply(_, (_, *others), keywords) if function in PICKS - {"only"}:
                 if not (others and function in ("max", "min")):
-                    yield f"{_rank(function, keywords)}_{word}"
+                    yield self._for_pick(variable, word, function, keywords)
+            case t.Comprehension(_, t.Item(_, t.Const(key)), (clause,)) if key == singular(
+                self._nouns.of(clause.source)
+            ):
+                yield f"{snake(key)}_ids"
             case t.Apply() if function in ("choose", "lower", "sorted", "strip", "upper"):
                 done = {"choose": "matched", "strip": "stripped"}.get(function, function)
                 yield f"{done}_{word}"
             case t.Binary(symbol) if word in ("day", "moment"):
                 yield f"{'earlier' if symbol == '-' else 'later'}_{word}"
             case _ if len(twins) > 1:
-                others = (set(self._nouns.inputs(twin)) for twin in twins)
-                common = {f"{one}_{short}" for one in set.intersection(*others)}
+                origins = (set(self._nouns.inputs(twin)) for twin in twins)
+                common = {f"{one}_{short}" for one in set.intersection(*origins)}
                 yield from (name for name in sourced if name not in common)
         yield word
         if function == "extract":
             yield f"{word}_text"
+        if isinstance(value, t.Read) and singular(word) == word:
+            yield f"{word}_record"
+        if function == "agreed":
+            yield f"agreed_{word}"
         yield from sourced
         yield f"chosen_{word}" if isinstance(value, t.Attr) else f"other_{word}"
+
+    def _for_pick(
+        self, variable: str, word: str, function: str, keywords: tuple[t.Keyword, ...]
+    ) -> str:
+        rank = _RANKS.get(function, function)
+        items = (one.key for keyword in keywords for one in keyword.find(t.Item))
+        keys = [str(key.value) for key in items if isinstance(key, t.Const)]
+        if not keys:
+            return f"{rank}_{word}"
+        if re.search(r"date|time|start|_at$", keys[0]) or self._nouns.is_when(variable, keys[0]):
+            return f"{'earliest' if rank == 'lowest' else 'latest'}_{word}"
+        if rank == "lowest" and re.search("price|cost", keys[0]):
+            return f"cheapest_{word}"
+        telling = f"{word}_with_{rank}_{snake(keys[0])}"
+        return telling if len(telling) <= _LONGEST else f"chosen_{word}"
 
     def _for_conversion(self, word: str, subject: t.Term, *, alone: bool) -> Iterator[str]:
         """A converted value keeps its text's name where that is free, but a lone date is `day`."""
@@ -209,7 +246,7 @@ class VariableNames(dict[str, str]):
                 yield f"has_{word}"
             case t.Apply(t.Global("freeze.guards.expect_found_or_complete")):
                 yield "found"
-        yield "condition_met"
+        yield from ("condition_met", "other_condition_met")
 
 
 def _bound_in(body: s.Body) -> list[str]:
@@ -234,14 +271,6 @@ def _alike(one: t.Term, other: t.Term, nouns: Nouns) -> bool:
     """Whether two values are got in the same way, so that their inputs must tell them apart."""
     same_way = type(one) is type(other) and library.applied(one) == library.applied(other)
     return same_way and nouns.of(one) == nouns.of(other) and t.Input("today") not in one.children
-
-
-def _rank(function: str, keywords: tuple[t.Keyword, ...]) -> str:
-    rank = _RANKS.get(function, function)
-    keys = " ".join(str(one.value) for keyword in keywords for one in keyword.find(t.Const))
-    if re.search(r"date|time|start|_at\b", keys):
-        return {"lowest": "earliest", "highest": "latest"}.get(rank, rank)
-    return "cheapest" if rank == "lowest" and re.search("price|cost", keys) else rank
 
 
 def _labels(tests: tuple[t.Term, ...]) -> Iterator[str]:

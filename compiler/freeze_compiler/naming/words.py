@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import chain, count
 
 from pydantic import BaseModel
@@ -12,22 +12,30 @@ from pydantic import BaseModel
 from freeze_compiler.ir import library
 from freeze_compiler.ir.printer import spelling
 
+# What pydantic and LangGraph keep for themselves.
+_NO_FIELDS = frozenset(
+    (*dir(BaseModel), "Config", "cls", "checkpoint_id", "checkpoint_ns", "config", "configurable")
+)
 RESERVED = frozenset(
     (
         *keyword.kwlist,
         *dir(builtins),
-        *(name for name in dir(BaseModel) if not name.startswith("_")),
+        *_NO_FIELDS,
         *(spelling(name)[0].partition(".")[0] for name in library.GLOBALS),
-        # What the generated files import or define, and what LangGraph keeps for itself.
+        # What the generated files import or define.
         *"""Answer Any BaseState END Example GuardTripped Inputs Iterable Literal Mapping
         NotRequired Path Protocol START State StateGraph ToolError Tools TypedDict UUID Update
-        builtins cast decide decisions dt graph node nodes only_if output self state tools
-        checkpoint_id checkpoint_ns config configurable""".split(),  # noqa: SIM905
+        builtins cast decide decisions dt graph known_as node nodes only_if output self state
+        tools""".split(),  # noqa: SIM905
     )
 ) - {"copyright", "credits", "exit", "help", "license", "quit"}  # there only in some interpreters
 
 _VERBS = re.compile(
     r"^(get|list|search|find|read|fetch|look_?up|load|open|query|check|show|view)(_|$)"
+)
+_COLLECTIVES = frozenset(
+    """agenda backlog calendar catalog catalogue data history inventory ledger list log menu
+    programme queue roster rota schedule stock timetable workload""".split()  # noqa: SIM905
 )
 
 
@@ -48,9 +56,8 @@ def spoken(name: str) -> str:
 def noun(tool: str) -> str:
     """What a read tool gives: `search_events` gives events, and `get_order_by_id` an order."""
     name = _VERBS.sub("", snake(tool))
-    return (
-        re.sub(r"(_(information|info|details))?(_(by|for|of|from|with)_.*)?$", "", name) or "result"
-    )
+    name = re.sub(r"(_(information|info|details))?(_(by|for|of|from|with)(_.*)?)?$", "", name)
+    return re.sub(r"(?<=[^sui]s)_(at|due|in|near|on|to|[a-z]{3,}ing)(_.*)?$", "", name) or "result"
 
 
 def singular(name: str) -> str:
@@ -63,7 +70,7 @@ def singular(name: str) -> str:
 
 
 def plural(name: str) -> str:
-    if singular(name) != name or name.endswith(("stock", "data", "history", "inventory")):
+    if singular(name) != name or name.rpartition("_")[2] in _COLLECTIVES:
         return name
     if re.search(r"[^aeiou]y$", name):
         return f"{name[:-1]}ies"
@@ -72,9 +79,31 @@ def plural(name: str) -> str:
     return name + ("es" if name.endswith(("s", "x", "ch", "sh")) else "s")
 
 
+def member(rows: str) -> str:
+    """What one row is called: an event is one of the events, and an entry one of a timetable."""
+    if rows.rpartition("_")[2] in _COLLECTIVES:
+        return "item" if rows.endswith(("stock", "inventory")) else "entry"
+    return singular(rows)
+
+
 def listing(phrases: Iterable[str], word: str = "and") -> str:
     *early, final = dict.fromkeys(phrases)
     return f"{', '.join(early)} {word} {final}" if early else final
+
+
+def field_names(names: Collection[str], *, taken: Collection[str] = ()) -> dict[str, str]:
+    """What each of these is called in a pydantic model: the same, wherever that can be."""
+    fields: dict[str, str] = {}
+    for name in names:
+        own = name
+        if not name.isidentifier() or name.startswith("_"):
+            own = f"{snake(name) or 'value'}_"
+        elif keyword.iskeyword(name) or name in (*_NO_FIELDS, *taken, "known_as", "only_if"):
+            own = f"{name}_"
+        while own != name and own in (*names, *fields.values()):
+            own += "_"
+        fields[name] = own
+    return fields
 
 
 def first_free(candidates: Iterable[str], taken: Iterable[str], *, joint: str = "_") -> str:

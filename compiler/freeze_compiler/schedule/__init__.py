@@ -19,6 +19,7 @@ from freeze_compiler.program import Program
 from freeze_compiler.replay import Mismatch, Recording, replay
 from freeze_compiler.schedule import flow
 from freeze_compiler.schedule.ordering import decide_first, split_branches, writes_last
+from freeze_compiler.schedule.polishing import start_values_late, unpack_pairs
 from freeze_compiler.schedule.scopes import separate
 from freeze_compiler.schedule.sharing import Sharing
 from freeze_compiler.schedule.tidying import (
@@ -90,7 +91,7 @@ def _schedule(program: Program, *, from_loops: bool) -> Schedule:
     shared = Sharing(tidy, program.names, from_loops=from_loops)
     branched = _name_fork_tests(choices_as_branches(shared.body), evidence.tools, count())
     ordered = writes_last(split_branches(branched), flow.mutated(branched))
-    body = separate(decide_first(ordered, evidence.tools))
+    body = unpack_pairs(separate(decide_first(start_values_late(ordered), evidence.tools)))
     values: dict[str, list[Any]] = defaultdict(list)
 
     def watch(term: t.Term, value: Any) -> None:

@@ -75,7 +75,7 @@ class Sharing:
                 known[term] = variable
 
     def _deserves_name(self, term: t.Term, users: list[Node], known: Known) -> bool:
-        if _is_path(term, known) or not users:
+        if _is_path(term, known) or _is_short_test(term, known) or not users:
             return False
         if len(users) > 1:
             computed = (
@@ -194,14 +194,11 @@ class Sharing:
         def own(part: Node) -> Any:
             if isinstance(part, s.Statement | s.Answer):
                 return part
-            if (
-                isinstance(statement, s.Assign)
-                and isinstance(part, t.Item)
-                and part is statement.target
-            ):
-                return part.map(lambda child: self._substitute(child, known))
             return self._substitute(part, known)
 
+        match statement:
+            case s.Assign(t.Item() as target, value):
+                return s.Assign(target.map(own), own(value))
         return flow.map_bodies(statement.map(own), lambda body: self._share(body, dict(inside)))
 
     def _substitute(self, part: Node, known: Known) -> Any:
@@ -289,6 +286,14 @@ def _is_path(term: t.Term, known: Known) -> bool:
     if isinstance(term, t.Item) and isinstance(term.key, t.Const):
         return term.base in known or _is_path(term.base, known)
     return isinstance(term, t.Var | t.Input)
+
+
+def _is_short_test(term: t.Term, known: Known) -> bool:
+    """`kind == "book"` says more than any name for it would."""
+    match term:
+        case t.Binary("==" | "!=", left, t.Const()):
+            return left in known or _is_path(left, known)
+    return False
 
 
 def _width(part: Node, known: Known) -> int:

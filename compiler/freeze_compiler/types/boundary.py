@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from freeze_compiler.ir import library
+from freeze_compiler.ir import statements as s
 from freeze_compiler.types import model as m
 from freeze_compiler.types.model import Row, Type
 from freeze_compiler.types.usage import Usage
@@ -44,6 +45,9 @@ def result_type(
     """`met` are the results that the program got in replay; `others` those that only runs got."""
     kind = _Reader(schema, usage, tool).read(schema, [*met, *others], tool)
     holders = list(usage.holders(tool))
+    if kind == m.NONE:  # mypy lets no code touch the result of a function that only gives None
+        dropped = all(isinstance(user, s.Do) for one in holders for user in usage.users[one])
+        return kind if dropped else m.ANY
     if any(library.applied(user) == "expect_rows" for one in holders for user in usage.users[one]):
         return kind if schema or kind == m.ANY else m.join(m.of("list", m.NOTHING), kind, m.STR)
     if all(map(usage.takes_anything, holders)) or any(map(usage.is_tested, holders)):

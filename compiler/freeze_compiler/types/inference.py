@@ -36,6 +36,7 @@ class Inference:
             before = dict(self.variables)
             self.type_of = cache(self._type_of)
             self._bound_to: dict[str, set[Type]] = defaultdict(set)
+            self._values: dict[str, set[t.Term | None]] = defaultdict(set)
             self._passed: dict[tuple[str, str], list[Type]] = defaultdict(list)
             self.output = self._returned(body)
             if self.variables == before:
@@ -43,7 +44,25 @@ class Inference:
 
     def needs_annotation(self, variable: str) -> bool:
         """Whether mypy, which goes by a variable's first value, would take it for less."""
-        return self._bound_to[variable] != {self.variables[variable]}
+        kind, values = self.variables[variable], self._values[variable]
+        if kind == m.ANY and (len(values) > 1 or any(map(_is_assembled, values))):
+            return True  # mypy may know more of the first value than is known here
+        return self._bound_to[variable] != {kind}
+
+    def is_taken_on_trust(self, term: t.Term) -> bool:
+        """Whether a term may be one of several types, and is used as if it were just one."""
+        return self.type_of(term).name == "union" and not self.usage.takes_anything(term)
+
+    def never_equal(self, test: t.Binary) -> bool:
+        """Whether a test compares unlike things, which Python allows and mypy does not."""
+        if test.operator not in ("==", "!=", "in", "not in"):
+            return False
+        left, right = self.type_of(test.left), self.type_of(test.right)
+        if test.operator.endswith("in"):
+            right = m.element(right) if right.name != "tuple" else m.join(*right.arguments)
+        elif isinstance(test.right, t.Const) and isinstance(test.right.value, str):
+            right = m.options([test.right.value])
+        return not m.overlap(left, right)
 
     def accepted(self, tool: str, parameter: str) -> Type:
         """A parameter's type, widened to what the program passes: the gate converts that."""
@@ -91,6 +110,7 @@ class Inference:
                     {m.NOTHING, m.ANY} if written_out or kind.name == "defaultdict" else {m.NOTHING}
                 )
                 self._bound_to[name].add(m.NOTHING if vague & set(kind.walk()) else kind)
+                self._values[name].add(value)
                 known = self.variables.get(name, m.NOTHING)
                 joined = kind if kind.name == "answer" else m.join(known, kind)
                 usable = joined.name != "union" or self.usage.takes_anything(target)
@@ -258,6 +278,11 @@ class Inference:
                 base, *(given[0].arguments if given[0].name == "dict" else [m.element(given[0])])
             )
         return signatures.method_type(owner, name, given)
+
+
+def _is_assembled(value: t.Term | None) -> bool:
+    joined = isinstance(value, t.Binary) and any(value.find(t.Display))
+    return joined or isinstance(value, t.Logic | t.Choice)
 
 
 def _container(shape: str, held: list[Type]) -> Type:

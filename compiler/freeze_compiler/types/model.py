@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import product, starmap
 from typing import Any
 
 
@@ -132,6 +133,18 @@ def fits(given: Type, wanted: Type) -> bool:
             for one, other in zip(given.arguments, wanted.arguments, strict=True)
         )
     )
+
+
+def overlap(one: Type, other: Type) -> bool:
+    """Whether values of two types may be equal. Only scalars are told apart."""
+    if "union" in (one.name, other.name):
+        pairs = product(without(one, NONE).members, without(other, NONE).members)
+        return any(starmap(overlap, pairs))
+    if isinstance(one, Options) and isinstance(other, Options):
+        return not set(one.values).isdisjoint(other.values)
+    families = {BOOL: INT, INT: INT, FLOAT: INT, DECIMAL: INT, STR: STR, DATE: DATE, DATETIME: DATE}
+    left, right = families.get(widened(one)), families.get(widened(other))
+    return left is None or right is None or left == right
 
 
 def element(kind: Type) -> Type:

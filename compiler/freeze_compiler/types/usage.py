@@ -21,9 +21,9 @@ class Usage:
         self.not_rows: set[Row] = set()  # used as only a plain dict can be
         self._sources: dict[str, list[t.Term]] = defaultdict(list)
         for part in flow.parts(body):
-            for child in flow.own_parts(part) if isinstance(part, s.Statement) else part.children:
-                if not (isinstance(part, t.Clause) and child is part.target):
-                    self.users[child].append(part)
+            used = flow.own_parts(part) if isinstance(part, s.Statement) else part.children
+            for child in used[1:] if isinstance(part, t.Clause) else used:
+                self.users[child].append(part)
             self._note(part)
 
     def _note(self, part: Node) -> None:

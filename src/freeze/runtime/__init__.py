@@ -8,7 +8,7 @@ from freeze.runtime.loading import load
 from freeze.runtime.manifest import Finding, GraphError, LeftOut, Manifest, UsedTrace
 from freeze.runtime.nodes import node
 from freeze.runtime.prompt import Example
-from freeze.runtime.state import BaseState
+from freeze.runtime.state import BaseState, known_as
 
 __all__ = [
     "Answer",
@@ -23,6 +23,7 @@ __all__ = [
     "Run",
     "UsedTrace",
     "decide",
+    "known_as",
     "load",
     "node",
     "only_if",

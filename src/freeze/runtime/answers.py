@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from freeze.runtime.prompt import as_json, jsonable
 from freeze.runtime.shapes import spell
+from freeze.runtime.state import field_names
 
 _FENCE = re.compile(r"^```[\w ]*\n(.*?)\n?```[ \t]*$", re.DOTALL | re.MULTILINE)
 
@@ -25,15 +26,16 @@ class Unusable(Exception):
     """A reply is not an answer. The message tells the model why."""
 
 
-def only_if(**branches: object) -> Any:
+def only_if(known_as: str | None = None, /, **branches: object) -> Any:
     """Marks a field that is needed only when an earlier one has this value, or one of a tuple.
 
-    On other branches the field is None.
+    On other branches the field is None. `known_as` does what the function of that name does.
     """
     when = {name: list(it) if isinstance(it, tuple) else [it] for name, it in branches.items()}
     said = " and ".join(f"{name} is {' or '.join(map(as_json, it))}" for name, it in when.items())
     extra: dict[str, Any] = {"only_if": when}
-    return Field(None, description=f"Only if {said}; else null.", json_schema_extra=extra)
+    note = f"Only if {said}; else null."
+    return Field(None, description=note, json_schema_extra=extra, serialization_alias=known_as)
 
 
 class Form:
@@ -41,7 +43,7 @@ class Form:
 
     def __init__(self, kind: type[Answer], options: Mapping[str, Iterable[Any]]) -> None:
         self.name = kind.__name__
-        self._fields = kind.model_fields
+        self._fields = {name: kind.model_fields[own] for name, own in field_names(kind).items()}
         offered = {name: _literals(field) for name, field in self._fields.items()}
         offered = {name: each for name, each in offered.items() if each} | {
             name: sorted(each, key=as_json) if isinstance(each, set | frozenset) else list(each)

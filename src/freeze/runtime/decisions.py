@@ -8,6 +8,7 @@ from freeze.model import Message
 from freeze.runtime import prompt
 from freeze.runtime.answers import Answer, Form, Unusable
 from freeze.runtime.nodes import TURN, VISIT, Turn, current
+from freeze.runtime.state import field_names
 from freeze.values import plain
 
 A = TypeVar("A", bound=Answer)
@@ -27,7 +28,8 @@ def decide(
     It returns only with a value for every field that is needed. Otherwise the run stops.
     """
     turn, visit = current(TURN), current(VISIT)
-    if strays := sorted(set(options or ()) - answer.model_fields.keys()):
+    fields = field_names(answer)
+    if strays := sorted(set(options or ()) - fields.keys()):
         turn.history.stop("failed", f"{answer.__name__} has no field {strays[0]} to give options.")
     form = Form(answer, options or {})
     if empty := form.without_options():
@@ -45,7 +47,7 @@ def decide(
     if declined := form.declined(values):
         reason = f'"{question}" The model answered "none of these" for {declined[0]}.'
         turn.history.stop("needs_model", reason)
-    return answer.model_construct(**plain(values))
+    return answer.model_construct(**{fields[name]: it for name, it in plain(values).items()})
 
 
 def _ask(turn: Turn, form: Form, chat: list[Message]) -> dict[str, Any]:

@@ -17,13 +17,21 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
 from freeze.runtime.manifest import RESTORE, GraphError, Manifest
-from freeze.runtime.state import BaseState
+from freeze.runtime.state import BaseState, field_names
 from freeze.values import digest
 
 if TYPE_CHECKING:
     from langgraph.graph import StateGraph
 
 _IMPORTING = threading.RLock()
+
+
+class Inputs:
+    """A graph's `Inputs`, by the names that callers use. `in_state` has those that nodes use."""
+
+    def __init__(self, model: type[BaseState]) -> None:
+        self.in_state = field_names(model)
+        self.model_fields = {name: model.model_fields[own] for name, own in self.in_state.items()}
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ class Folder:
     manifest: Manifest
     version: str
     graph: "StateGraph[Any]"
-    inputs: type[BaseState]
+    inputs: Inputs
     methods: Mapping[str, Callable[..., Any]]
     returns: dict[str, Any]
 
@@ -75,7 +83,7 @@ class Folder:
             cause = f"{type(error).__name__}: {error}".replace(f"{package}.", "")
             where = place_of(error, path) or "graph.py"
             raise GraphError(f"{path} does not load, at {where} ({cause}). {RESTORE}") from error
-        return cls(path, manifest, version, graph, inputs, methods, returns)
+        return cls(path, manifest, version, graph, Inputs(inputs), methods, returns)
 
 
 def place_of(error: BaseException, folder: Path) -> str | None:

@@ -18,6 +18,7 @@ from freeze.runtime.nodes import TURN, Caller, Turn, within
 from freeze.tools import render
 from freeze.values import digest
 
+GUARD_TRIPPED = "A guard tripped"
 _FINAL = ("done", "rejected", "cancelled", "undone")
 _MOST_STEPS = 10_000
 _DATA_ERRORS = (
@@ -143,7 +144,9 @@ class Graph:
         """Run the graph until it ends or stops. The caller owns the run."""
         history = History(self._store, run.id)
         task = render(self.manifest.task, run.inputs)
-        start = None if self._store.has_checkpoint(run.id) else run.inputs
+        fields = self._folder.inputs.in_state
+        given = {fields.get(name, name): value for name, value in run.inputs.items()}
+        start = None if self._store.has_checkpoint(run.id) else given
         # When a branch raises, LangGraph keeps its node's update, and on resuming would skip the
         # branch and report success. So an unfinished step runs again whole, from the journal.
         self._store.delete_task_writes(run.id)
@@ -175,7 +178,7 @@ def _as_stop(error: BaseException, folder: Path) -> Stopped:
         error = error.__cause__
     place = place_of(error, folder)
     if isinstance(error, GuardTripped):
-        return Stopped("needs_model", f"A guard tripped at {place}: {error}.")
+        return Stopped("needs_model", f"{GUARD_TRIPPED} at {place}: {error}.")
     if isinstance(error, ToolError):
         culprit = getattr(error, "__notes__", ["A tool failed"])[0]
         return Stopped("needs_model", f"{culprit} at {place}: {error}")

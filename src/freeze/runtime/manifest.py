@@ -46,6 +46,7 @@ class Manifest(BaseModel):
 
     `tools` has those that the graph calls. `functions` maps each generated function, as in
     "nodes.refund", to a hash of its code. `decisions` says why each one stays with a model.
+    `files` maps each generated file to a hash, by which `compile` knows that it was not edited.
     """
 
     format: Literal["freeze-graph"] = FORMAT
@@ -58,6 +59,7 @@ class Manifest(BaseModel):
     findings: list[Finding] = []
     functions: dict[str, str] = {}
     tools: list[ToolSpec]
+    files: dict[str, str] = {}
 
     def to_json(self) -> str:
         return json.dumps(self.model_dump(), indent=2) + "\n"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class BaseState(BaseModel):
@@ -15,4 +15,16 @@ class BaseState(BaseModel):
     model_config = ConfigDict(defer_build=True, protected_namespaces=())
 
     def __init__(self, /, **values: Any) -> None:
-        self.__setstate__(self.model_construct(**values).__getstate__())
+        self.__setstate__(self.model_construct().__getstate__())  # the defaults
+        vars(self).update(values)
+        self.model_fields_set.update(values)
+
+
+def known_as(name: str) -> Any:
+    """Marks a field whose real name is one that pydantic or LangGraph keeps for itself."""
+    return Field(serialization_alias=name)
+
+
+def field_names(model: type[BaseModel]) -> dict[str, str]:
+    """From each field's real name to the one that it has in the class."""
+    return {it.serialization_alias or name: name for name, it in model.model_fields.items()}

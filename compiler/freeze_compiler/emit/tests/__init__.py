@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from freeze.testing import Recording
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.module import Module
 from freeze_compiler.emit.tests.rehearsal import Outcome, recordings, rehearse
+from freeze_compiler.emit.tests.slips import Slip, exposures, slips
 from freeze_compiler.emit.tests.variations import Variation, variations
 from freeze_compiler.naming.words import first_free
 
 _SUMMARY = "The recorded runs and variations on them, replayed with no live tool or model."
 _MOST_ADDED = 3  # calls, beyond which a test no longer reads plainly
 _MOST_SPELT_OUT = 4  # writes
+_MOST_SLIPS, _MOST_TRIES = 24, 20
+_Case = tuple[str, Variation, Outcome]  # the run that it varies, how, and to what end
 _OPENING = """\
 FOLDER = Path(__file__).parent
 RUNS = {runs}
@@ -47,25 +51,46 @@ def test_files(plan: Blueprint) -> dict[str, str]:
     return {"test_graph.py": module.source(), **files}
 
 
-def _cases(
-    plan: Blueprint, recorded: dict[str, Recording]
-) -> Iterator[tuple[str, Variation, Outcome]]:
-    """One case for each kind of variation and each place that it stops at."""
+def _cases(plan: Blueprint, recorded: dict[str, Recording]) -> list[_Case]:
+    """One for each kind of variation and place that it stops at; then one for each slip left."""
     tools, every = plan.schedule.evidence.tools, list(recorded.values())
     writes = (call for one in every for call in one.calls if tools[call.tool].effect == "write")
     replies = {call.tool: call.result for call in writes if not call.error}
-    covered: set[tuple[str, object]] = set()
+    cases: dict[tuple[str, object], _Case] = {}
     for name, recording in _most_telling(recorded):
         for variation in variations(plan, recording, every):
-            if (variation.aim == "follow" or variation.catches) and (
-                variation.when,
-                None,
-            ) in covered:
+            if variation.aim == "follow" and (variation.when, None) in cases:
                 continue
-            outcome = _expected(plan, recording, variation, replies)
-            if outcome and (key := (variation.when, outcome.stopped_at)) not in covered:
-                covered.add(key)
+            if outcome := _expected(plan, recording, variation, replies):
+                cases.setdefault((variation.when, outcome.stopped_at), (name, variation, outcome))
+    return [*cases.values(), *_for_slips(plan, recorded, replies, list(cases.values()))]
+
+
+def _for_slips(
+    plan: Blueprint, recorded: dict[str, Recording], replies: dict[str, object], cases: list[_Case]
+) -> Iterator[_Case]:
+    def shows(slip: Slip, recording: Recording, outcome: Outcome) -> bool:
+        slipped = rehearse(plan, recording, replies, {slip.right: slip.wrong})
+        return slipped is None or slipped.visible != outcome.visible
+
+    plain = {name: it for name, one in recorded.items() if (it := rehearse(plan, one, replies, {}))}
+    tested = [(recorded[name], outcome) for name, outcome in plain.items()]
+    tested += [(v.apply(recorded[n]), it) for n, v, it in cases if v.method == "with_result"]
+    for slip in islice(slips(plan), _MOST_SLIPS):
+        if any(shows(slip, *test) for test in tested):
+            continue
+        tries = (
+            (name, variation)
+            for name in plain
+            if slip.right in plain[name].seen
+            for variation in exposures(plan, slip, recorded[name], plain[name].seen)
+        )
+        for name, variation in islice(tries, _MOST_TRIES):
+            outcome = _expected(plan, recorded[name], variation, replies)
+            if outcome and shows(slip, varied := variation.apply(recorded[name]), outcome):
+                tested.append((varied, outcome))
                 yield name, variation, outcome
+                break
 
 
 def _most_telling(recorded: dict[str, Recording]) -> list[tuple[str, Recording]]:
@@ -90,8 +115,6 @@ def _expected(
             made, [c for c in made if tools[c.tool].effect == "write"], [], None, "shape"
         )
     outcome = rehearse(plan, varied, replies, {})
-    if variation.catches and outcome == rehearse(plan, varied, replies, dict([variation.catches])):
-        return None
     if outcome is None or len(outcome.added) > _MOST_ADDED:
         return None
     if outcome.stopped_at:
@@ -118,7 +141,7 @@ def _arrange(module: Module, run: str, variation: Variation, outcome: Outcome) -
     recorded = f"recording({module.value(run)})"
     if variation.source:
         yield f"recorded = {recorded}"
-        yield f"rows = recorded.result_of({', '.join([*arguments, *keywords])})"
+        yield f"result = recorded.result_of({', '.join([*arguments, *keywords])})"
         yield from filter(None, [variation.preparation])
         recorded, arguments = "recorded", [*arguments, variation.source]
     yield f"varied = {recorded}.{variation.method}({', '.join([*arguments, *keywords])})"
@@ -130,7 +153,11 @@ def _arrange(module: Module, run: str, variation: Variation, outcome: Outcome) -
 
 def _assert(module: Module, variation: Variation, outcome: Outcome) -> Iterator[str]:
     if outcome.stopped_at:
-        yield 'assert run.status == "needs_model"'
+        yield (
+            "assert run.tripped_a_guard, run.reason"
+            if outcome.tripped
+            else 'assert run.status == "needs_model"'
+        )
         count = len(outcome.writes)
         yield f"assert len(run.writes) == {count}" if count else "assert run.writes == []"
         return

@@ -1,7 +1,7 @@
 """Works out what a graph will do on a varied recording, by interpreting its program."""
 
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from freeze.errors import ToolError
@@ -43,6 +43,13 @@ class Outcome:
     added: list[Call]  # writes that the recording lacks, with the reply that another one got
     output: Any = None
     stopped_at: object = None  # what stopped the run, if anything did
+    tripped: bool = False  # whether that was a guard
+    seen: dict[t.Term, Any] = field(default_factory=dict)  # the first value of each term
+
+    @property
+    def visible(self) -> object:
+        """What a generated test looks at."""
+        return bool(self.stopped_at), self.tripped, self.writes, self.output
 
 
 def rehearse(
@@ -57,26 +64,35 @@ def rehearse(
     try:
         output = actor.answer(plan.schedule.body, {})
     except (GuardTripped, ToolError, *_DATA_ERRORS) as error:
-        place = actor.places.get(id(error), str(error))
-        return Outcome(stage.made, stage.writes, stage.added, None, place)
+        place = actor.places.get(error, str(error))
+        tripped = isinstance(error, GuardTripped) and not isinstance(error, _Declined)
+        return Outcome(stage.made, stage.writes, stage.added, None, place, tripped)
     except Unknown:
         return None
-    return Outcome(stage.made, stage.writes, stage.added, output)
+    return Outcome(stage.made, stage.writes, stage.added, output, seen=actor.seen)
+
+
+class _Declined(GuardTripped):
+    """The model chose none of the options."""
 
 
 class _Actor(Interpreter):
     """Remembers the innermost term that each error came from."""
 
     def __init__(self, inputs: Variables, stage: "_Stage", edit: dict[t.Term, t.Term]) -> None:
-        super().__init__(inputs, stage)
+        self.seen: dict[t.Term, Any] = {}
+        super().__init__(inputs, stage, self._note)
         self._edit = edit
-        self.places: dict[int, t.Term] = {}
+        self.places: dict[BaseException, t.Term] = {}
+
+    def _note(self, term: t.Term, value: Any) -> None:
+        self.seen.setdefault(term, value)
 
     def value(self, term: t.Term, variables: Variables) -> Any:
         try:
             return super().value(self._edit.get(term, term), variables)
         except (Exception, GuardTripped) as error:
-            self.places.setdefault(id(error), term)
+            self.places.setdefault(error, term)
             raise
 
 
@@ -116,11 +132,11 @@ class _Stage:
             raise Unknown
         self._answers.remove(given)
         answer = needed(decision, given.answer)
-        for field in decision.fields:
-            chosen = answer.get(field.name)
-            if field.name in answer and chosen is None:
-                raise GuardTripped("none of these")
-            picked = [] if chosen is None else chosen if field.many else [chosen]
-            if any(one not in options.get(field.name, picked) for one in picked):
+        for asked in decision.fields:
+            chosen = answer.get(asked.name)
+            if asked.name in answer and chosen is None:
+                raise _Declined("none of these")
+            picked = [] if chosen is None else chosen if asked.many else [chosen]
+            if any(one not in options.get(asked.name, picked) for one in picked):
                 raise Unknown
         return answer

@@ -10,7 +10,6 @@ from freeze.testing import Call, Recording
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.decisions import needed
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.printer import show
 from freeze_compiler.naming.words import snake, spoken
 from freeze_compiler.schedule import flow
 from freeze_compiler.types import model as m
@@ -18,14 +17,12 @@ from freeze_compiler.types.model import Options, Row
 
 _MOST_CALLS, _MOST_IDS, _MOST_OPTIONS = 3, 6, 8  # for each tool, run and decision
 _ID_KEY = re.compile(r"(?i)(^|_)(id|sku|code|ref|number)$")
-_MOST_ROWS = 8
-_SLIPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _UNEXPECTED = "Something unexpected."
 
 
 @dataclass(frozen=True)
 class Variation:
-    """`source`, if any, writes the last argument in terms of `rows`, the recorded result."""
+    """`source`, if any, writes the last argument in terms of the recorded `result`."""
 
     when: str
     aim: Literal["stop", "follow", "either"]
@@ -33,8 +30,7 @@ class Variation:
     arguments: tuple[Any, ...]
     keywords: dict[str, Any]
     source: str = ""
-    catches: tuple[t.Term, t.Term] | None = None  # the bad edit that it is made for
-    preparation: str = ""  # a statement that changes `rows` first
+    preparation: str = ""  # a statement that changes `result` first
 
     def apply(self, recording: Recording) -> Recording:
         varied: Recording = getattr(recording, self.method)(*self.arguments, **self.keywords)
@@ -46,30 +42,38 @@ def variations(
 ) -> Iterator[Variation]:
     yield from _of_ids(recording)
     for name, value in recording.inputs.items():
-        if isinstance(value, str | int | float) and not isinstance(value, bool) and name != "self":
+        if isinstance(value, str | int | float) and not isinstance(value, bool):
             other = "something else" if isinstance(value, str) else value + 1
             yield Variation(f"{name} is something else", "stop", "with_inputs", (), {name: other})
+    for call, nth in varied_calls(recording):
+        yield from _of_result(plan, call, nth)
+    yield from _of_answers(plan, recording, others)
+
+
+def varied_calls(recording: Recording) -> Iterator[tuple[Call, dict[str, int]]]:
+    """The first few calls of each tool, with the keyword that singles each out."""
     turns: Counter[str] = Counter()
     for call in recording.calls:
         turns[call.tool] += 1
         if turns[call.tool] <= _MOST_CALLS and not call.error:
-            nth = {"nth": turns[call.tool] - 1} if turns[call.tool] > 1 else {}
-            yield from _of_result(plan, call, nth)
-            yield from _of_boundaries(plan, recording, call, nth)
-    yield from _of_answers(plan, recording, others)
+            yield call, {"nth": turns[call.tool] - 1} if turns[call.tool] > 1 else {}
 
 
 def _of_ids(recording: Recording) -> Iterator[Variation]:
     named = [pair for call in recording.calls for pair in call.arguments.items()]
-    ids = [
-        value
-        for name, value in named
-        if type(value) in (str, int)
-        and (_ID_KEY.search(name) or re.fullmatch(r"\S+@\S+|[A-Za-z]+[ _-]?\d+", str(value)))
-    ]
+    ids = [value for name, value in named if _is_id(name, value) or _is_address(value)]
     names = {one: _another_id(one) for one in list(dict.fromkeys(ids))[:_MOST_IDS]}
     for chosen in [names, *({old: new} for old, new in names.items())] if names else []:
         yield Variation("ids are renamed", "follow", "renamed", (chosen,), {})
+
+
+def _is_id(name: str, value: Any) -> bool:
+    looks = _ID_KEY.search(name) or re.fullmatch(r"[A-Za-z]+[ _-]?\d+", str(value))
+    return type(value) in (str, int) and bool(looks)
+
+
+def _is_address(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"\S+@\S+", value))
 
 
 def _another_id(value: Any) -> Any:
@@ -102,48 +106,12 @@ def _of_result(plan: Blueprint, call: Call, nth: dict[str, int]) -> Iterator[Var
         return
     yield result("finds nothing", "either", [])
     if rows != rows[::-1]:
-        yield result("changes its order", "follow", rows[::-1], "rows[::-1]")
+        yield result("changes its order", "follow", rows[::-1], "result[::-1]")
     for index in range(min(len(rows), _MOST_CALLS)):
-        extra, source = _another_row(rows, index)
-        yield result("finds one more", "either", [*rows, extra], f"[*rows, {source}]")
+        extra, source = another_row(rows, index, {})
+        yield result("finds one more", "either", [*rows, extra], f"[*result, {source}]")
     for limit in _limits(plan):
-        yield result("fills its page", "stop", rows[:1] * limit, f"rows[:1] * {limit}")
-
-
-def _of_boundaries(
-    plan: Blueprint, recording: Recording, call: Call, nth: dict[str, int]
-) -> Iterator[Variation]:
-    """A row that lies exactly on a comparison's limit, to tell `<` from `<=`."""
-    listed = isinstance(call.result, list)
-    for test in flow.parts(plan.schedule.body):
-        match test:
-            case t.Binary(symbol, t.Item(_, t.Const(str(key))), limit) if symbol in _SLIPS:
-                slip = test, t.Binary(_SLIPS[symbol], test.left, limit)
-            case _:
-                continue
-        for index, row in enumerate(call.result[:_MOST_ROWS] if listed else [call.result]):
-            if not isinstance(row, dict) or key not in row:
-                continue
-            value = _limit_value(limit, row, recording)
-            if type(value) is not type(row[key]) and (type(value), type(row[key])) != (int, float):
-                continue
-            moved, source = row | {key: value}, f"rows[{index}]" if listed else "rows"
-            result = [*call.result[:index], moved, *call.result[index + 1 :]] if listed else moved
-            when, arguments = f"{snake(key)} is on its limit", (call.tool, result)
-            edit = f"{source}[{key!r}] = {show(t.Const(value))}"
-            if isinstance(value, str | int | float):
-                yield Variation(when, "either", "with_result", arguments, nth, "rows", slip, edit)
-
-
-def _limit_value(limit: t.Term, row: dict[Any, Any], recording: Recording) -> Any:
-    match limit:
-        case t.Const(value):
-            return value
-        case t.Input(name):
-            return recording.inputs[name]
-        case t.Item(_, t.Const(str(key))):
-            return row.get(key)
-    return None
+        yield result("fills its page", "stop", rows[:1] * limit, f"result[:1] * {limit}")
 
 
 def _has_key(value: Any, kind: m.Type, wanted: Row) -> bool:
@@ -159,16 +127,17 @@ def _has_key(value: Any, kind: m.Type, wanted: Row) -> bool:
     return kind.name == "union" and any(_has_key(value, one, wanted) for one in kind.members)
 
 
-def _another_row(rows: list[Any], index: int) -> tuple[Any, str]:
+def another_row(rows: list[Any], index: int, change: dict[str, Any]) -> tuple[Any, str]:
+    """A copy of a row with a new id, and the code that makes it."""
     row = rows[index]
     if isinstance(row, str):
         return _another_id(row), repr(_another_id(row))
     pairs = row.items() if isinstance(row, dict) else ()
-    ids = [(k, v) for k, v in pairs if _ID_KEY.search(str(k)) and type(v) in (str, int)]
-    if not ids:
-        return row, f"rows[{index}]"
-    change = {ids[0][0]: _another_id(ids[0][1])}
-    return row | change, f"rows[{index}] | {change!r}"
+    ids = [(k, v) for k, v in pairs if _is_id(str(k), v)]
+    change = {key: _another_id(value) for key, value in ids[:1]} | change
+    if not change:
+        return row, f"result[{index}]"
+    return row | change, f"result[{index}] | {change!r}"
 
 
 def _limits(plan: Blueprint) -> list[int]:
