@@ -233,6 +233,20 @@ def helped(fees):
 
 
 @pytest.fixture(scope="module")
+def picked():
+    """A filter that every recorded row passes, and a pick that is also the first row."""
+    code = f'{FIND}\ngrade_book(loans[0]["loan_id"], "worn")\nfinal_answer("done")'
+    traces = record("Grade {name}'s latest.", *[({"name": n}, code) for n in ("Ines", "Otto")])
+    lent = method(at(ROW, "loan_id"), "startswith", t.Const("L"))
+    rows = t.Comprehension("list", ROW, (t.Clause(ROW, LOANS, (lent,)),))
+    worst = guard("greatest", rows, t.Const("loan"), key=t.Lambda((ROW,), at(ROW, "days/late")))
+    grading = write("grade_book", "Graded.", loan_id=at(worst, "loan_id"), grade=t.Const("worn"))
+    return Program(
+        (grading, s.Return(t.Const("done"))), gather(traces), names={worst: "worst_loan"}
+    )
+
+
+@pytest.fixture(scope="module")
 def graphs(tmp_path_factory, fees, grades, kept, helped):
     root = tmp_path_factory.mktemp("graphs")
     for name, program in {"fees": fees, "grades": grades, "kept": kept, "helped": helped}.items():
@@ -344,6 +358,9 @@ def test_each_read_is_made_once(graphs):
         ("fees", "] > 0", "] >= 0"),
         ("fees", "only(", "(lambda rows, _: rows[0])("),
         ("fees", "expect_rows(", "(lambda rows: [] if isinstance(rows, str) else rows)("),
+        ("picked", '.startswith("L")', ""),
+        ("picked", "greatest(", "(lambda rows, *_, key: rows[0])("),
+        ("picked", "expect_rows(", "("),
         ("grades", '["remark"]', '["title"]'),
         ("grades", "grade=grade", 'grade="good"'),
     ],
@@ -355,6 +372,36 @@ def test_generated_tests_catch_a_bad_edit(request, tmp_path, graph, old, new):
     assert failing_tests(tmp_path) == []
     (tmp_path / "nodes.py").write_text(source.replace(old, new))
     assert failing_tests(tmp_path)
+
+
+def test_a_suggested_name_reaches_the_node(picked, tmp_path):
+    assert [node.name for node in emit(picked, tmp_path, None).nodes] == [
+        "find_worst_loan",
+        "grade_book",
+    ]
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_answer_may_have_fields_that_pydantic_keeps_for_itself(grades, tmp_path):
+    loop, branching, notice, answer = grades.body
+    fields = replace(branching.fields[0], name="json"), s.Field("copy", ways=("send_notice",))
+    chosen = [(one, one.values.value) for one in branching.answers]
+    answers = tuple(
+        replace(one, values=t.Const({"json": it["next"], "copy": it["message"]}))
+        for one, it in chosen
+    )
+    way = branching.target
+    renamed = {
+        t.Attr(way, "next"): t.Attr(way, "json"),
+        t.Attr(way, "message"): t.Attr(way, "copy"),
+    }
+    body = loop, replace(branching, fields=fields, answers=answers), notice.replace(renamed), answer
+    emit(replace(grades, body=body), tmp_path, None)
+    assert failing_tests(tmp_path) == []
+    library = Library()
+    model = freeze.ScriptedModel(['{"grade": "good", "json": "send_notice", "copy": "Hello."}'] * 3)
+    assert run(tmp_path, library, {"name": "Otto"}, model).status == "done"
+    assert library.written[-1] == ("send_notice", "M-2", "Hello.")
 
 
 def test_the_order_of_the_traces_changes_no_byte(graphs, grades, tmp_path):

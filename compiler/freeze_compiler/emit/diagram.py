@@ -15,12 +15,14 @@ from freeze_compiler.ir.printer import show
 from freeze_compiler.partition import ways
 
 _READS, _DECIDES, _WRITES = "#e8f1fb", "#fff3cd", "#fde2e0"
+_LEGEND = r"\nblue reads or computes, yellow asks a model, red writes"
 
 
 def diagram(plan: Blueprint) -> str | None:
     """None where Graphviz's `dot` is missing or does not work."""
     drawing = graphviz.Digraph(
         "graph",
+        graph_attr={"fontname": "Helvetica", "fontsize": "10", "label": _LEGEND},
         node_attr={"fontname": "Helvetica", "shape": "box", "style": "rounded,filled"},
         edge_attr={"fontname": "Helvetica", "fontsize": "10"},
     )
@@ -34,7 +36,7 @@ def diagram(plan: Blueprint) -> str | None:
     names = plan.names.steps
     for source, route in routes(plan):
         for tests, target in ways(route):
-            label = f"<{_lines(condition(plan, tests))}>" if tests else ""
+            label = f"<  {_lines(condition(plan, tests))}  >" if tests else ""
             drawing.edge(
                 names[source] if source else "START", names[target] if target else "END", label
             )

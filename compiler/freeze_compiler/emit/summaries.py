@@ -48,7 +48,7 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
     if decisions or writes:
         acts: list[Node] = [*decisions, *(c for one in step.body for c in flow.writes(one, tools))]
         asking = [f"ask the model {_asked(one)}" for one in decisions]
-        calling = [_action([tools[name] for name in writes])] if writes else []
+        calling = [_action([tools[name] for name in writes], _joint(step))] if writes else []
         doing = ", then ".join([*dict.fromkeys(asking), *calling])
         text = _repeated(plan, step, acts[0], _with_field(doing, acts[-1]))
     elif reads:
@@ -92,7 +92,7 @@ def _results(plan: Blueprint, step: Step, looked: list[str]) -> tuple[list[str],
         same &= not isinstance(value, t.Comprehension)
         if not (outcome in looked or (same and library.applied(value) in _AS_FOUND)):
             if picks and f"{outcome}s" in looked:
-                picked.append("one")
+                picked.append("one" if len(looked) == 1 else outcome.replace("the", "one", 1))
             else:
                 (picked if picks and outcome.startswith("the ") else derived).append(outcome)
     return picked, derived
@@ -125,10 +125,21 @@ def _with_field(doing: str, act: Node) -> str:
     return doing
 
 
-def _action(tools: list[ToolSpec]) -> str:
+def _joint(step: Step) -> str:
+    """Whether a step makes its calls one after another, or one in place of another."""
+    forks = (one for one in s.walk(step.body) if isinstance(one, s.If))
+    calls = {part for part in flow.parts(step.body) if isinstance(part, t.Call)}
+    for fork in forks:
+        then, otherwise = (calls & set(flow.parts(arm)) for arm in (fork.then, fork.otherwise))
+        if len(then) == len(otherwise) == 1 and calls == then | otherwise:
+            return "or"
+    return "and"
+
+
+def _action(tools: list[ToolSpec], joint: str) -> str:
     """A lone tool's own first words, if they are a short order; and else the tools' names."""
     if len(tools) > 1:
-        return f"call {listing(tool.name for tool in tools)}"
+        return f"call {listing((tool.name for tool in tools), joint)}"
     [tool] = tools
     opening = re.split(r"[.:;(\n]|, | and return", tool.description)[0].strip()
     opening = re.sub(r' "[^"]*"', "", opening)

@@ -65,19 +65,21 @@ class Nouns:
                 self._note_rows(row, rows)
             case t.Display(_, (t.Var(key), t.Var(value))), t.Apply(t.Attr(table, "items")):
                 held, _, by = self.of(table).rpartition("_by_")
-                counts = library.applied(self.values.get(flow.root(table) or "")) == "Counter"
-                self._roles[key] = by if held else "key"
-                self._roles[value] = held or ("count" if counts else "value")
-            case t.Display(_, halves), t.Var(name) if name in self.values:
-                self._note_halves(halves, self.values[name])
+                match self.values.get(flow.root(table) or ""):
+                    case t.Apply(t.Global("collections.Counter"), (counted,)):
+                        held, by = "count", singular(self.of(counted))
+                self._roles |= {key: by if held and by else "key", value: held or "value"}
+            case t.Display(_, halves), t.Var(name) as rows if name in self.values:
+                self._note_halves(halves, rows)
             case t.Display(_, rows_at), t.Apply(t.Global("zip"), lists):
                 for pair in zip(rows_at, lists, strict=False):
                     self._note_rows(*pair)
 
-    def _note_halves(self, halves: tuple[t.Term, ...], rows: t.Term) -> None:
-        match rows:
-            case t.Comprehension(_, t.Display("tuple", stored)):
-                self._halves |= dict(zip(halves, stored, strict=False))
+    def _note_halves(self, halves: tuple[t.Term, ...], rows: t.Var) -> None:
+        value = self.values[rows.name]
+        pair = value.element if isinstance(value, t.Comprehension) else self.stored.get(rows)
+        if isinstance(pair, t.Display):
+            self._halves |= dict(zip(halves, pair.items, strict=False))
 
     def _note_lambdas(self, function: t.Term, given: tuple[t.Term, ...]) -> None:
         keys = [one for one in given if isinstance(one, t.Lambda) and one.parameters]
@@ -132,9 +134,9 @@ class Nouns:
             case t.Comprehension(_, element, (clause, *_)):
                 if element == clause.target:
                     return self.of(clause.source, seen)
-                if isinstance(element, t.Display) and len(element.items) == 2:
-                    return "pairs"
                 return (word := self.of(element, seen)) and plural(word)
+            case t.Display("tuple", (_, _)):
+                return "pair"
             case t.Apply():
                 return self._of_application(term, seen)
             case t.Binary(symbol) if symbol in _RESULTS:
@@ -211,6 +213,8 @@ class Nouns:
                 r"\w*-?#", form
             ):
                 return f"{snake(tool).partition('_')[2] or 'new'}_id"
+            case "extract", (t.Const(str(pattern)), t.Input(name)) if not _label(pattern):
+                return f"{snake(name)}_text"
             case (
                 ("extract" | "findall" | "fullmatch" | "match" | "search"),
                 (t.Const(str(pattern)), *_),

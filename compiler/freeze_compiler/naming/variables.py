@@ -9,7 +9,7 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.node import Node
 from freeze_compiler.naming.nouns import CONVERSIONS, PICKS, Nouns, is_vague
-from freeze_compiler.naming.words import first_free, singular, snake
+from freeze_compiler.naming.words import first_free, member, plural, singular, snake
 from freeze_compiler.partition import Partition
 from freeze_compiler.schedule import Schedule, flow, is_fork
 from freeze_compiler.schedule.scopes import original
@@ -130,7 +130,8 @@ class VariableNames(dict[str, str]):
         if word in ("key", "value", "count"):
             yield from self._fills[variable]
         if word:
-            yield from (word.rpartition("_")[2], word, f"other_{word.rpartition('_')[2]}")
+            short = word.rpartition("_")[2]
+            yield from (short, word, "times" if word == "count" else f"other_{short}")
         yield from self._fills[variable]
         yield from ("item", "row", "entry")
 
@@ -168,8 +169,9 @@ class VariableNames(dict[str, str]):
         twins = [one for one in self._nouns.values.values() if _alike(one, value, self._nouns)]
         match value:
             case t.Comprehension(_, element, (clause,)) if element == clause.target:
-                yield from (f"{label}_{word}" for label in _labels(clause.tests))
-                yield from (f"matching_{word}", f"remaining_{word}")
+                rows = word if member(word) in (singular(word), "item") else plural(member(word))
+                yield from (f"{label}_{rows}" for label in _labels(clause.tests))
+                yield from (f"matching_{rows}", f"remaining_{rows}")
             case t.Apply(_, (subject, *_)) if (
                 function.startswith("parse_") and function in CONVERSIONS
             ):
@@ -217,7 +219,7 @@ class VariableNames(dict[str, str]):
 
     def _for_conversion(self, word: str, subject: t.Term, *, alone: bool) -> Iterator[str]:
         """A converted value keeps its text's name where that is free, but a lone date is `day`."""
-        given = self._nouns.of(subject)
+        given = self._nouns.of(subject).removesuffix("_text")
         nameless = given in ("", "date", "time", "found")
         if nameless or (word == "day" and alone and given != "today"):
             yield word

@@ -31,7 +31,7 @@ RESERVED = frozenset(
 ) - {"copyright", "credits", "exit", "help", "license", "quit"}  # there only in some interpreters
 
 _VERBS = re.compile(
-    r"^(get|list|search|find|read|fetch|look_?up|load|open|query|check|show|view)(_|$)"
+    r"^(get|list|search|find|read|fetch|look_?up|load|locate|open|query|check|show|view)(_|$)"
 )
 _COLLECTIVES = frozenset(
     """agenda backlog calendar catalog catalogue data history inventory ledger list log menu
@@ -55,7 +55,7 @@ def spoken(name: str) -> str:
 
 def noun(tool: str) -> str:
     """What a read tool gives: `search_events` gives events, and `get_order_by_id` an order."""
-    name = _VERBS.sub("", snake(tool))
+    name = re.sub(r"_(look_?up|query|search)$", "", _VERBS.sub("", snake(tool)))
     name = re.sub(r"(_(information|info|details))?(_(by|for|of|from|with)(_.*)?)?$", "", name)
     return re.sub(r"(?<=[^sui]s)_(at|due|in|near|on|to|[a-z]{3,}ing)(_.*)?$", "", name) or "result"
 
