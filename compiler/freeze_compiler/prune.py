@@ -96,11 +96,15 @@ def _link(
         if isinstance(statement, s.For):
             needs.add_edges_from((place, ("variable", n)) for n in _changes(statement))
         if isinstance(statement, s.Try):  # which arm runs depends on every call in the first
-            calls = (n for n, one in enumerate(statement.body) if any(one.find(t.Read)))
+            calls = (n for n, one in enumerate(statement.body) if _calls(one))
             needs.add_edges_from((place, (*place, 0, n)) for n in calls)
         inner = place if isinstance(statement, s.For | s.While) else loop
         for arm, name in enumerate(_arms(statement)):
             _link(needs, getattr(statement, name), (*place, arm), place, inner, matters)
+
+
+def _calls(statement: s.Statement) -> bool:
+    return any(isinstance(node, t.Read | t.Call) for node in statement.nodes)
 
 
 def _arms(statement: s.Statement) -> tuple[str, ...]:

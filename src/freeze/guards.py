@@ -32,6 +32,7 @@ _NO_ROWS = re.compile(
     r"\W*(no|nothing|none|zero|0|empty|there (are|is|were) no|found (no|nothing))\b.*",
     re.IGNORECASE | re.DOTALL,
 )
+_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")  # capitalised in mid-sentence
 _REFUSAL = re.compile(
     r"^\W*(no|nothing|sorry|please)\b|n't\b|\b(not|cannot|unable|error|exception|invalid|unknown"
     r"|missing|must|already|fail(ed|ure)?|denied|refused|rejected|declined|forbidden|locked"
@@ -83,7 +84,7 @@ def expect_reply(reply: T, *forms: str) -> T:
         return reply
     for form in forms or ("*",):
         echoes = re.search(r"""[:'"] ?\*\W*$""", form)  # such as "Sent: *", with any message
-        loose = is_refusal(reply) and not is_refusal(form) and not echoes
+        loose = is_refusal(_NAME.sub("", reply)) and not is_refusal(form) and not echoes
         pattern = re.escape(form).replace(r"\*", ".*").replace(r"\#", r"(?:-?\d+(?:[.,]\d+)*|\#)")
         if re.fullmatch(pattern, reply, re.DOTALL) and not loose:
             return reply

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from tests.compiler.workshop import World, explore
 
+from freeze.guards import GuardTripped
 from freeze.trace import Step
 from freeze_compiler.evidence.runs import gather
 from freeze_compiler.ir.interpreter import Interpreter
@@ -99,7 +100,7 @@ def outcome(compute):
     """A value's repr, which tells 1 from 1.0 and True, or the type of the error."""
     try:
         return repr(compute())
-    except Exception as error:
+    except (Exception, GuardTripped) as error:
         return type(error)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from freeze_compiler.evidence.wording import Wording, numbers, words
+from freeze_compiler.evidence.wording import NUMBER_WORDS, Wording, numbers, words
 
 # Each cue draws its line just above the limit (`x > limit`) or just below it (`x < limit`).
 ABOVE = "(?:more|greater|higher|longer|older|later) than|above|over|exceeds?|after|beyond"
@@ -23,7 +23,8 @@ def slot(name: str) -> str:
 
 
 def number(value: float) -> str:
-    return rf"(?<![\d.])(?:{value:g}|{value:,})(?:\.0+)?(?![.,]?\d)"
+    spelt = "".join(rf"|\b{word}\b" for word, meant in NUMBER_WORDS.items() if meant == value > 1)
+    return rf"(?:(?<![\d.])(?:{value:g}|{value:,})(?:\.0+)?(?![.,]?\d){spelt})"
 
 
 def field(name: str) -> str:

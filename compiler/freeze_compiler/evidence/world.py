@@ -21,6 +21,7 @@ from freeze_compiler.ir.interpreter import Unknown
 LOWER = frozenset({"min", "from", "since", "start", "after", "earliest", "begin", "first"})
 UPPER = frozenset({"max", "to", "until", "end", "before", "latest", "through", "last"})
 LIMITS = ("limit", "max_results", "top")  # parameters that cap the number of rows
+ROUND_SIZES = (10, 20, 25, 50, 100, 200, 500, 1000)
 KEY = "(key)"  # stands for the key of a result that maps dates to values
 
 Row = dict[str, Any]
@@ -149,7 +150,9 @@ class World:
             if isinstance(stated, int) and stated >= max(sizes):
                 return stated
         # Unstated, a limit shows as several different results of the same round, greatest size.
-        round_size = max(sizes) if max(sizes) % 5 == 0 and sizes.count(max(sizes)) >= 4 else None
+        round_size = (
+            max(sizes) if max(sizes) in ROUND_SIZES and sizes.count(max(sizes)) > 2 else None
+        )
         says_all = re.search(r"(?i)\b(all|every)\b", self.evidence.tools[tool].description)
         return None if says_all else round_size or None
 

@@ -14,6 +14,7 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import substitute
 from freeze_compiler.ir.interpreter import OPERATORS
+from freeze_compiler.prune import changed
 
 OPAQUE = t.Global("?")
 
@@ -32,6 +33,10 @@ class Function:
     defaults: dict[str, t.Term]
     body: s.Body
 
+    @property
+    def changes_its_caller(self) -> bool:
+        return bool(changed(self.body) - s.assigned(self.body))
+
     def given(self, arguments: Sequence[t.Term], keywords: Sequence[t.Keyword]) -> s.Body:
         values = self.defaults | dict(zip(self.parameters, arguments, strict=False))
         values |= {keyword.name: keyword.value for keyword in keywords}
@@ -44,6 +49,8 @@ class Function:
         return setup + tuple(substitute(statement, values) for statement in body)
 
     def value(self, arguments: Sequence[t.Term], keywords: Sequence[t.Keyword] = ()) -> t.Term:
+        if self.changes_its_caller:
+            return OPAQUE
         match [one for one in self.given(arguments, keywords) if not isinstance(one, s.Comment)]:
             case [s.Return(value)]:
                 return value

@@ -68,6 +68,10 @@ class _Statements(Expressions):
                     yield s.Assign(self.target(one.target), self.term(targets[0].target))
             case cst.AnnAssign(target=target, value=cst.BaseExpression() as value):
                 yield from self._assign(target, value)
+            case cst.AugAssign(
+                target=target, operator=cst.AddAssign(), value=cst.List() | cst.ListComp() as rows
+            ):
+                yield s.Do(method(self.term(target), "extend", self.term(rows)))
             case cst.AugAssign(target=target, operator=symbol, value=value):
                 result = self.binary(
                     source(symbol).strip()[:-1], self.term(target), self.term(value)
@@ -113,6 +117,8 @@ class _Statements(Expressions):
                     yield from self._expression(one.value)
             case cst.Call(func=cst.Name(value="final_answer"), args=given):
                 yield s.Return(self.term(given[0].value) if given else t.Const(None))
+            case cst.Call(func=cst.Name(value=name)) if self._is_procedure(name):
+                yield from self.functions[name].given(*self.arguments(node))
             case _:
                 before, value = self._value(node, None)
                 yield from before
@@ -120,6 +126,11 @@ class _Statements(Expressions):
                     yield s.Do(value)
                 else:
                     yield from map(s.Do, value.find(t.Call))
+
+    def _is_procedure(self, name: str) -> bool:
+        function = self.functions.get(name)
+        returns = function and any(isinstance(one, s.Return) for one in s.walk(function.body))
+        return bool(function and function.changes_its_caller and not returns)
 
     def _assign(
         self, target: cst.BaseExpression, node: cst.BaseExpression
@@ -165,6 +176,7 @@ class _Statements(Expressions):
         outside = dict(self.variables)
         given = (*node.params.params, *node.params.kwonly_params)
         defaults = {one.name.value: self.term(one.default) for one in given if one.default}
+        defaults = {name: OPAQUE if term.free else term for name, term in defaults.items()}
         names = tuple(self.declare(one.name.value).name for one in given)
         body = tuple(one for one in self._suite(node.body) if not _is_docstring(one))
         self.variables = outside

@@ -1,5 +1,6 @@
 """The search as a whole: a plan, and other tries where the first leaves something unexplained."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,6 +25,7 @@ from freeze_compiler.unify import unify
 def search(bank: Bank) -> tuple[s.Body, Scope]:
     """The program, and the scope at its start, with a point for each run that it was made from."""
     best = _planned(groundwork(bank))
+    assert best, "with no limit on what stays open, there is always a plan"
     for attempt in (_meeting_refusals, _without_detours, _without_odd_routes, _using_every_input):
         best = attempt(best) or best
     return best.body, best.scope
@@ -42,15 +44,13 @@ def unused_inputs(body: s.Body, scope: Scope) -> list[t.Input]:
     ]
 
 
-def _planned(scope: Scope) -> Segment:
-    found = plan(scope, answers=True)
-    assert found, "with no limit on what stays open, there is always a plan"
-    return Segment(decisions.merge(unify(tidy(found.body, scope.bank), scope)), scope)
+def _planned(scope: Scope, limit: float = math.inf) -> Segment | None:
+    found = plan(scope, True, limit)
+    return found and Segment(decisions.merge(unify(tidy(found.body, scope.bank), scope)), scope)
 
 
 def _better(best: Segment, points: Sequence[Point]) -> Segment | None:
-    again = _planned(best.scope.only(points))
-    return again if again.open < best.open else None
+    return _planned(best.scope.only(points), best.open)
 
 
 def _meeting_refusals(best: Segment) -> Segment | None:
@@ -107,8 +107,8 @@ def _using_every_input(best: Segment) -> Segment | None:
         return None
     scope.bank.wanted = frozenset(unused)
     again = _planned(scope.only(scope.points))
-    fewer = len(unused_inputs(again.body, scope)) < len(unused)
-    return again if fewer and again.open <= best.open else None
+    fewer = again and len(unused_inputs(again.body, scope)) < len(unused)
+    return again if again and fewer and again.open <= best.open else None
 
 
 def _unretried(run: Run) -> list[Event]:

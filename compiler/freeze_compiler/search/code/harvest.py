@@ -116,7 +116,9 @@ class _Reader:
             )
         parts = [x for site in self.found.sites[first_site:] for x in (site.call, *site.path)]
         remembers = any(CARRIED in part.nodes for part in parts)
-        leaves = any(isinstance(one, s.Break | s.While | s.Try) for one in s.walk([statement]))
+        leaves = any(
+            isinstance(one, s.Break | s.While | s.Try | s.Return) for one in s.walk([statement])
+        )
         in_loop = any(isinstance(step, t.Clause) for step in path)
         if any(map(writes, s.walk([statement]))) and (remembers or leaves) and not in_loop:
             self.found.loops.append(s.Block("", self._closed((statement,), bindings)))
@@ -187,6 +189,8 @@ class _Reader:
             self.found.sites.append(Site(call, path, self._comment))
             for keyword in call.arguments:
                 self._note(keyword.value, "")
+        if any(any(block.find(t.Call)) for block in full.find(s.Block)):
+            return OPAQUE
         full = full.replace({call: t.Var(FROM + call.tool) for call in full.find(t.Call)})
         return self._note(full if len(full.nodes) < MAX_NODES else OPAQUE, "")
 

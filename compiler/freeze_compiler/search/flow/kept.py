@@ -8,13 +8,14 @@ from itertools import count
 from freeze.guards import GuardTripped
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.building import is_literal, rewrite
+from freeze_compiler.ir.building import FALSE, TRUE, is_literal, rewrite
 from freeze_compiler.ir.interpreter import Interpreter, Unknown
 from freeze_compiler.ir.library import GLOBALS, apply
 from freeze_compiler.ir.node import Node
 from freeze_compiler.prune import changed, prune
 from freeze_compiler.replay import Mismatch, Replayer
 from freeze_compiler.search.code.harvest import writes
+from freeze_compiler.search.flow.arguments import solve
 from freeze_compiler.search.flow.listed import list_decision
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.scope import Point, Scope
@@ -42,6 +43,7 @@ def _shortfall(segment: Segment) -> tuple[int, int]:
 
 def _runnable(body: s.Body) -> s.Body:
     """Less what the IR cannot say and no write needs, and with reads made where they stand."""
+    body = (*body[:-1], _breaking(body[-1]))
     simple = (one for one in s.walk(body) if isinstance(one, s.Assign | s.Do))
     *setup, loop = prune(body, writes, changed(body) - changed(filter(_is_opaque, simple)))
     if isinstance(loop, s.For):
@@ -73,6 +75,13 @@ def _whole_words(body: s.Body) -> s.Body:
     return rewrite(body, whole_word)
 
 
+def _breaking(statement: s.Statement) -> s.Statement:
+    """An answer given inside the loop ends the loop. What it is, is explained afterwards."""
+    if isinstance(statement, s.Return):
+        return s.Break()
+    return statement.map(lambda part: _breaking(part) if isinstance(part, s.Statement) else part)
+
+
 def _in_place(node: Node) -> Node:
     return t.Call(node.tool, node.arguments) if isinstance(node, t.Read) else node
 
@@ -82,15 +91,49 @@ def _is_opaque(node: Node) -> bool:
 
 
 def _fitted(scope: Scope, body: s.Body) -> Segment | None:
-    *setup, loop = body
-    if any(map(_is_opaque, body)) or any(isinstance(one, s.Return) for one in s.walk(body)):
+    if any(map(_is_opaque, body)) or (isinstance(body[-1], s.Try) and searches(body)):
         return None
-    if isinstance(loop, s.For) and is_literal(loop.source):
-        rows = scope.first_known(loop.source) or ()
-        if not all(map(scope.bank.wording.states, rows)):
-            return _over_a_decided_list(scope, tuple(setup), loop)
-    after = _run(scope, body)
-    return Segment(body, after) if after else None
+    before, body, scope = _with_own_values(scope, body)
+    *setup, loop = body
+    drawn_up = isinstance(loop, s.For) and is_literal(loop.source)
+    if (
+        isinstance(loop, s.For)
+        and drawn_up
+        and not all(map(scope.bank.wording.states, scope.first_known(loop.source) or ()))
+    ):
+        found = _over_a_decided_list(scope, tuple(setup), loop)
+    else:
+        body = _flagged(scope, body)
+        found = Segment(body, after) if (after := _run(scope, body)) else None
+    return Segment((*before, *found.body), found.scope) if found else None
+
+
+def _with_own_values(scope: Scope, body: s.Body) -> tuple[s.Body, s.Body, Scope]:
+    """Explains, or leaves open, an argument that the code fixes and that differs between runs."""
+    before: s.Body = ()
+    for call in (call for statement in body for call in statement.find(t.Call)):
+        for one in (one for one in call.arguments if isinstance(one.value, t.Const)):
+            given = [
+                [c.arguments[one.name] for c in p.due if one.name in c.arguments]
+                for p in scope.points
+            ]
+            steady = all(values and values.count(values[0]) == len(values) for values in given)
+            present = any(one in statement.nodes for statement in body)
+            if present and steady and any(values[0] != given[0][0] for values in given):
+                found = solve(scope, {one.name: [values[0] for values in given]}, call.tool)
+                before, scope = (*before, *found.before), found.scope
+                swap = {one: t.Keyword(one.name, found.terms[one.name])}
+                body = tuple(statement.replace(swap) for statement in body)
+    return before, body, scope
+
+
+def _flagged(scope: Scope, body: s.Body) -> s.Body:
+    """A search that notes whether it ended early, since what follows may depend on that."""
+    *setup, loop = body
+    if not isinstance(loop, s.For) or loop.otherwise or not searches(loop.body):
+        return body
+    done = scope.fresh("ended_early")
+    return (*setup, s.Assign(done, TRUE), replace(loop, otherwise=(s.Assign(done, FALSE),)))
 
 
 def _over_a_decided_list(scope: Scope, setup: s.Body, loop: s.For) -> Segment | None:

@@ -29,7 +29,9 @@ def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None
             best = Segment((*segment.body, *rest.body), rest.scope)
             limit = best.open
         # Nothing else can stand for an agent's search loop, which knows when to stop.
-        if best and (not limit or searches(segment.body) or scope.bank.exhausted):
+        if best and (
+            not limit or (segment.open and searches(segment.body)) or scope.bank.exhausted
+        ):
             break
     return best
 

@@ -76,7 +76,8 @@ def _step(scope: Scope, calls: Sequence[Event]) -> Segment:
     if not any(one.error for one in calls):
         return Segment((*found.before, *comments, *made), reflex.scope)
     refused = scope.fresh(f"{tool}_refused")
-    attempt = s.Try((*made, s.Assign(refused, FALSE)), (s.Assign(refused, TRUE),))
+    handler = (s.Assign(result, t.Const(None)), s.Assign(refused, TRUE))
+    attempt = s.Try((*made, s.Assign(refused, FALSE)), handler)
     after = reflex.scope.binding(refused, [bool(one.error) for one in calls]).knowing(refused)
     return Segment((*found.before, *comments, attempt), after)
 

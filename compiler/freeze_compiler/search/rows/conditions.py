@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from freeze_compiler.evidence.matching import is_number
+from freeze_compiler.evidence.wording import NUMBER_WORDS
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import conjoin, field, negate, some, substitute, truth
 from freeze_compiler.ir.interpreter import OPERATORS
@@ -20,9 +21,10 @@ from freeze_compiler.search.tests.numbers import directions, thresholds
 from freeze_compiler.search.tests.test import Proposal, Test, bits, measure
 from freeze_compiler.search.values import leaves
 
+COUNT = "|".join((r"\d+", r"\}", *NUMBER_WORDS))
 # A total is compared with a limit only where the task speaks of such a total.
 TOTALS = {
-    "len": r"number of|how many|\bcount|(?:\d+|\}) (?:or \w+ )?(?:\w+ )?\w+s\b",
+    "len": rf"number of|how many|\bcount|(?:{COUNT}) (?:or \w+ )?(?:\w+ )?\w+s\b",
     "sum": r"total|\bsum|altogether|combined|add(?:s|ed)? up",
     "mean": r"average|\bmean",
 }
