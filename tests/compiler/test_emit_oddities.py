@@ -231,6 +231,12 @@ limit = min(limit, bins[0]["count"])
 half = len(bins)
 half /= 2
 result = steps[int(half)] + limit + sum([b["count"] for b in bins][: bins[0]["count"]])""",
+    "weighed_counter": """
+from collections import Counter
+weights = Counter()
+for b in bins:
+    weights[b["tags"][-1]] += b["weight"]
+result = weights.most_common(1)[0][0]""",
     "merged": """
 first = dict(bins[0], extra=1)
 second = dict(bins[1], extra="two")

@@ -18,6 +18,7 @@ from freeze_compiler.emit.tests import test_files
 from freeze_compiler.emit.tools import tools_source
 from freeze_compiler.findings import Finding
 from freeze_compiler.ir import checker
+from freeze_compiler.ir import statements as s
 from freeze_compiler.program import Program
 from freeze_compiler.report import Report
 
@@ -33,6 +34,7 @@ def emit(program: Program, out: Path, task: str | None) -> Report:
         raise CompileError(
             f"The compiled program is unsound: {'; '.join(faults)}. Report this as a bug."
         )
+    program = _without_repeaters(program)
     plan = Blueprint.of(program)
     report, drawing = _report(program, plan, out), diagram(plan)
     files = _files(plan, report) | ({DIAGRAM: drawing} if drawing else {})
@@ -41,6 +43,22 @@ def emit(program: Program, out: Path, task: str | None) -> Report:
         formatting.tidy(draft)
         folder.write(draft, {MANIFEST: manifest_source(plan, report, task, draft)})
     return report if drawing else replace(report, notes=(_NO_DOT,))
+
+
+def _without_repeaters(program: Program) -> Program:
+    """The runtime takes each option of a list once, so a run that took one twice is not claimed."""
+    decisions = (one for one in s.walk(program.body) if isinstance(one, s.Decide))
+    repeaters = {
+        answer.run: "it tried one option twice, which the graph never does"
+        for decision in decisions
+        for field in decision.fields
+        for answer in decision.answers
+        if field.many and (chosen := answer.values.value.get(field.name))
+        if len(set(map(repr, chosen))) < len(chosen)
+    }
+    left_out = {**repeaters, **program.left_out}
+    any_left = any(run.name not in left_out for run in program.evidence.runs)
+    return replace(program, left_out=left_out) if any_left else program
 
 
 def _files(plan: Blueprint, report: Report) -> dict[str, str]:

@@ -16,6 +16,7 @@ from freeze_compiler.report import NodeSummary
 from freeze_compiler.schedule import flow
 
 _AS_FOUND = ("", "expect_complete", "expect_rows", "only")
+_OPTIONS = re.compile(r" (as|at|in|into|on|to|under|with) [\w ]+(, [\w ]+)+,? or \w")
 _ONE_LINE = 76  # characters of a docstring
 
 
@@ -48,7 +49,8 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
     if decisions or writes:
         acts: list[Node] = [*decisions, *(c for one in step.body for c in flow.writes(one, tools))]
         asking = [f"ask the model {_asked(one)}" for one in decisions]
-        calling = [_action([tools[name] for name in writes], _joint(step))] if writes else []
+        joint = "or" if flow.makes_either_call(step.body) else "and"
+        calling = [_action([tools[name] for name in writes], joint)] if writes else []
         doing = ", then ".join([*dict.fromkeys(asking), *calling])
         text = _repeated(plan, step, acts[0], _with_field(doing, acts[-1]))
     elif reads:
@@ -84,7 +86,7 @@ def _results(plan: Blueprint, step: Step, looked: list[str]) -> tuple[list[str],
     """What a step hands on besides what it looks up: the rows that it picks, and the rest."""
     picked: list[str] = []
     derived: list[str] = []
-    for name in step.hands_on:
+    for name in (one for one in step.hands_on if plan.names.variables[one] != "parsed_today"):
         value, outcome = plan.names.nouns.values.get(name), _outcome(plan.names.variables[name])
         filters = isinstance(value, t.Comprehension) and value.element == value.clauses[0].target
         picks = library.applied(value) in PICKS | {"agreed"} or filters
@@ -125,23 +127,13 @@ def _with_field(doing: str, act: Node) -> str:
     return doing
 
 
-def _joint(step: Step) -> str:
-    """Whether a step makes its calls one after another, or one in place of another."""
-    forks = (one for one in s.walk(step.body) if isinstance(one, s.If))
-    calls = {part for part in flow.parts(step.body) if isinstance(part, t.Call)}
-    for fork in forks:
-        then, otherwise = (calls & set(flow.parts(arm)) for arm in (fork.then, fork.otherwise))
-        if len(then) == len(otherwise) == 1 and calls == then | otherwise:
-            return "or"
-    return "and"
-
-
 def _action(tools: list[ToolSpec], joint: str) -> str:
     """A lone tool's own first words, if they are a short order; and else the tools' names."""
     if len(tools) > 1:
         return f"call {listing((tool.name for tool in tools), joint)}"
     [tool] = tools
-    opening = re.split(r"[.:;(\n]|, | and return", tool.description)[0].strip()
+    unlisted = _OPTIONS.sub(".", tool.description)
+    opening = re.split(r"[.:;(\n]|, | and return", unlisted)[0].strip()
     opening = re.sub(r' "[^"]*"', "", opening)
     if re.fullmatch(r"[A-Z][a-z]+(?<![^s]s)(?<!The) [\w '/-]{,70}", opening):
         return opening[0].lower() + opening[1:]

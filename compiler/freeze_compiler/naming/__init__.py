@@ -26,7 +26,7 @@ from freeze_compiler.types import model as m
 from freeze_compiler.types.inference import Inference
 from freeze_compiler.types.model import Row
 
-_PARTICLE = re.compile("at|down|for|from|in|off|on|out|to|up")
+_PARTICLE = re.compile("at|back|by|down|for|from|in|into|off|on|out|over|to|under|up|with")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def name_all(schedule: Schedule, types: Inference, graph: Partition) -> Names:
     helpers: dict[object, str] = {}
     for part in flow.parts(schedule.body):
         if isinstance(part, s.Block):
-            name = first_free(_helper_names(part, nouns), taken)
+            name = first_free(_helper_names(part, names), taken)
             names.helpers[part] = helpers.setdefault(_outline(part, types), name)
             taken.add(names.helpers[part])
         elif isinstance(part, s.Decide):
@@ -68,14 +68,15 @@ def name_all(schedule: Schedule, types: Inference, graph: Partition) -> Names:
     for kind in (*types.results.values(), *types.inputs.values()):
         for row in kind.walk():
             if isinstance(row, Row) and row not in names.rows:
-                name = camel(_row_noun(noun(row.label), listed=m.of("list", row) in kind.walk()))
+                name = camel(_row_noun(row.label, listed=m.of("list", row) in kind.walk()))
                 others = [*names.rows.values(), *names.answers.values(), *types.inputs]
                 choices = [name, f"{name}Row", f"{camel(row.label)}Row"]
                 names.rows[row] = first_free(choices, others, joint="")
     return names
 
 
-def _row_noun(word: str, *, listed: bool) -> str:
+def _row_noun(label: str, *, listed: bool) -> str:
+    word = noun(label, listed=listed)
     return f"{word}_{member(word)}" if listed and member(word) != singular(word) else singular(word)
 
 
@@ -111,8 +112,9 @@ def _outline(block: s.Block, types: Inference) -> object:
     return numbered, tuple(map(types.type_of, variables))
 
 
-def _helper_names(block: s.Block, nouns: Nouns) -> Iterator[str]:
-    word, reads = nouns.of(block) or "value", any(block.find(t.Read))
+def _helper_names(block: s.Block, names: Names) -> Iterator[str]:
+    holders = (names.variables[name] for name, one in names.nouns.values.items() if one == block)
+    word, reads = names.nouns.of(block) or next(holders, "value"), any(block.find(t.Read))
     if reads and flow.holds(block.body, s.While):
         yield f"{'fetch_all' if plural(word) == word else 'collect'}_{word}"
     if not is_vague(block.name):
@@ -130,10 +132,13 @@ def _decision_names(decision: s.Decide) -> Iterator[str]:
     subject = "_and_".join(fields) if len(fields) <= 2 else fields[0]
     yield f"{verb}_{subject}"
     yield from (f"{verb}_{subject}_for_{snake(one.tool)}" for one in decision.fields if one.tool)
+    yield f"{verb}_{subject}_again"
 
 
 def asked_for(field: s.Field) -> str:
     name = snake(field.name) or "value"
+    if field.many and _PARTICLE.fullmatch(name):  # as in `walk(to=...)`
+        return "options"
     return plural(name) if field.many else name
 
 
@@ -158,6 +163,8 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
         if looped and flow.holds(looped, s.Break) and isinstance(looped[0], s.For):
             sources = (names.variables[one.name] for one in looped[0].source.find(t.Var))
             yield f"search_{next(sources, 'in_turn')}"
+        if looped and flow.makes_either_call(step.body) and isinstance(looped[0], s.For):
+            yield f"handle_each_{names.variables[next(looped[0].target.find(t.Var)).name]}"
         if looped:
             yield _for_each(name)
         calls = (part for part in flow.parts(schedule.body) if isinstance(part, t.Call))

@@ -177,11 +177,11 @@ class Nouns:
         if isinstance(kind, Row) and kind.label.endswith("_page"):
             return f"{noun(call.tool)}_page"
         listed = any(one.name == "list" for one in kind.members)
-        return plural(noun(call.tool)) if listed else noun(call.tool)
+        return plural(noun(call.tool, listed=True)) if listed else noun(call.tool)
 
     def _of_helper(self, name: str, body: s.Body, seen: frozenset[str]) -> str:
         if not is_vague(name):
-            return re.sub(r"^(compute|find|get|work_out)_", "", snake(name))
+            return re.sub(r"^(compute|find|get|try|work_out)_", "", snake(name))
         results = (self.of(one.value, seen) for one in s.walk(body) if isinstance(one, s.Return))
         reads = (plural(noun(read.tool)) for one in body for read in one.find(t.Read))
         return next(filter(None, results), "") or next(reads, "")

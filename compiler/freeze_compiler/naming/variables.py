@@ -39,6 +39,7 @@ class VariableNames(dict[str, str]):
         self.rivals: set[str] = set()  # those that only serve to check another
         for part in flow.parts(schedule.body):
             self._note_use(part)
+        self.rivals -= self._needed_anyway(schedule.body)
         homes = Counter(name for step in graph.steps for name in s.assigned(step.body))
         handed = [name for step in graph.steps for name in step.hands_on]
         shared = {*handed, *(name for name, count in homes.items() if count > 1)}
@@ -64,6 +65,18 @@ class VariableNames(dict[str, str]):
                 self._gates[name] = part
             case t.Apply(t.Global("freeze.guards.agreed"), (chosen, *rivals)):
                 self.rivals |= self._behind(rivals) - self._behind([chosen])
+
+    def _needed_anyway(self, body: s.Body) -> set[str]:
+        """The variables that the program would read even if it checked no rival."""
+        needed: set[str] = set()
+        for statement in reversed(list(s.walk(body))):
+            if not (
+                isinstance(statement, s.Assign)
+                and s.bound(statement.target) & (self.rivals - needed)
+            ):
+                for part in flow.own_parts(statement):
+                    needed |= part.rewrite(_without_rivals).free
+        return needed
 
     def _behind(self, terms: Iterable[t.Term]) -> set[str]:
         """The variables that terms are computed from, at any remove."""
@@ -98,7 +111,9 @@ class VariableNames(dict[str, str]):
             return name in self.rivals, not (agreed or self._nouns.told(name))
 
         for variable in sorted((name for name in variables if name not in self), key=urgency):
-            self[variable] = first_free(self._candidates(variable), taken)
+            wishes = list(self._candidates(variable))
+            spares = (f"{which}_{wishes[0]}" for which in ("other", "next"))
+            self[variable] = first_free([*wishes, *spares], taken)
             taken.add(self[variable])
 
     def _candidates(self, variable: str) -> Iterator[str]:
@@ -195,10 +210,10 @@ class VariableNames(dict[str, str]):
         yield word
         if function == "extract":
             yield f"{word}_text"
-        if isinstance(value, t.Read) and singular(word) == word:
-            yield f"{word}_record"
-        if function == "agreed":
-            yield f"agreed_{word}"
+        if isinstance(value, t.Read):
+            yield f"{word}_record" if singular(word) == word else f"all_{word}"
+        if function in ("agreed", "only"):
+            yield f"{function}_{word}"
         yield from sourced
         yield f"chosen_{word}" if isinstance(value, t.Attr) else f"other_{word}"
 
@@ -209,7 +224,7 @@ class VariableNames(dict[str, str]):
         items = (one.key for keyword in keywords for one in keyword.find(t.Item))
         keys = [str(key.value) for key in items if isinstance(key, t.Const)]
         if not keys:
-            return f"{rank}_{word}"
+            return f"{'chosen' if keywords else rank}_{word}"
         if re.search(r"date|time|start|_at$", keys[0]) or self._nouns.is_when(variable, keys[0]):
             return f"{'earliest' if rank == 'lowest' else 'latest'}_{word}"
         if rank == "lowest" and re.search("price|cost", keys[0]):
@@ -249,6 +264,10 @@ class VariableNames(dict[str, str]):
             case t.Apply(t.Global("freeze.guards.expect_found_or_complete")):
                 yield "found"
         yield from ("condition_met", "other_condition_met")
+
+
+def _without_rivals(part: Node) -> Node:
+    return part.children[1] if library.applied(part) == "agreed" else part
 
 
 def _bound_in(body: s.Body) -> list[str]:

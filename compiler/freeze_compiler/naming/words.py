@@ -53,11 +53,14 @@ def spoken(name: str) -> str:
     return name.replace("_", " ").strip()
 
 
-def noun(tool: str) -> str:
+def noun(tool: str, *, listed: bool = False) -> str:
     """What a read tool gives: `search_events` gives events, and `get_order_by_id` an order."""
     name = re.sub(r"_(look_?up|query|search)$", "", _VERBS.sub("", snake(tool)))
     name = re.sub(r"(_(information|info|details))?(_(by|for|of|from|with)(_.*)?)?$", "", name)
-    return re.sub(r"(?<=[^sui]s)_(at|due|in|near|on|to|[a-z]{3,}ing)(_.*)?$", "", name) or "result"
+    name = re.sub(r"(?<=[^sui]s)_(at|due|in|near|on|to)(_.*)?$", "", name)
+    if listed and plural(name) != name:  # in `games_played`, the rows are the games
+        name = re.sub(r"(?<=[^sui]s)_[a-z]+$", "", name)
+    return name or "result"
 
 
 def singular(name: str) -> str:

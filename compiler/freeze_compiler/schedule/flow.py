@@ -46,6 +46,14 @@ def writes(part: Node, tools: Mapping[str, ToolSpec]) -> list[t.Call]:
     return [call for call in part.find(t.Call) if tools[call.tool].effect == "write"]
 
 
+def makes_either_call(body: s.Body) -> bool:
+    """Whether a body has just two calls, one in each arm of a branch."""
+    calls = {part for part in parts(body) if isinstance(part, t.Call)}
+    forks = (one for one in s.walk(body) if isinstance(one, s.If))
+    arms = ([calls.intersection(parts(arm)) for arm in (one.then, one.otherwise)] for one in forks)
+    return any(len(one) == len(other) == 1 and calls == one ^ other for one, other in arms)
+
+
 def holds(body: Iterable[s.Statement], *kinds: type) -> bool:
     return any(isinstance(statement, kinds) for statement in s.walk(body))
 

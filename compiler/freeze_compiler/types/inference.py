@@ -126,11 +126,13 @@ class Inference:
                 self._store(base, self.type_of(key), kind)
 
     def _store(self, container: t.Term, *stored: Type) -> None:
-        kind = self.type_of(container)
+        kind = self._type_of(container)  # not from the cache, which misses this round's stores
         if isinstance(container, t.Var) and type(kind) is Type and kind.name != "union":
             held = zip(kind.arguments, stored[-len(kind.arguments) :], strict=False)
             arguments = tuple(m.common(old, m.widened(new)) for old, new in held)
-            if len(arguments) == len(kind.arguments):
+            if kind.name == "Counter" and arguments[-1] != m.INT:  # to mypy, it counts in ints
+                self.variables[container.name] = m.ANY
+            elif len(arguments) == len(kind.arguments):
                 self.variables[container.name] = Type(kind.name, arguments)
 
     def _element(self, source: t.Term) -> Type:
