@@ -1,6 +1,7 @@
 """When two recorded values count as the same."""
 
 import math
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any, TypeGuard
 
@@ -21,12 +22,10 @@ def same(a: Any, b: Any, *, loosely: bool = False) -> bool:
     if isinstance(a, str) and isinstance(b, str):
         return a == b or (loosely and a.casefold() == b.casefold())
     if is_number(a) and is_number(b):
-        whole = isinstance(a, int) and isinstance(b, int)
-        return a == b or (
-            not whole
-            and abs(a) < 1e300 > abs(b)
-            and math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-9)
-        )
+        if a != b and not (isinstance(a, int) and isinstance(b, int)):
+            with suppress(OverflowError):
+                return math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-9)
+        return a == b
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
         pairs = zip(a, b, strict=False)
         return len(a) == len(b) and all(same(x, y, loosely=loosely) for x, y in pairs)

@@ -62,4 +62,4 @@ def _retried(call: Event, calls: list[Event]) -> bool:
     if retry is None or not isinstance(call.result, str):
         return False
     before, after = (set(re.findall(r"[a-z]{4,}", outline(one).lower())) for one in (call, retry))
-    return " " in outline(call) and len(before & after) * 2 < len(before)
+    return " " in outline(call) and len(before & after) * 2 <= len(before) > 0

@@ -6,7 +6,7 @@ from itertools import takewhile
 from freeze_compiler.findings import Finding
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.building import TRUE, canonical, conjoin, conjuncts, negate
+from freeze_compiler.ir.building import TRUE, canonical, conjoin, conjuncts, is_literal, negate
 from freeze_compiler.ir.library import applied, apply, guard
 from freeze_compiler.ir.node import Node
 from freeze_compiler.search.code.harvest import Path, Site
@@ -32,7 +32,7 @@ def untaken_writes(body: s.Body, scope: Scope) -> tuple[s.Body, s.Body, list[Fin
 
 
 def _always_held(scope: Scope, test: t.Term) -> bool:
-    if test.free or not is_sound(test) or not leaves.works(scope, test):
+    if test.free or is_literal(test) or not is_sound(test) or not leaves.works(scope, test):
         return False
     one_way = any(direction not in test.nodes for direction in directions(scope))
     return (

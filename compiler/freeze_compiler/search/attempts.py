@@ -11,7 +11,6 @@ from freeze_compiler.evidence.runs import Run
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.search.bank import Bank
-from freeze_compiler.search.flow.kept import searches
 from freeze_compiler.search.flow.plan import plan
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.groundwork import groundwork
@@ -26,7 +25,7 @@ def search(bank: Bank) -> tuple[s.Body, Scope]:
     """The program, and the scope at its start, with a point for each run that it was made from."""
     best = _planned(groundwork(bank))
     assert best, "with no limit on what stays open, there is always a plan"
-    for attempt in (_meeting_refusals, _without_detours, _without_odd_routes, _using_every_input):
+    for attempt in (_without_odd_routes, _meeting_refusals, _without_detours, _using_every_input):
         best = attempt(best) or best
     return best.body, best.scope
 
@@ -53,11 +52,16 @@ def _better(best: Segment, points: Sequence[Point]) -> Segment | None:
     return _planned(best.scope.only(points), best.open)
 
 
+def _is_unsure(best: Segment) -> bool:
+    """Whether a plan leaves more to a model than where to look."""
+    return any(isinstance(x, s.Decide) and x.code != "open-list" for x in s.walk(best.body))
+
+
 def _meeting_refusals(best: Segment) -> Segment | None:
     """Perhaps the runs tried something, and did something else because it was refused."""
     bank = best.scope.bank
     tools = frozenset(call.tool for point in best.scope.points for call in _unretried(point.run))
-    if not best.open or not tools:
+    if not _is_unsure(best) or not tools:
         return None
     bank.attempted = tools
     orders = (
@@ -78,20 +82,18 @@ def _without_detours(best: Segment) -> Segment | None:
     usual = {call.tool for point in straight for call in point.due}
     familiar = all(call.tool in usual for point in points for call in point.due)
     few = len(straight) < len(points) < 2 * len(straight)
-    return _better(best, straight) if best.open and few and familiar else None
+    return _better(best, straight) if _is_unsure(best) and few and familiar else None
 
 
 def _without_odd_routes(best: Segment) -> Segment | None:
     """Where runs move about to search, a few may reach the same deeds by another route."""
     bank = best.scope.bank
-    loops = (block for block in bank.code.loops if searches(block.body))
-    looking = {call.tool for block in loops for call in block.find(t.Call)}
+    looking = bank.code.looking
     deeds = {tuple(c.tool for c in p.due if c.tool not in looking) for p in best.scope.points}
     start = best
     while looking and len(set(map(frozenset, deeds))) == 1 and not bank.exhausted:
         points = best.scope.points
-        asked = {one.code for one in s.walk(best.body) if isinstance(one, s.Decide)}
-        if asked <= {"open-list"} or 2 * (len(points) - 1) <= len(bank.evidence.runs):
+        if not _is_unsure(best) or 2 * (len(points) - 1) <= len(bank.evidence.runs):
             break
         others = ([point for point in points if point is not odd] for odd in points)
         if not (found := [again for rest in others if (again := _better(best, rest))]):

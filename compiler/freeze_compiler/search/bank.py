@@ -16,7 +16,7 @@ from freeze_compiler.ir.node import Node
 from freeze_compiler.search.code.harvest import Site
 from freeze_compiler.search.reads.pages import paging
 
-BUDGET = 1_500_000  # evaluations of a term at a point
+BUDGET = 3_000_000  # steps: a term worked out, looked up or compared at one point
 UNITS = frozenset({7, 10, 12, 24, 60, 100, 1000, 3600})  # numbers that code needs no source for
 NOVEL = 5.0  # the price of a constant that is in neither the task nor a tool's description
 
@@ -32,6 +32,12 @@ class Code:
     keys: list[t.Term] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
     loops: list[s.Block] = field(default_factory=list)
+
+    @property
+    def looking(self) -> set[str]:
+        """The tools that the agents' search loops move about and look with."""
+        searches = (block for block in self.loops if any(block.find(s.Break)))
+        return {call.tool for block in searches for call in block.find(t.Call)}
 
 
 class Bank:

@@ -75,6 +75,7 @@ class Scope:
 
     def value(self, term: t.Term, point: Point) -> Any:
         """What a term is at a point, or `Missing`."""
+        self.bank.steps_left -= 1
         memo = point.memo if term.free else self.bank.memo[point.run]
         try:
             return memo[term]
@@ -144,7 +145,6 @@ class Scope:
         return memo[key][0]
 
     def _evaluate(self, term: t.Term, point: Point) -> Any:
-        self.bank.steps_left -= 1
         if self.bank.runaway and not self.bank.runaway.isdisjoint(term.nodes):
             return Missing.FAILED
         if any(point.variables.get(name) is Missing.UNKNOWN for name in term.free):
@@ -192,6 +192,7 @@ class _Evaluator(Interpreter):
         self._scope, self._point = scope, point
 
     def value(self, term: t.Term, variables: Variables) -> Any:
+        self._scope.bank.steps_left -= 1
         own = variables is self._point.variables or not term.free
         if not own or not _is_worth_keeping(term):
             return self.compute(term, variables)

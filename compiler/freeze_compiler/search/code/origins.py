@@ -64,7 +64,9 @@ class Origins:
                 return next((x for x in found if _applies(x) & {"least", "greatest"}), None)
             case t.Apply(t.Global("next")):
                 return next(iter(self._sources(self.scope.values(term), [picks])), None)
-            case t.Item(rows, t.Const(0 | -1)) if rows in self.scope.bank.reads:
+            case t.Item(rows, t.Const(0 | -1)) if rows in self.scope.bank.reads or isinstance(
+                rows, t.Comprehension
+            ):
                 return next(iter(self._sources(self.scope.values(term), [picks])), None)
             case t.Binary() | t.Comprehension():
                 return None

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
-from itertools import count
+from functools import lru_cache
+from itertools import count, islice
 
 from freeze.guards import GuardTripped
 from freeze_compiler.ir import statements as s
@@ -20,15 +21,22 @@ from freeze_compiler.search.flow.listed import list_decision
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.scope import Point, Scope
 
+NOT_FOUND = s.Stop("the loop ran out of rows, as it did in no recorded run")
+
 
 def kept_loops(scope: Scope, *, paging: bool) -> Iterator[Segment]:
     """The loop that explains most writes. `while` loops, which mostly just page, come apart."""
     found: list[Segment] = []
-    for block in dict.fromkeys(scope.bank.code.loops) if not scope.depth else ():
+    blocks = (s.Block("", _runnable(block.body)) for block in scope.bank.code.loops)
+    firsts = {point.due[0].tool for point in scope.points if point.due}
+    for block in dict.fromkeys(blocks) if not scope.depth and not scope.bank.exhausted else ():
+        if not firsts.intersection(call.tool for call in block.find(t.Call)):
+            continue
         for filled in scope.fill(block) if paging == isinstance(block.body[-1], s.While) else ():
             assert isinstance(filled, s.Block)
-            body = _renamed(scope, _runnable(filled.body))
-            found += filter(None, [_fitted(scope, _whole_words(body)) or _fitted(scope, body)])
+            body = _renamed(scope, filled.body)
+            variants = dict.fromkeys((_whole_words(body), body))
+            found += islice(filter(None, (_fitted(scope, one) for one in variants)), 1)
     yield from sorted(found, key=_shortfall)[:1]
 
 
@@ -41,6 +49,7 @@ def _shortfall(segment: Segment) -> tuple[int, int]:
     return sum(len(point.due) for point in segment.scope.points), -remarks
 
 
+@lru_cache(maxsize=256)
 def _runnable(body: s.Body) -> s.Body:
     """Less what the IR cannot say and no write needs, and with reads made where they stand."""
     body = (*body[:-1], _breaking(body[-1]))
@@ -103,8 +112,8 @@ def _fitted(scope: Scope, body: s.Body) -> Segment | None:
     ):
         found = _over_a_decided_list(scope, tuple(setup), loop)
     else:
-        body = _flagged(scope, body)
-        found = Segment(body, after) if (after := _run(scope, body)) else None
+        runs = ((one, _run(scope, one)) for one in _endings(scope, body))
+        found = next((Segment(one, after) for one, after in runs if after), None)
     return Segment((*before, *found.body), found.scope) if found else None
 
 
@@ -127,19 +136,21 @@ def _with_own_values(scope: Scope, body: s.Body) -> tuple[s.Body, s.Body, Scope]
     return before, body, scope
 
 
-def _flagged(scope: Scope, body: s.Body) -> s.Body:
-    """A search that notes whether it ended early, since what follows may depend on that."""
+def _endings(scope: Scope, body: s.Body) -> Iterator[s.Body]:
+    """A search must end early if it always did. Else it notes whether, for what follows."""
     *setup, loop = body
     if not isinstance(loop, s.For) or loop.otherwise or not searches(loop.body):
-        return body
-    done = scope.fresh("ended_early")
-    return (*setup, s.Assign(done, TRUE), replace(loop, otherwise=(s.Assign(done, FALSE),)))
+        yield body
+        return
+    yield (*setup, replace(loop, otherwise=(NOT_FOUND,)))
+    early = scope.fresh("ended_early")
+    yield (*setup, s.Assign(early, TRUE), replace(loop, otherwise=(s.Assign(early, FALSE),)))
 
 
 def _over_a_decided_list(scope: Scope, setup: s.Body, loop: s.For) -> Segment | None:
     """The agent drew up the list itself, so each run's list is what it went on to try."""
     if searches(loop.body) and not loop.otherwise:
-        loop = replace(loop, otherwise=(s.Stop("the search ended without finding anything"),))
+        loop = replace(loop, otherwise=(NOT_FOUND,))
     given = ((call.tool, one) for call in loop.find(t.Call) for one in call.arguments)
     tool, name = next(((tool, x.name) for tool, x in given if x.value == loop.target), ("", ""))
 
@@ -169,6 +180,7 @@ def _run(scope: Scope, body: s.Body) -> Scope | None:
 
 
 def _run_at(scope: Scope, point: Point, body: s.Body) -> Point | None:
+    scope.bank.steps_left -= 20 * len(point.due)
     replayer = Replayer(point.run, scope.bank.world, point.due)
     variables = deepcopy(point.variables)
     try:

@@ -9,12 +9,14 @@ from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.library import applied
 from freeze_compiler.search.flow.notes import with_notes
 from freeze_compiler.search.flow.order import leading
 from freeze_compiler.search.flow.segment import Planner, Segment
 from freeze_compiler.search.flow.subjects import deal, is_looped_over
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
+from freeze_compiler.search.rows.picks import PICKS
 from freeze_compiler.search.rows.totals import selected
 from freeze_compiler.search.scope import Missing, Scope
 from freeze_compiler.search.tests.test import bits
@@ -85,8 +87,15 @@ def loops(scope: Scope) -> list[Loop]:
         if Missing.FAILED not in scope.values(term) and not is_looped_over(scope, term):
             rows = open_rows(scope, term)
             found += (_loop(rows, shares) for shares in _shares(rows) if _is_a_loop(rows, shares))
-    found = [x for x in found if x.filtered or max(_counts(x.rows, x.shares)) > 1]
-    return sorted(found, key=lambda loop: (not loop.filtered, loop.price))
+    return sorted(filter(_is_plausible, found), key=lambda loop: (not loop.filtered, loop.price))
+
+
+def _is_plausible(loop: Loop) -> bool:
+    if max(_counts(loop.rows, loop.shares)) == 1:  # then not if the one row is simply picked
+        picks = (x for x in loop.source.nodes if applied(x) in PICKS and loop.rows.term in x.nodes)
+        return loop.filtered and not any(picks)
+    tools = {call.tool for share in loop.shares for call in share}
+    return loop.filtered or tools.isdisjoint(loop.rows.outer.bank.code.looking)
 
 
 def _shares(rows: Rows) -> Iterator[Shares]:

@@ -13,6 +13,7 @@ from freeze_compiler.search.flow.steps import answer, steps
 from freeze_compiler.search.scope import Scope
 
 MAX_LOOPS = 2
+STEPS = 1000  # what it costs to take stock at a new place
 
 
 def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None:
@@ -20,6 +21,7 @@ def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None
     if not any(point.due for point in scope.points):
         end = answer(scope) if answers else Segment((), scope)
         return end if end.open < limit else None
+    scope.bank.steps_left -= STEPS
     best = None
     for segment in _segments(scope, answers, limit):
         if segment.open >= limit:

@@ -33,6 +33,8 @@ TRENDS = "higher|lower|up|down|grew|fell|rose|dropped|increased|decreased"
 
 def condition(scope: Scope, wanted: Sequence[bool]) -> tuple[t.Term, float] | None:
     """A test that holds at just the wanted points, with its cost."""
+    if scope.bank.exhausted:
+        return None
     goal, everything = bits(wanted), (1 << len(wanted)) - 1
     # A task that states no condition may still have nothing to act on.
     limit = math.inf if scope.depth or scope.bank.wording.conditions else 2.0

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
+from freeze_compiler.ir import terms as t
 from freeze_compiler.search.rows.lists import Rows
 from freeze_compiler.search.rows.precautions import is_meant, is_redundant, may_be_meant
 from freeze_compiler.search.tests import tests
@@ -51,6 +52,7 @@ def of_rows(rows: Rows, viable: Judge, right: Judge, kept: int | None = None) ->
     candidates = tests(rows.inner, rows.row)
     clues = len(rows.spans) if kept is None else len(rows.inner.points)
     found = search(candidates, rows.everything, viable, right, clues)
+    rows.inner.bank.steps_left -= len(candidates) * len(rows.spans)
     if not found:
         return []
     best, *rivals = found
@@ -63,7 +65,10 @@ def of_rows(rows: Rows, viable: Judge, right: Judge, kept: int | None = None) ->
         return through is not None and right(through)
 
     about = (_passing(best, rows.everything) if kept is None else kept) or 0
-    for test in candidates if about else ():  # one that the runs did not need may matter still
+    collected = isinstance(rows.term, t.Var)  # by a loop that took its own precautions
+    for test in (
+        candidates if about and not collected else ()
+    ):  # one that the runs did not need may matter still
         idle = not about & ~test.true
         if not (idle or (kept is None and (test.stated or test.written))):
             continue

@@ -84,7 +84,7 @@ def with_lookups(scope: Scope, about: t.Var) -> Scope:
         return call not in bank.settled and not is_late(bank, point, call)
 
     for _ in range(MAX_LOOKUPS):
-        found = discover(scope, (constants, copies, templates), is_open).values()
+        found = discover(scope, (copies, constants, templates), is_open).values()
         wider = scope.knowing(*(usable(bank, read) for read in found if about.name in read.free))
         if wider is scope:
             break

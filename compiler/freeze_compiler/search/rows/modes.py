@@ -23,6 +23,8 @@ def modes(target: Target) -> Iterator[t.Term]:
     rule = extreme(bank.wording)
     for term in leaves.collections(target.scope)[:MAX_LISTS] if rule and target.is_of(str) else ():
         rows = open_rows(target.scope, term)
+        if not rows.are_records:
+            continue
         own = [
             x
             for x in leaves.data(rows.inner)

@@ -55,13 +55,14 @@ class Target:
 
     def reaches(self, term: t.Term) -> bool:
         """Whether a term gives any of the seeds: a quick test before `fit`."""
-        value = self.scope.value
-        return any(same(value(term, point), wanted, loosely=True) for point, wanted in self.seeds)
+        values = ((self.scope.value(term, point), wanted) for point, wanted in self.seeds)
+        return any(same(*pair, loosely=True) for pair in values)
 
     def fit(self, term: t.Term) -> "Fit":
         hits: list[tuple[Point, Any]] = []
         exact = misses = unknown = 0
         found = self.scope.values(term)
+        self.scope.bank.steps_left -= len(self.examples)
         for point, value, wanted in zip(self.scope.points, found, self.wanted, strict=True):
             if not wanted:
                 continue
