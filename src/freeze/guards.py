@@ -37,7 +37,7 @@ _REFUSAL = re.compile(
     r"^\W*(no|nothing|sorry|please)\b|n't\b|\b(not|cannot|unable|error|exception|invalid|unknown"
     r"|missing|must|already|fail(ed|ure)?|denied|refused|rejected|declined|forbidden|locked"
     r"|insufficient|unavailable|unauthori[sz]ed|exceed(s|ed)|timed out|try again"
-    r"|bad|wrong|incorrect|malformed|unrecogni[sz]ed|unsupported)\b",
+    r"|no such|bad|wrong|incorrect|malformed|unrecogni[sz]ed|unsupported)\b",
     re.IGNORECASE,
 )
 

@@ -6,7 +6,7 @@ from freeze_compiler.findings import Finding
 from freeze_compiler.guard.gaps import Audit, Gap, judged_first
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.building import conjoin, each
+from freeze_compiler.ir.building import conjoin, each, negate
 from freeze_compiler.ir.library import apply, guard
 from freeze_compiler.search.flow import holes
 from freeze_compiler.search.rows.conditions import all_tests
@@ -48,7 +48,7 @@ def _described(test: t.Term) -> str:
             other = repr(right.value) if isinstance(right, t.Const) else leaves.name_of(right)
             return f"{leaves.name_of(left) or 'the value'} to be {RELATIONS[symbol]}{other}"
         case t.Unary("not", flag):
-            return f"{leaves.name_of(flag)} not to hold"
+            return f"nothing from {leaves.name_of(flag)}"
     return f"{leaves.name_of(test) or 'the condition'} to hold"
 
 
@@ -60,11 +60,21 @@ def _one_sided(body: s.Body, scope: Scope, gap: Gap) -> list[t.Term]:
         spelt = (test for test in about if test.stated or (test.written and test.true))
         return [test.term for test in spelt if test.true.bit_count() == points]
 
-    return steady(all_tests(scope), len(scope.points)) or [
-        apply("all", each(test, rows.row, rows.term, kind="generator"))
-        for rows in (open_rows(scope, term) for term in _lists(body, scope))
-        for test in steady(tests(rows.inner, rows.row), len(rows.inner.points))
+    searches = (x for x in scope.bank.reads if gap.part in x.nodes and leaves.holds(scope, x, list))
+    empty = [
+        x
+        for x in searches
+        if 2 * len(scope.known(x)) > len(scope.points) and not any(scope.known(x))
     ]
+    return (
+        steady(all_tests(scope), len(scope.points))
+        or list(map(negate, empty[:1]))
+        or [
+            apply("all", each(test, rows.row, rows.term, kind="generator"))
+            for rows in (open_rows(scope, term) for term in _lists(body, scope))
+            for test in steady(tests(rows.inner, rows.row), len(rows.inner.points))
+        ]
+    )
 
 
 def _lists(body: s.Body, scope: Scope) -> Iterator[t.Term]:

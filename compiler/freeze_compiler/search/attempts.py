@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from freeze_compiler import decisions
 from freeze_compiler.evidence.events import Event
@@ -20,10 +21,13 @@ from freeze_compiler.search.values import leaves
 from freeze_compiler.tidy import tidy
 from freeze_compiler.unify import unify
 
+MAX_SEARCHES = 2  # in one task
+
 
 def search(bank: Bank) -> tuple[s.Body, Scope]:
     """The program, and the scope at its start, with a point for each run that it was made from."""
-    best = _planned(groundwork(bank))
+    scope = groundwork(bank)
+    best = _by_the_usual_route(scope) or _planned(scope)
     assert best, "with no limit on what stays open, there is always a plan"
     for attempt in (_without_odd_routes, _meeting_refusals, _without_detours, _using_every_input):
         best = attempt(best) or best
@@ -52,9 +56,13 @@ def _better(best: Segment, points: Sequence[Point]) -> Segment | None:
     return _planned(best.scope.only(points), best.open)
 
 
+def _open_kinds(found: Segment) -> set[str]:
+    return {x.code for x in s.walk(found.body) if isinstance(x, s.Decide)}
+
+
 def _is_unsure(best: Segment) -> bool:
     """Whether a plan leaves more to a model than where to look."""
-    return any(isinstance(x, s.Decide) and x.code != "open-list" for x in s.walk(best.body))
+    return bool(_open_kinds(best) - {"open-list"})
 
 
 def _meeting_refusals(best: Segment) -> Segment | None:
@@ -85,10 +93,24 @@ def _without_detours(best: Segment) -> Segment | None:
     return _better(best, straight) if _is_unsure(best) and few and familiar else None
 
 
-def _without_odd_routes(best: Segment) -> Segment | None:
+def _by_the_usual_route(scope: Scope) -> Segment | None:
     """Where runs move about to search, a few may reach the same deeds by another route."""
+    looking, points = scope.bank.code.looking, scope.points
+    deeds = {frozenset(call.tool for call in point.due) - looking for point in points}
+    if not looking or len(deeds) > 1:
+        return None
+    for size in range(len(points), max(len(points) // 2, len(points) - 3), -1):
+        for some in combinations(points, size):
+            found = None if scope.bank.exhausted else _planned(scope.only(some), MAX_SEARCHES + 1)
+            if found and _open_kinds(found) == {"open-list"}:
+                return found
+    return None
+
+
+def _without_odd_routes(best: Segment) -> Segment | None:
+    """Where runs try one row after another, a few may have had no need to."""
     bank = best.scope.bank
-    looking = bank.code.looking
+    looking = bank.code.trying
     deeds = {tuple(c.tool for c in p.due if c.tool not in looking) for p in best.scope.points}
     start = best
     while looking and len(set(map(frozenset, deeds))) == 1 and not bank.exhausted:

@@ -34,9 +34,21 @@ class Code:
     loops: list[s.Block] = field(default_factory=list)
 
     @property
+    def trying(self) -> set[str]:
+        """The tools of the agents' loops that stop at a first success."""
+        searches = (block for block in self.loops if any(block.find(s.Break)))
+        return {call.tool for block in searches for call in block.find(t.Call)}
+
+    @property
     def looking(self) -> set[str]:
         """The tools that the agents' search loops move about and look with."""
-        searches = (block for block in self.loops if any(block.find(s.Break)))
+        searches = (
+            block
+            for block in self.loops
+            if any(block.find(s.Break))
+            and not any(block.find(t.Read))
+            and not any(block.find(s.Try))
+        )
         return {call.tool for block in searches for call in block.find(t.Call)}
 
 

@@ -13,9 +13,9 @@ from freeze_compiler.ir.library import applied
 from freeze_compiler.search.flow.notes import with_notes
 from freeze_compiler.search.flow.order import leading
 from freeze_compiler.search.flow.segment import Planner, Segment
-from freeze_compiler.search.flow.subjects import deal, is_looped_over
+from freeze_compiler.search.flow.subjects import deal
 from freeze_compiler.search.rows import filters
-from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
+from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, is_looped_over, open_rows
 from freeze_compiler.search.rows.picks import PICKS
 from freeze_compiler.search.rows.totals import selected
 from freeze_compiler.search.scope import Missing, Scope

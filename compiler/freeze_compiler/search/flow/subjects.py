@@ -6,7 +6,7 @@ from typing import Any
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.ir import terms as t
-from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
+from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, is_looped_over, open_rows
 from freeze_compiler.search.rows.picks import pick, source_of
 from freeze_compiler.search.scope import Scope, per_scope
 from freeze_compiler.search.values import leaves
@@ -20,7 +20,12 @@ def deal(rows: Rows, due: Sequence[Event], span: range | None) -> dict[Event, in
         for mark in _marks(rows.inner, rows.row):
             values = rows.inner.values(mark)
             own = {repr(values[n]) for n in scores}
-            weight = 1 + 2 * leaves.is_identifier(leaves.name_of(mark)) + (len(own) == len(scores))
+            weight = (
+                1
+                + 3 * (leaves.name_of(mark) in call.arguments)
+                + 2 * leaves.is_identifier(leaves.name_of(mark))
+                + (len(own) == len(scores))
+            )
             using = [n for n in scores if _uses(call, values[n])]
             if len(using) < len(scores) or (len(scores) == 1 and leaves.varies(rows.inner, mark)):
                 scores |= {n: scores[n] + weight / len(using) for n in using}
@@ -62,14 +67,6 @@ def with_subject(scope: Scope, calls: Sequence[Sequence[Event]]) -> Scope:
             scope.bank.prices[source] = 1.0
             scope = scope.knowing(source)
     return scope
-
-
-def is_looped_over(scope: Scope, term: t.Term) -> bool:
-    """Whether a list holds the row of a loop around this place."""
-    pairs = zip(scope.points, scope.values(term), strict=True)
-    lists = [(point, rows) for point, rows in pairs if isinstance(rows, list)]
-    looping = (row for row in scope.rows if isinstance(row, t.Var))
-    return any(scope.value(row, point) in rows for row in looping for point, rows in lists)
 
 
 @per_scope

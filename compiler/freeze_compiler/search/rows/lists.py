@@ -76,6 +76,14 @@ def open_rows(scope: Scope, term: t.Term) -> Rows:
     return Rows(scope, term, row, inner, tuple(spans))
 
 
+def is_looped_over(scope: Scope, term: t.Term) -> bool:
+    """Whether a list holds the row of a loop around this place."""
+    pairs = zip(scope.points, scope.values(term), strict=True)
+    lists = [(point, rows) for point, rows in pairs if isinstance(rows, list)]
+    looping = (row for row in scope.rows if isinstance(row, t.Var))
+    return any(scope.value(row, point) in rows for row in looping for point, rows in lists)
+
+
 def with_lookups(scope: Scope, about: t.Var) -> Scope:
     """The scope, knowing the reads that the runs made with the help of a variable."""
     bank = scope.bank

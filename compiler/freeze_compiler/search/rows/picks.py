@@ -19,7 +19,7 @@ from freeze_compiler.ir.library import applied, guard
 from freeze_compiler.ir.node import Node
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.filters import Filter
-from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
+from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, is_looped_over, open_rows
 from freeze_compiler.search.scope import Missing, Scope, per_scope
 from freeze_compiler.search.values import leaves, times
 from freeze_compiler.search.values.target import Target
@@ -38,7 +38,7 @@ class Rule:
 def picks(target: Target) -> Iterator[t.Term]:
     scope = target.scope
     lists = [rows for rows in leaves.collections(scope) if _keys_holding(target, rows)]
-    for term in lists[:MAX_LISTS]:
+    for term in [rows for rows in lists if not is_looped_over(scope, rows)][:MAX_LISTS]:
         for key in _keys_holding(target, term):
             wanted = tuple(
                 _rows_holding(rows, key, values) if values else None

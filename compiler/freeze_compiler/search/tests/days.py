@@ -37,7 +37,8 @@ def _against(scope: Scope, day: t.Term, other: t.Term) -> Iterator[Proposal]:
     cost = 1.2 + bank.cost(other) / 5 + 0.6 * (not is_spoken_of(scope, day))
     # A search that is already bounded by this day cannot show the other side of it.
     bounding = {given for read in bank.reads for given in read.find(t.Input)} - {bank.today}
-    for direction in directions(scope) if bounding.isdisjoint(other.nodes) else ():
+    unbounded = set(other.find(t.Input)) - bounding - {bank.today} or not bounding
+    for direction in directions(scope) if unbounded else ():
         if re.search("(?i)before|after|earl|late", str(scope.known(direction))):
             yield Proposal(convert("compare", day, direction, other), cost - 0.3)
     if bank.today and label == bank.today.name:

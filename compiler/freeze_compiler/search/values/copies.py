@@ -1,9 +1,10 @@
 """A value that is at hand already, perhaps in another case, type or spelling."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from freeze_compiler.evidence.matching import Number, is_number
+from freeze_compiler.evidence.runs import Run
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import apply, convert, method
@@ -51,20 +52,27 @@ def options(target: Target) -> Iterator[t.Term]:
     for text in leaves.of_type(scope, str):
         if not isinstance(text, t.Input):
             continue
-        everywhere = sorted({run.inputs[text.name] for run in scope.bank.evidence.runs})
-        known = {one: meant for one in everywhere if (meant := _loosely_meant(one, offered))}
+        known = _aliases(scope.bank.evidence.runs, target.tool, target.name, offered)
         aliases = t.Display("dict", tuple(t.Pair(*map(t.Const, pair)) for pair in known.items()))
         term = convert("choose", text, t.Const(offered), **({"known": aliases} if known else {}))
         scope.bank.prices[term] = 2.2
         yield term
 
 
-def _loosely_meant(text: str, offered: tuple[str, ...]) -> str | None:
-    """The option that shares most of a text's words, where `choose` would want all of them."""
-    shared = {option: len(words(option) & words(text)) for option in offered}
-    best = [option for option, count in shared.items() if count == max(shared.values())]
-    clear = len(best) == 1 and len(words(text)) > shared[best[0]] > max(1, len(words(text)) / 2)
-    return best[0] if clear else None
+def _aliases(runs: Sequence[Run], tool: str, name: str, offered: tuple[str, ...]) -> dict[str, str]:
+    """The recorded inputs that name an option too loosely for `choose`, with that option."""
+    found = {}
+    for run in runs:
+        used = [call.arguments.get(name) for call in run.writes if call.tool == tool]
+        for text in (value for value in run.inputs.values() if isinstance(value, str)):
+            shared = {option: len(words(option) & words(text)) for option in offered}
+            best, *others = sorted(offered, key=lambda option: -shared[option])  # noqa: B023
+            clear = (
+                len(words(text)) > shared[best] > max(map(shared.__getitem__, others), default=0)
+            )
+            if clear and (best in used or shared[best] > max(1, len(words(text)) / 2)):
+                found[text] = best
+    return dict(sorted(found.items()))
 
 
 def _takes_fractions(target: Target) -> bool:
