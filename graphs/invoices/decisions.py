@@ -12,174 +12,167 @@ class TreatmentAnswer(Answer):
     treatment: Literal["absorb", "reclaim"]
 
 
-def choose_treatment(
-    delivery: Delivery, ref: str, billed: Decimal, raw: str
-) -> TreatmentAnswer:
+def choose_treatment(delivery: Delivery, document: str) -> TreatmentAnswer:
     """No input, result or rule in the runs gives the treatment for book_variance."""
     return decide(
         TreatmentAnswer,
         "Choose the treatment for book_variance.",
-        evidence={"delivery": delivery, "ref": ref, "billed": billed, "raw": raw},
-        examples=[
-            Example(
-                evidence={
-                    "delivery": {
-                        "number": "GR-0428",
-                        "supplier": "Tollgate Mill",
-                        "goods": [
-                            {
-                                "item": "Strong white flour, 16 kg",
-                                "quantity": 55,
-                                "unit_price": Decimal("18.40"),
-                            },
-                            {
-                                "item": "Spelt flour, 8 kg",
-                                "quantity": 10,
-                                "unit_price": Decimal("16.20"),
-                            },
-                        ],
-                    },
-                    "ref": "GR-0428",
-                    "billed": Decimal("1240.00"),
-                    "raw": (
-                        "TOLLGATE MILL\n"
-                        "Weir Road, Aldermoor\n\n"
-                        "To Harbour Lane Bakery                       No. TM-2340\n"
-                        "Against delivery GR-0428                   12 March 2025\n\n"
-                        " Qty  Item                              Each        Line\n"
-                        "--------------------------------------------------------\n"
-                        "  55  Strong white flour, 16 kg        19.60    1,078.00\n"
-                        "  10  Spelt flour, 8 kg                16.20      162.00\n"
-                        "--------------------------------------------------------\n"
-                        "      Please pay                               £1,240.00\n\n"
-                        "Remarks\n"
-                        "The usual white was gone, so we sent the organic at 19.60, as "
-                        "you chose on the phone.\n"
-                    ),
-                },
-                answer={"treatment": "absorb"},
-            ),
-            Example(
-                evidence={
-                    "delivery": {
-                        "number": "GR-0419",
-                        "supplier": "Penny & Wick Packaging",
-                        "goods": [
-                            {
-                                "item": "Bread bags, 1000",
-                                "quantity": 8,
-                                "unit_price": Decimal("27.90"),
-                            },
-                            {
-                                "item": "Cake boxes, 100",
-                                "quantity": 5,
-                                "unit_price": Decimal("34.15"),
-                            },
-                        ],
-                    },
-                    "ref": "GR-0419",
-                    "billed": Decimal("530.55"),
-                    "raw": (
-                        "PENNY & WICK PACKAGING\n"
-                        "7 Ropewalk, Saltby Quay\n\n"
-                        "To Harbour Lane Bakery                       No. PW-5530\n"
-                        "Against delivery GR-0419                    6 March 2025\n\n"
-                        " Qty  Item                              Each        Line\n"
-                        "--------------------------------------------------------\n"
-                        "   8  Bread bags, 1000                 27.90      223.20\n"
-                        "   9  Cake boxes, 100                  34.15      307.35\n"
-                        "--------------------------------------------------------\n"
-                        "      Please pay                                 £530.55\n\n"
-                        "Remarks\n"
-                        "Four packs of cake boxes are out of stock. We have billed them "
-                        "now and hope to send them in May.\n"
-                    ),
-                },
-                answer={"treatment": "reclaim"},
-            ),
-            Example(
-                evidence={
-                    "delivery": {
-                        "number": "GR-0431",
-                        "supplier": "Brackenfold Dairy",
-                        "goods": [
-                            {
-                                "item": "Unsalted butter, 5 kg",
-                                "quantity": 22,
-                                "unit_price": Decimal("41.30"),
-                            },
-                            {
-                                "item": "Double cream, 2 l",
-                                "quantity": 15,
-                                "unit_price": Decimal("8.60"),
-                            },
-                            {
-                                "item": "Whole milk, 10 l",
-                                "quantity": 12,
-                                "unit_price": Decimal("9.85"),
-                            },
-                        ],
-                    },
-                    "ref": "GR-0431",
-                    "billed": Decimal("1184.30"),
-                    "raw": (
-                        "BRACKENFOLD DAIRY\n"
-                        "Brackenfold Farm, Nether Scarth\n\n"
-                        "To Harbour Lane Bakery                       No. BD-0902\n"
-                        "Against delivery GR-0431                   14 March 2025\n\n"
-                        " Qty  Item                              Each        Line\n"
-                        "--------------------------------------------------------\n"
-                        "  22  Unsalted butter, 5 kg            41.30      908.60\n"
-                        "  15  Double cream, 2 l                 8.60      129.00\n"
-                        "  12  Whole milk, 10 l                  9.85      118.20\n"
-                        "   1  Second call-out                  28.50       28.50\n"
-                        "--------------------------------------------------------\n"
-                        "      Please pay                               £1,184.30\n\n"
-                        "Remarks\n"
-                        "Our van broke down and a second one had to finish the round. We "
-                        "are passing on the cost.\n"
-                    ),
-                },
-                answer={"treatment": "reclaim"},
-            ),
-            Example(
-                evidence={
-                    "delivery": {
-                        "number": "GR-0415",
-                        "supplier": "Brackenfold Dairy",
-                        "goods": [
-                            {
-                                "item": "Unsalted butter, 5 kg",
-                                "quantity": 14,
-                                "unit_price": Decimal("41.30"),
-                            },
-                            {
-                                "item": "Whole milk, 10 l",
-                                "quantity": 20,
-                                "unit_price": Decimal("9.85"),
-                            },
-                        ],
-                    },
-                    "ref": "GR-0415",
-                    "billed": Decimal("810.20"),
-                    "raw": (
-                        "BRACKENFOLD DAIRY\n"
-                        "Brackenfold Farm, Nether Scarth\n\n"
-                        "To Harbour Lane Bakery                       No. BD-0877\n"
-                        "Against delivery GR-0415                    4 March 2025\n\n"
-                        " Qty  Item                              Each        Line\n"
-                        "--------------------------------------------------------\n"
-                        "  14  Unsalted butter, 5 kg            41.30      578.20\n"
-                        "  20  Whole milk, 10 l                  9.85      197.00\n"
-                        "   1  Sunday run                       35.00       35.00\n"
-                        "--------------------------------------------------------\n"
-                        "      Please pay                                 £810.20\n\n"
-                        "Remarks\n"
-                        "Includes the Sunday run that your head baker phoned for when "
-                        "the cold store failed.\n"
-                    ),
-                },
-                answer={"treatment": "absorb"},
-            ),
-        ],
+        evidence={"delivery": delivery, "document": document},
+        examples=CHOOSE_TREATMENT_EXAMPLES,
     )
+
+
+CHOOSE_TREATMENT_EXAMPLES = [
+    Example(
+        evidence={
+            "delivery": {
+                "number": "GR-0428",
+                "supplier": "Tollgate Mill",
+                "goods": [
+                    {
+                        "item": "Strong white flour, 16 kg",
+                        "quantity": 55,
+                        "unit_price": Decimal("18.40"),
+                    },
+                    {
+                        "item": "Spelt flour, 8 kg",
+                        "quantity": 10,
+                        "unit_price": Decimal("16.20"),
+                    },
+                ],
+            },
+            "document": (
+                "TOLLGATE MILL\n"
+                "Weir Road, Aldermoor\n\n"
+                "To Harbour Lane Bakery                       No. TM-2340\n"
+                "Against delivery GR-0428                   12 March 2025\n\n"
+                " Qty  Item                              Each        Line\n"
+                "--------------------------------------------------------\n"
+                "  55  Strong white flour, 16 kg        19.60    1,078.00\n"
+                "  10  Spelt flour, 8 kg                16.20      162.00\n"
+                "--------------------------------------------------------\n"
+                "      Please pay                               £1,240.00\n\n"
+                "Remarks\n"
+                "The usual white was gone, so we sent the organic at 19.60, as "
+                "you chose on the phone.\n"
+            ),
+        },
+        answer={"treatment": "absorb"},
+    ),
+    Example(
+        evidence={
+            "delivery": {
+                "number": "GR-0419",
+                "supplier": "Penny & Wick Packaging",
+                "goods": [
+                    {
+                        "item": "Bread bags, 1000",
+                        "quantity": 8,
+                        "unit_price": Decimal("27.90"),
+                    },
+                    {
+                        "item": "Cake boxes, 100",
+                        "quantity": 5,
+                        "unit_price": Decimal("34.15"),
+                    },
+                ],
+            },
+            "document": (
+                "PENNY & WICK PACKAGING\n"
+                "7 Ropewalk, Saltby Quay\n\n"
+                "To Harbour Lane Bakery                       No. PW-5530\n"
+                "Against delivery GR-0419                    6 March 2025\n\n"
+                " Qty  Item                              Each        Line\n"
+                "--------------------------------------------------------\n"
+                "   8  Bread bags, 1000                 27.90      223.20\n"
+                "   9  Cake boxes, 100                  34.15      307.35\n"
+                "--------------------------------------------------------\n"
+                "      Please pay                                 £530.55\n\n"
+                "Remarks\n"
+                "Four packs of cake boxes are out of stock. We have billed them "
+                "now and hope to send them in May.\n"
+            ),
+        },
+        answer={"treatment": "reclaim"},
+    ),
+    Example(
+        evidence={
+            "delivery": {
+                "number": "GR-0431",
+                "supplier": "Brackenfold Dairy",
+                "goods": [
+                    {
+                        "item": "Unsalted butter, 5 kg",
+                        "quantity": 22,
+                        "unit_price": Decimal("41.30"),
+                    },
+                    {
+                        "item": "Double cream, 2 l",
+                        "quantity": 15,
+                        "unit_price": Decimal("8.60"),
+                    },
+                    {
+                        "item": "Whole milk, 10 l",
+                        "quantity": 12,
+                        "unit_price": Decimal("9.85"),
+                    },
+                ],
+            },
+            "document": (
+                "BRACKENFOLD DAIRY\n"
+                "Brackenfold Farm, Nether Scarth\n\n"
+                "To Harbour Lane Bakery                       No. BD-0902\n"
+                "Against delivery GR-0431                   14 March 2025\n\n"
+                " Qty  Item                              Each        Line\n"
+                "--------------------------------------------------------\n"
+                "  22  Unsalted butter, 5 kg            41.30      908.60\n"
+                "  15  Double cream, 2 l                 8.60      129.00\n"
+                "  12  Whole milk, 10 l                  9.85      118.20\n"
+                "   1  Second call-out                  28.50       28.50\n"
+                "--------------------------------------------------------\n"
+                "      Please pay                               £1,184.30\n\n"
+                "Remarks\n"
+                "Our van broke down and a second one had to finish the round. We "
+                "are passing on the cost.\n"
+            ),
+        },
+        answer={"treatment": "reclaim"},
+    ),
+    Example(
+        evidence={
+            "delivery": {
+                "number": "GR-0415",
+                "supplier": "Brackenfold Dairy",
+                "goods": [
+                    {
+                        "item": "Unsalted butter, 5 kg",
+                        "quantity": 14,
+                        "unit_price": Decimal("41.30"),
+                    },
+                    {
+                        "item": "Whole milk, 10 l",
+                        "quantity": 20,
+                        "unit_price": Decimal("9.85"),
+                    },
+                ],
+            },
+            "document": (
+                "BRACKENFOLD DAIRY\n"
+                "Brackenfold Farm, Nether Scarth\n\n"
+                "To Harbour Lane Bakery                       No. BD-0877\n"
+                "Against delivery GR-0415                    4 March 2025\n\n"
+                " Qty  Item                              Each        Line\n"
+                "--------------------------------------------------------\n"
+                "  14  Unsalted butter, 5 kg            41.30      578.20\n"
+                "  20  Whole milk, 10 l                  9.85      197.00\n"
+                "   1  Sunday run                       35.00       35.00\n"
+                "--------------------------------------------------------\n"
+                "      Please pay                                 £810.20\n\n"
+                "Remarks\n"
+                "Includes the Sunday run that your head baker phoned for when "
+                "the cold store failed.\n"
+            ),
+        },
+        answer={"treatment": "absorb"},
+    ),
+]

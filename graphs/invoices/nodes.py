@@ -33,9 +33,7 @@ def look_up_document_and_delivery(state: State, tools: Tools) -> Update:
 
 def choose_treatment(state: State, tools: Tools) -> Update:
     """Ask the model for the treatment."""
-    treatment = decisions.choose_treatment(
-        state.delivery, state.ref, state.billed, state.document
-    ).treatment
+    treatment = decisions.choose_treatment(state.delivery, state.document).treatment
     return {"treatment": treatment}
 
 

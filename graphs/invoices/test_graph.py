@@ -62,7 +62,7 @@ def test_stops_when_post_payable_is_refused() -> None:
         "post_payable", "Error: that cannot be done."
     )
     run = replay(FOLDER, varied)
-    assert run.status == "needs_model"
+    assert run.tripped_a_guard, run.reason
     assert len(run.writes) == 1
 
 
@@ -71,7 +71,7 @@ def test_stops_when_book_variance_is_refused() -> None:
         "book_variance", "Error: that cannot be done."
     )
     run = replay(FOLDER, varied)
-    assert run.status == "needs_model"
+    assert run.tripped_a_guard, run.reason
     assert len(run.writes) == 2
 
 
