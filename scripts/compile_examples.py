@@ -1,4 +1,8 @@
-"""Compile the invoice example into graphs/invoices, or check that it is up to date."""
+"""Compile each example into graphs/, or check that graphs/ is up to date.
+
+An example is a folder examples/NAME with a task in NAME.py and an agent's replies in
+replies/explore.toml. Its graph goes in graphs/NAME.
+"""
 
 import argparse
 import difflib
@@ -8,23 +12,27 @@ import sys
 import tempfile
 from pathlib import Path
 
-from freeze.cli.example import copy_example
+ROOT = Path(__file__).resolve().parent.parent
+REPLIES = "replies/explore.toml"
+LEFT_BY_USE = shutil.ignore_patterns(".*", "__pycache__", "graphs", "*.db", "*.db-*")
 
-COMMITTED = Path(__file__).resolve().parent.parent / "graphs" / "invoices"
+
+def examples() -> list[str]:
+    return sorted(path.name for path in (ROOT / "examples").iterdir() if (path / REPLIES).exists())
 
 
-def compile_afresh(folder: Path) -> Path:
-    copy_example(folder)
+def compile_afresh(name: str, scratch: Path) -> Path:
+    folder = shutil.copytree(ROOT / "examples" / name, scratch / name, ignore=LEFT_BY_USE)
     for command in (
-        ["explore", "invoices.py", "--replay", "replies/explore.toml", "--yes"],
-        ["compile", "invoices.py"],
+        ["explore", f"{name}.py", "--replay", REPLIES, "--yes"],
+        ["compile", f"{name}.py"],
     ):
         done = subprocess.run(
             [sys.executable, "-m", "freeze", *command], cwd=folder, capture_output=True, text=True
         )
         if done.returncode:
-            sys.exit(f"freeze {command[0]} failed:\n{done.stdout}{done.stderr}")
-    return folder / "graphs" / "invoices"
+            sys.exit(f"freeze {' '.join(command)} failed:\n{done.stdout}{done.stderr}")
+    return folder / "graphs" / name
 
 
 def contents(folder: Path) -> dict[str, str]:
@@ -45,21 +53,30 @@ def differences(committed: Path, fresh: Path) -> list[str]:
     return lines
 
 
+def replace(committed: Path, fresh: Path) -> None:
+    if committed.exists():
+        shutil.rmtree(committed)
+    shutil.copytree(fresh, committed, ignore=shutil.ignore_patterns("__pycache__"))
+    if not (fresh / "graph.svg").exists():
+        print("There is no graph.svg: install Graphviz and run this again to draw it.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="these examples, rather than all")
     parser.add_argument("--check", action="store_true", help="compare, and change nothing")
-    check = parser.parse_args().check
-    with tempfile.TemporaryDirectory() as scratch:
-        fresh = compile_afresh(Path(scratch))
-        if not check:
-            if COMMITTED.exists():
-                shutil.rmtree(COMMITTED)
-            shutil.copytree(fresh, COMMITTED, ignore=shutil.ignore_patterns("__pycache__"))
-            if not (fresh / "graph.svg").exists():
-                print("There is no graph.svg: install Graphviz and run this again to draw it.")
-        elif lines := differences(COMMITTED, fresh):
-            sys.exit("".join(lines) + "graphs/ is out of date: run scripts/compile_examples.py.")
-    print("graphs/invoices is up to date.")
+    options = parser.parse_args()
+    if unknown := sorted(set(options.names) - set(examples())):
+        parser.error(f"there is no example {unknown[0]}: choose from {', '.join(examples())}")
+    for name in options.names or examples():
+        with tempfile.TemporaryDirectory() as scratch:
+            committed, fresh = ROOT / "graphs" / name, compile_afresh(name, Path(scratch))
+            if not options.check:
+                replace(committed, fresh)
+            elif lines := differences(committed, fresh):
+                advice = f"graphs/{name} is out of date: run scripts/compile_examples.py."
+                sys.exit("".join(lines) + advice)
+        print(f"graphs/{name} is up to date.")
 
 
 if __name__ == "__main__":
