@@ -7,6 +7,7 @@ import typer
 
 import freeze
 from freeze.cli import console, options
+from freeze.cli.trials import trace_files
 from freeze.errors import CompileError
 from freeze.tools.lookup import FoundTask, find_task
 from freeze.trace import Trace
@@ -56,8 +57,7 @@ def compile_task(
 def _load_traces(found: FoundTask, sources: list[Path]) -> list[Trace]:
     traces: dict[Path, Trace] = {}
     for source in sources:
-        paths = [source] if source.is_file() else sorted(source.glob("*.json"))
-        if not paths:
+        if not (paths := trace_files(source)):
             explore = console.command("explore", found.reference)
             raise CompileError(
                 f"There are no traces in {source}. Record some with `{explore}`, or say where "

@@ -8,15 +8,21 @@ from xml.etree import ElementTree
 
 import typer
 
-from freeze.cli import console, options
+from freeze.cli import console, options, trials
 from freeze.cli.exits import FAILED
 from freeze.errors import FreezeError
 
 
-def test(folder: options.Folder, as_json: options.AsJson = False) -> None:
+def test(
+    folder: options.Folder,
+    paths: trials.Paths = None,
+    traces: trials.Flag = False,
+    as_json: options.AsJson = False,
+) -> None:
     """Run a graph's generated tests. They call no live tool and no model."""
     with console.reporting(as_json) as report:
-        report.update(run_tests(folder))
+        on_traces = trials.chosen(traces, paths)
+        report.update(trials.run_trials(folder, paths) if on_traces else run_tests(folder))
     raise typer.Exit(0 if report["ok"] else FAILED)
 
 
