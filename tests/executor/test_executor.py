@@ -1,40 +1,17 @@
 import os
-import signal
+import platform
 import subprocess
 import sys
 import threading
 import time
-from datetime import date
 from decimal import Decimal
+from importlib import metadata
 
 import pytest
 
-from freeze.executor import host
-from freeze.executor.host import Executor
+from freeze.executor import Local, channel, exchange
 from freeze.executor.protocol import PRINT_LIMIT
-from freeze.trace import Call, Place
-
-
-class Session:
-    """An executor with the tools `echo(value)` and `fail(error)`."""
-
-    def __init__(self, executor):
-        self.executor, self.calls = executor, []
-
-    def serve(self, name, args, kwargs, place):
-        result, error = (args[0], None) if name == "echo" else (None, args[0])
-        self.calls.append(Call(name, kwargs, result, error, place))
-        return self.calls[-1]
-
-    def __call__(self, code, timeout=30):
-        return self.executor.run(code, self.serve, timeout=timeout)
-
-
-@pytest.fixture
-def run():
-    inputs = {"date": date(2024, 2, 29), "time": "noon", "list": 3}
-    with Executor(["echo", "fail"], inputs, imports=["os", "sys"]) as executor:
-        yield Session(executor)
+from freeze.trace import Place
 
 
 def test_variables_last_between_steps(run):
@@ -77,7 +54,7 @@ def test_time_in_a_tool_is_not_counted(run):
 
 
 def test_an_endless_loop_of_calls_ends(run, monkeypatch):
-    monkeypatch.setattr(host, "CALL_LIMIT", 20)
+    monkeypatch.setattr(exchange, "CALL_LIMIT", 20)
     assert "tool calls at most" in run("while True: echo(1)").error
     assert len(run.calls) == 20
 
@@ -88,18 +65,75 @@ def test_a_crash_costs_one_step(run):
     assert run("print(x)").printed == "1\n"
 
 
-def test_losing_worker_and_spare_restarts_with_the_inputs(run):
-    run("import os; x = 1")
-    assert "restarted" in run("os.killpg(0, 9)").error
-    assert run("print(time, 'x' in globals())").printed == "noon False\n"
+def test_losing_worker_and_spare_costs_one_step_and_repeats_no_call(run):
+    run("import os, random, time; x = [echo(1), random.random(), time.time()]")
+    before = run.value("x")
+    assert "crashed" in run("x.clear(); os.killpg(0, 9)").error
+    assert (run.value("x"), len(run.calls)) == (before, 1)
 
 
-def test_a_worker_that_misses_its_own_deadline_is_ended(run, monkeypatch):
-    monkeypatch.setattr(host, "_GRACE_SECONDS", 0.2)
-    frozen = f"import os; os.kill(os.getpid(), {int(signal.SIGSTOP)})"
-    assert run(frozen, timeout=0.2).error is not None
+def test_steps_that_go_another_way_are_not_trusted_to_rebuild(run):
+    run("import os; x = echo(os.getpid())")
+    assert "only the inputs" in run("os.killpg(0, 9)").error
+    assert run.value("time, 'x' in globals()") == "('noon', False)"
+
+
+def test_steps_that_may_have_written_files_are_not_repeated(start, tmp_path):
+    run = start(backend=Local(write=[tmp_path]))
+    run(f"import os\nwith open('{tmp_path}/log', 'a') as log: log.write('once')")
+    assert "only the inputs" in run("os.killpg(0, 9)").error
+    assert (tmp_path / "log").read_text() == "once"
+
+
+def test_a_worker_that_misses_its_own_deadline_is_ended(start, monkeypatch):
+    run = start("signal")
+    run("import signal; x = 1")
+    monkeypatch.setattr(exchange, "_GRACE_SECONDS", 0.2)
+    assert "TimeoutError" in run("signal.alarm(0); x = 2\nwhile True: pass", timeout=0.2).error
     monkeypatch.undo()
-    assert run("print(time)").printed == "noon\n"
+    assert run.value("x") == "1"
+
+
+@pytest.mark.parametrize(
+    "nonsense",
+    [
+        "link.send('hello')",
+        "link.send('call', name='other', args=[], kwargs={}, kinds=[])",
+        "link.send('call', name='echo', args={'$set': 1}, kwargs={}, kinds=[])",
+        "link.send('readings', new=[['clock', 'noon']])",
+        "link.send('done', changed=[], shown=None, answer={'$what': 1})",
+        "while True: os.write(link._to_host, b'x' * 65536)",
+    ],
+)
+def test_nonsense_costs_one_step(run, nonsense, monkeypatch):
+    monkeypatch.setattr(channel, "_LONGEST_LINE", 1 << 20)
+    run("import os; x = 1; link = final_answer.__self__._link")
+    assert "WorkerError" in run(f"x = 2\n{nonsense}").error
+    assert (run.value("x"), run.calls) == ("1", [])
+
+
+def test_what_a_tool_raises_in_the_host_undoes_the_step(run):
+    def pause(*request):
+        raise KeyboardInterrupt
+
+    run("x = 1")
+    with pytest.raises(KeyboardInterrupt):
+        run.executor.run("x = 2\ntry: echo(1)\nexcept: pass", pause, timeout=30)
+    assert run.value("x") == "1"
+
+
+def test_threads_call_tools_and_survive_a_rollback(start):
+    run = start("concurrent.futures")
+    run("from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)")
+    run("pool.submit(int).result()")
+    run("1 / 0")
+    assert run.value("pool.submit(echo, 4).result()") == "4"
+    assert run.value("sum(ThreadPoolExecutor(4).map(echo, range(50)))") == "1225"
+
+
+def test_a_fork_of_the_codes_own_does_not_become_a_second_worker(run):
+    run("import os\nchild = os.fork()\nif child: os.waitpid(child, 0)")
+    assert run.value("child > 0") == "True"
 
 
 def test_rollback_keeps_the_state_of_random(run):
@@ -169,10 +203,27 @@ def test_imports_are_held_to_the_allowlist(run):
     assert run(code).printed == "Mar\n"
 
 
-def test_an_installed_package_can_be_allowed():
-    with Executor([], {}, imports=["dateutil"]) as executor:
-        code = "from dateutil.parser import parse\nprint(parse('3 May 2020').month)"
-        assert Session(executor)(code).printed == "5\n"
+def test_an_installed_package_can_be_allowed(start):
+    code = "from dateutil.parser import parse\nparse('3 May 2020').month"
+    assert start("dateutil").value(code) == "5"
+
+
+def test_versions_name_python_and_each_granted_package(start, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "rates.py").write_text("VAT = 20")
+    run = start("dateutil.parser", "pytest", "rates", "absent")
+    run("x = 1")
+    found = run.executor.versions()
+    own = found.pop("package rates")
+    assert found == {
+        "python": f"cpython {platform.python_version()}",
+        "package absent": "not installed",
+        "package dateutil": metadata.version("python-dateutil"),
+        "package pytest": pytest.__version__,
+    }
+    assert run.value("x") == "1"
+    (tmp_path / "rates.py").write_text("VAT = 21")
+    assert run.executor.versions()["package rates"] != own
 
 
 def test_dataclasses_work(run):
@@ -203,18 +254,16 @@ def test_large_and_odd_values_cross_both_ways(run):
     assert run(code).answer == [Decimal("1.50"), "\ud800\n" * 200_000]
 
 
-def test_printing_is_cut_at_the_limit(run):
-    printed = run("for _ in range(5000): print('x' * 99)").printed
+def test_printing_is_whole_up_to_the_limit(run):
+    assert run("for n in range(20_000): print(n)").printed.split() == [*map(str, range(20_000))]
+    printed = run("for _ in range(200): print('x' * 99_999)").printed
     assert printed[PRINT_LIMIT:] == f"\n[cut at {PRINT_LIMIT} characters]\n"
 
 
-def test_the_worker_is_bare_and_repeatable(monkeypatch):
+def test_the_worker_is_bare_and_repeatable(start, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "hunter2")
-    code = "import os, sys\nfinal_answer([list(os.environ), list(sys.modules), hash('a')])"
-    answers = []
-    for _ in range(2):
-        with Executor([], {}, imports=["os", "sys"]) as executor:
-            answers.append(Session(executor)(code).answer)
+    code = "import os, sys\nfinal_answer([[*os.environ], [*sys.modules], hash('a')])"
+    answers = [start()(code).answer for _ in range(2)]
     (environment, modules, first_hash), (_, _, second_hash) = answers
     assert "SHOP_TOKEN" not in environment
     assert "pydantic" not in modules
@@ -237,12 +286,11 @@ def group_exists(group):
     return True
 
 
-def test_closing_leaves_no_process():
-    with Executor([], {}, imports=["os"]) as executor:
-        run = Session(executor)
-        run("1 / 0")
-        group = int(run("import os; print(os.getpgrp())").printed)
-        assert group_exists(group)
+def test_closing_leaves_no_process(run):
+    run("1 / 0")
+    group = int(run.value("import os; os.getpgrp()"))
+    assert group_exists(group)
+    run.executor.__exit__()
     assert not group_exists(group)
 
 

@@ -1,6 +1,10 @@
-"""Runs the agent's code in a killable CPython process, while its tools stay in the host.
+"""Runs the agent's code in a confined, killable CPython process, while its tools stay in the host.
 
-In the host: `host` (the Executor) and `process` (the local transport).
-In the worker, with no third-party import: `supervisor`, `worker`, `spare`, `namespace`, `source`.
-Both sides speak `protocol`. This file imports nothing, so that the worker starts quickly.
+`host` has the Executor. It reaches a `worker` through one of the `backends`, over a `channel` that
+speaks the `protocol`. The names here are the settings that `Agent(executor=...)` takes.
 """
+
+from freeze.executor.backends.base import Backend
+from freeze.executor.backends.local import Local
+
+__all__ = ["Backend", "Local"]

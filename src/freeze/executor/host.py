@@ -1,167 +1,170 @@
 """The host's side of the executor. Nothing that the worker sends is trusted."""
 
-import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Self
 
-from freeze.errors import CodecError, ExecutorError
-from freeze.executor.process import LocalProcess, WorkerLost
-from freeze.executor.protocol import PRINT_LIMIT, Message, pack, unpack
-from freeze.trace import Call, Place
-from freeze.values import decode, encode
+from freeze.errors import ExecutorError
+from freeze.executor.backends.base import Backend, WorkerLost
+from freeze.executor.backends.local import Local
+from freeze.executor.backends.packages import third_party
+from freeze.executor.channel import TRANSFER_SECONDS, Channel
+from freeze.executor.exchange import CallTool, Exchange, Kind, Outcome, Reading
+from freeze.values import encode
+
+__all__ = ["DEFAULT_IMPORTS", "CallTool", "Executor", "Kind", "Outcome", "Reading"]
 
 DEFAULT_IMPORTS = (
     *("__future__", "bisect", "calendar", "collections", "copy", "csv", "dataclasses", "datetime"),
     *("decimal", "difflib", "enum", "fractions", "functools", "heapq", "itertools", "json", "math"),
     *("operator", "pprint", "random", "re", "statistics", "string", "textwrap", "time", "typing"),
-    *("unicodedata", "zoneinfo"),
+    *("unicodedata", "uuid", "zoneinfo"),
 )
-# The clock stops while a tool runs, so an endless loop of slow calls needs a limit of its own.
-CALL_LIMIT = 10_000
-_TOO_MANY = {
-    "value": None,
-    "error": f"RuntimeError: a step may make {CALL_LIMIT} tool calls at most",
-}
-_TRANSFER_SECONDS = 60.0
-# The worker keeps the deadline. The host steps in only this long after it.
-_GRACE_SECONDS = 5.0
-
-CallTool = Callable[[str, list[Any], dict[str, Any], Place | None], Call]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What one step did. `answered` says that it called `final_answer`."""
-
-    error: str | None = None
-    printed: str = ""
-    answered: bool = False
-    answer: Any = None
+_FORGOTTEN = "Python restarted, and only the inputs are still defined"
 
 
 class Executor:
     """One run's variables, in a worker process. Use it in a `with` block.
 
-    A step that fails or times out leaves the variables as they were before it. The worker is not a
-    security boundary: code that sets out to reach this machine's files or network can.
+    A step that fails or times out leaves the variables as they were before it. A step that calls
+    `final_answer` keeps them, and more steps may follow.
+
+    `functions` names host functions that are not tools, such as `decide`. Their calls reach
+    `call_tool` just as a tool's do, with two differences: the code may use their names for its own
+    ends, as it may a built-in's, and a type among their arguments arrives as a `Kind`.
     """
 
     def __init__(
-        self, tools: Iterable[str], inputs: Mapping[str, Any], imports: Iterable[str] = ()
+        self,
+        tools: Iterable[str],
+        inputs: Mapping[str, Any],
+        imports: Iterable[str] = (),
+        *,
+        functions: Iterable[str] = (),
+        backend: Backend | None = None,
     ) -> None:
-        self._tools = list(tools)
-        self._setup = {
-            "tools": self._tools,
-            "inputs": encode(dict(inputs)),
-            "imports": [*DEFAULT_IMPORTS, *imports],
-            "path": [str(Path(entry).absolute()) for entry in sys.path],
-        }
-        self._seq = 0
+        self._backend = backend or Local()
+        self._tools, self._functions = list(tools), list(functions)
+        self._imports = [*DEFAULT_IMPORTS, *imports]
+        self._inputs = encode(dict(inputs))
+        self._channel: Channel | None = None
+        self._kept: list[Exchange] = []  # the steps that made the variables what they are
 
     def __enter__(self) -> Self:
         self._start()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._running:
-            self._stop()
+        self._stop()
 
-    def run(self, code: str, call_tool: CallTool, *, timeout: float) -> Outcome:
-        """Run one step. Time spent in `call_tool` does not count towards `timeout`."""
-        printed: list[str] = []
-        try:
-            outcome = self._converse(code, call_tool, timeout, printed)
-        except WorkerLost:
-            self._stop()
-            self._start()
-            outcome = Outcome(
-                "WorkerError: Python restarted, and only the inputs are still defined"
-            )
-        text = "".join(printed)
-        if len(text) > PRINT_LIMIT:
-            text = f"{text[:PRINT_LIMIT]}\n[cut at {PRINT_LIMIT} characters]\n"
-        return replace(outcome, printed=text)
-
-    def _converse(
-        self, code: str, call_tool: CallTool, timeout: float, printed: list[str]
+    def run(
+        self,
+        code: str,
+        call_tool: CallTool,
+        *,
+        timeout: float,
+        readings: Sequence[Reading] = (),
+        on_readings: Callable[[tuple[Reading, ...]], object] | None = None,
     ) -> Outcome:
-        deadline = time.monotonic() + timeout
-        self._send("step", code=code, timeout=timeout)
-        calls = 0
-        while True:
-            match message := self._receive(deadline + _GRACE_SECONDS):
-                case {"op": "print", "text": str(text)}:
-                    printed.append(text)
-                case {"op": "call"}:
-                    paused, calls = time.monotonic(), calls + 1
-                    reply = self._serve(message, call_tool) if calls <= CALL_LIMIT else _TOO_MANY
-                    deadline += time.monotonic() - paused
-                    self._send("result", **reply)
-                case {"op": "done", "error": str() | None as error}:
-                    return Outcome(error)
-                case {"op": "answer", "value": value}:
-                    return Outcome(answered=True, answer=_decode(value))
-                case {"op": "died"} if time.monotonic() >= deadline:
-                    return Outcome(f"TimeoutError: the step was stopped after {timeout:g} s")
-                case {"op": "died"}:
-                    return Outcome("WorkerError: Python crashed or ran out of memory")
-                case _:
-                    raise WorkerLost
+        """Run one step. Time spent in `call_tool` does not count towards `timeout`.
 
-    def _serve(self, request: Message, call_tool: CallTool) -> Message:
-        match _decode(request):
-            case {
-                "tool": str(tool),
-                "args": list(args),
-                "kwargs": dict(kwargs),
-                "place": place,
-            } if tool in self._tools:
-                call = call_tool(tool, args, kwargs, _place(place))
-                return {"value": encode(call.result), "error": call.error}
-        raise WorkerLost
+        To make a step repeatable, keep its readings: what it drew from the clock and from chance.
+        They come in `Outcome.readings`. A step may be killed half-way, so before each call that
+        follows a new reading, `on_readings` gets all of the step's readings so far. That tuple only
+        ever grows, so it is enough to store the latest.
 
-    def _start(self) -> None:
-        self._process = LocalProcess()
-        self._running = True
+        To repeat a step, give them back as `readings`, and answer its calls as before. It sees the
+        same times, random numbers and uuids, and does not sleep. Where the readings end, it goes on
+        with the real clock. Failed steps left no mark, and need not be repeated.
+
+        Whatever `call_tool` or `on_readings` raises comes out of here, and the code cannot catch
+        it. The step is then undone.
+        """
+        if self._channel is None and not self._rebuild():
+            return Outcome(f"WorkerError: the step did not run. {_FORGOTTEN}")
+        assert self._channel
+        step = Exchange(code, timeout, readings, [*self._tools, *self._functions])
         try:
-            self._send("start", **self._setup)
-            self._receive(time.monotonic() + _TRANSFER_SECONDS)
-        except BaseException as error:
+            outcome = step.run(self._channel, call_tool, on_readings)
+        except WorkerLost:
+            error = step.loss()
+        except BaseException:
             self._stop()
-            if isinstance(error, WorkerLost):
-                raise ExecutorError(
-                    f"The process that runs the agent's code did not start. Check that "
-                    f"{sys.executable} is CPython 3.11 or later, and reinstall freeze."
-                ) from None
+            raise
+        else:
+            if outcome.error is None:
+                self._kept.append(step)
+                return outcome
+            # The spare is a fork, and a fork has none of the threads that earlier steps started.
+            if not (self._kept and self._kept[-1].left_threads):
+                return outcome
+            error = outcome.error
+        return step.outcome(error if self._rebuild() else f"{error}. {_FORGOTTEN}")
+
+    def versions(self) -> dict[str, str]:
+        """What must be equal for a run to resume in another worker, as names and versions.
+
+        It has "python", "image" where the back end has one, and "package NAME" for each granted
+        import from outside the standard library. Ask between steps.
+        """
+        if self._channel is None:
+            self._rebuild()
+        assert self._channel
+        image = self._channel.transport.image
+        found = {"python": self._python} | ({"image": image} if image else {})
+        if not (names := third_party(self._imports)):
+            return found
+        with suppress(WorkerLost):
+            self._channel.send("versions", names=names)
+            match self._channel.receive(time.monotonic() + TRANSFER_SECONDS):
+                case {"op": "versions", "packages": dict(packages)}:
+                    return found | {f"package {name}": str(packages.get(name)) for name in names}
+        self._stop()
+        raise ExecutorError(f"Cannot read the versions of {', '.join(names)}. Reinstall them.")
+
+    def _rebuild(self) -> bool:
+        """Start a new worker and repeat the kept steps in it. Says if the variables are back."""
+        channel = self._start()
+        if not self._kept:
+            return True
+        if not self._backend.writable:  # else the steps would write their files a second time
+            try:
+                if all(step.repeat(channel) for step in self._kept):
+                    return True
+            except WorkerLost:
+                pass
+            except BaseException:
+                self._stop()
+                raise
+            self._start()
+        self._kept.clear()
+        return False
+
+    def _start(self) -> Channel:
+        self._stop()
+        grants = self._backend.grants(self._imports)
+        channel = self._channel = Channel(self._backend.connect())
+        try:
+            with suppress(WorkerLost):
+                names = {"tools": self._tools, "functions": self._functions}
+                channel.send(
+                    "start", **names, inputs=self._inputs, imports=self._imports, grants=grants
+                )
+                match channel.receive(time.monotonic() + TRANSFER_SECONDS):
+                    case {"op": "ready", "python": str(python), "unconfined": str() | None as why}:
+                        self._backend.admit(unconfined=why)
+                        self._python = python
+                        return channel
+            raise ExecutorError(
+                f"The process that runs the agent's code did not start. {self._backend.advice()}\n"
+                f"{channel.transport.complaint()}".strip()
+            )
+        except BaseException:
+            self._stop()
             raise
 
     def _stop(self) -> None:
-        self._running = False
-        self._process.close()
-
-    def _send(self, op: str, **fields: Any) -> None:
-        self._seq += 1
-        self._process.write(pack(op, self._seq, **fields), time.monotonic() + _TRANSFER_SECONDS)
-
-    def _receive(self, deadline: float) -> Message:
-        while True:
-            message = unpack(self._process.read_line(deadline))
-            if message and message["seq"] == self._seq:
-                return message
-
-
-def _decode(data: Any) -> Any:
-    try:
-        return decode(data)
-    except CodecError:
-        raise WorkerLost from None
-
-
-def _place(data: Any) -> Place | None:
-    match data:
-        case [int(line), int(column), int(end_line), int(end_column)]:
-            return Place(line, column, end_line, end_column)
-    return None
+        channel, self._channel = self._channel, None
+        if channel:
+            channel.transport.close()

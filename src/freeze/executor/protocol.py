@@ -3,13 +3,19 @@
 Each has an `op` and a `seq`. The host numbers what it sends, and the worker repeats the number of
 the last message that it read, so a late message is never taken for an answer to a newer one.
 
-    host                                    worker
-    start  {tools, inputs, imports, path}   ready
-    step   {code, timeout}                  any number of  print {text}
-                                                      and  call {tool, args, kwargs, place}
-    result {value, error}, to each call     then one of    done {error}, answer {value}, died
+    host                                   worker
+    start    {tools, functions, inputs,    ready {python, unconfined}
+              imports, grants}
+    versions                               versions {packages}
+    step     {code, timeout, readings}     any number of  print {text}
+                                                          readings {new}
+                                                     and  call {name, args, kwargs, kinds, place}
+    result   {value, error}, to each call  then one of    done {changed, threads, shown or answer}
+                                                          failed {error}
+                                                          died {late}
 
-Values are encoded with `freeze.values`.
+Values are encoded with `freeze.values`. The host starts the worker from its own copy of the code,
+so the two always speak the same version.
 """
 
 import json
@@ -17,7 +23,7 @@ from typing import Any
 
 Message = dict[str, Any]
 
-PRINT_LIMIT = 50_000  # characters a step
+PRINT_LIMIT = 10_000_000  # characters a step
 
 
 def pack(op: str, seq: int, **fields: Any) -> bytes:
@@ -25,7 +31,7 @@ def pack(op: str, seq: int, **fields: Any) -> bytes:
     return b"\n%s\n" % json.dumps({"op": op, "seq": seq, **fields}).encode("ascii")
 
 
-def unpack(line: bytes) -> Message | None:
+def unpack(line: bytes | bytearray) -> Message | None:
     """The message on this line, or None if there is none."""
     try:
         message = json.loads(line) if line.strip() else None

@@ -8,11 +8,11 @@ from typing import Any
 
 from freeze.errors import ToolError
 
-# What these do would pass by the tools, and so be in no trace.
-_WITHHELD = ("breakpoint", "input", "open")
+# Nobody is there to answer these.
+_WITHHELD = ("breakpoint", "input")
 
 
-def restricted_builtins(imports: Collection[str]) -> dict[str, Any]:
+def restricted_builtins(imports: Collection[str], *, files: bool) -> dict[str, Any]:
     """Python's built-ins, with imports held to these modules and their submodules."""
 
     def allowed(name: str) -> bool:
@@ -29,6 +29,8 @@ def restricted_builtins(imports: Collection[str]) -> dict[str, Any]:
         return __import__(name, scope, local, fromlist, level)
 
     kept = {name: value for name, value in vars(builtins).items() if name not in _WITHHELD}
+    if not files:  # a courtesy, like the list of imports: confinement is what holds
+        del kept["open"]
     return kept | {"__import__": checked_import}
 
 

@@ -1,11 +1,13 @@
-"""One step's source: compiling it, and finding places in it."""
+"""One step's source: running it, and finding places in it."""
 
+import _ast  # `ast` itself would add to every worker's memory
 import dis
 import re
 import sys
 from collections.abc import Collection, Iterator
 from itertools import islice
 from types import CodeType, FrameType
+from typing import Any
 
 _GLOBAL_BINDINGS = {"STORE_GLOBAL", "DELETE_GLOBAL"}
 _TOP_LEVEL_BINDINGS = _GLOBAL_BINDINGS | {"STORE_NAME", "DELETE_NAME"}
@@ -16,14 +18,25 @@ class Source:
     def __init__(self, text: str, filename: str) -> None:
         self._text = text
         self._filename = filename
+        self.assigned_into: set[str] = set()
 
-    def compile(self, reserved: Collection[str]) -> CodeType:
-        """The code, refused before any of it runs if it would replace a reserved name."""
-        code = compile(self._text, self._filename, "exec", dont_inherit=True)
-        for name in _bound_names(code, _TOP_LEVEL_BINDINGS):
-            if name in reserved:
-                raise rebinding_error(name)
-        return code
+    def run(self, variables: dict[str, Any], reserved: Collection[str]) -> Any:
+        """Run it, and return the value of its last statement if that is an expression.
+
+        It is refused before any of it runs if it would replace a reserved name.
+        """
+        tree: Any = compile(self._text, self._filename, "exec", _ast.PyCF_ONLY_AST, True)
+        self.assigned_into = set(_assigned_into(tree))
+        ends_in_value = tree.body and isinstance(tree.body[-1], _ast.Expr)
+        last = _ast.Expression(tree.body.pop().value) if ends_in_value else "None"
+        body = compile(tree, self._filename, "exec", dont_inherit=True)
+        value = compile(last, self._filename, "eval", dont_inherit=True)
+        for code in (body, value):
+            for name in _bound_names(code, _TOP_LEVEL_BINDINGS):
+                if name in reserved:
+                    raise rebinding_error(name)
+        exec(body, variables)
+        return eval(value, variables)
 
     def place_of_call(self) -> list[int] | None:
         """The innermost call under way in this source: line, column, end line, end column."""
@@ -46,7 +59,10 @@ class Source:
 
     def describe(self, error: BaseException) -> str:
         """The error as "TypeName: message (line N)", with N in this source."""
-        line, message = None, str(error)
+        try:
+            line, message = None, str(error)
+        except Exception:
+            line, message = None, ""
         if isinstance(error, SyntaxError) and error.filename == self._filename:
             line, message = error.lineno, error.msg
         traceback = error.__traceback__
@@ -78,3 +94,19 @@ def _bound_names(code: CodeType, bindings: Collection[str]) -> Iterator[str]:
             if code.co_flags & _CO_OPTIMIZED:
                 yield inner.co_name
             yield from _bound_names(inner, _GLOBAL_BINDINGS)
+
+
+def _assigned_into(tree: _ast.AST) -> Iterator[str]:
+    """The names that stand first in a target such as `rows[0].total`."""
+    pending: list[Any] = [tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, list):
+            pending += node
+        elif isinstance(node, _ast.AST):
+            pending += vars(node).values()
+        if isinstance(node, _ast.Attribute | _ast.Subscript) and type(node.ctx) is not _ast.Load:
+            while isinstance(node, _ast.Attribute | _ast.Subscript):
+                node = node.value
+            if isinstance(node, _ast.Name):
+                yield node.id

@@ -1,0 +1,169 @@
+"""The process that holds the agent's variables and runs its steps."""
+
+import _thread
+import os
+import signal
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NoReturn
+
+from freeze.executor.protocol import PRINT_LIMIT, Message
+from freeze.executor.worker import kinds, packages, readings
+from freeze.executor.worker.changes import Changes
+from freeze.executor.worker.confinement import confine
+from freeze.executor.worker.link import Link, Printer
+from freeze.executor.worker.namespace import exception_for, restricted_builtins
+from freeze.executor.worker.source import Source, rebinding_error
+from freeze.executor.worker.spare import Spare
+from freeze.values import decode, encode
+
+
+class Worker:
+    _source: Source
+
+    def __init__(self) -> None:
+        self._link = Link()
+        self._printer = Printer(lambda text: self._link.send("print", text=text))
+        self._spare = Spare(self._report_death)
+        self._readings = readings.Readings()
+        self._calling = _thread.RLock()  # the code's threads take turns at calling tools
+        self._steps = 0
+        # An alarm that nobody handles kills the process, even inside a loop in C.
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+        readings.install(self._readings)
+
+        start = self._link.receive()
+        grants = start["grants"]
+        sys.path += grants["path"]
+        sys.meta_path.append(packages.GrantedModules(grants["modules"]))
+        unconfined = confine(**grants["confine"]) if grants["confine"] else None
+        self._define(start)
+        self._link.silence_streams()
+        python = f"{sys.implementation.name} {sys.version.split()[0]}"
+        self._link.send("ready", python=python, unconfined=unconfined)
+
+    def _define(self, start: Message) -> None:
+        self._reserved = {name: self._stub(name, takes_kinds=False) for name in start["tools"]}
+        self._reserved["final_answer"] = self._final_answer
+        builtins = restricted_builtins(start["imports"], files=start["grants"]["files"])
+        builtins |= {name: self._stub(name, takes_kinds=True) for name in start["functions"]}
+        main = sys.modules["__main__"] = ModuleType("__main__")
+        self._variables = vars(main)
+        self._variables.update(decode(start["inputs"]))
+        self._variables.update(self._reserved, __builtins__=builtins)
+        self._changes = Changes(self._variables, self._reserved)
+
+    def serve(self) -> NoReturn:
+        while True:
+            self._spare.make()
+            match request := self._link.receive():
+                case {"op": "step"}:
+                    self._run(request)
+                case {"op": "versions", "names": names}:
+                    found = {name: packages.version(name) for name in names}
+                    self._link.send("versions", packages=found)
+                    self._spare.take_over()  # which forgets what that imported
+                case _:  # a tool's result, for a process that died waiting for it
+                    self._link.send("died", late=False)
+            self._spare.dismiss()
+
+    def _run(self, step: Message) -> None:
+        self._steps += 1
+        self._source = Source(step["code"], f"<step {self._steps}>")
+        self._runner = (os.getpid(), _thread.get_ident())
+        self._readings.begin(step["readings"])
+        self._printer.begin()
+        sys.stdout = sys.stderr = self._printer
+        self._allow(step["timeout"])
+        try:
+            shown = _shown(self._source.run(self._variables, self._reserved))
+            self._succeed(shown=shown)
+        except BaseException as error:
+            self._finish("failed", error=self._source.describe(error))
+            self._spare.take_over()
+
+    def _succeed(self, **fields: Any) -> None:
+        # This catches what compiling cannot see, such as `from math import *`.
+        for name, stub in self._reserved.items():
+            if self._variables.get(name) is not stub:
+                raise rebinding_error(name)
+        changed = self._changes.since_last(self._source.assigned_into)
+        self._finish("done", changed=changed, threads=_thread._count() > 0, **fields)
+
+    def _finish(self, op: str, **fields: Any) -> None:
+        if os.getpid() != self._runner[0]:  # a fork that the code made
+            os._exit(0)
+        _set_alarm(0)
+        self._report_progress()
+        self._link.send(op, **fields)
+
+    def _final_answer(self, answer: Any = None) -> NoReturn:
+        """Never returns or raises, so no `except` or `finally` of the code runs after it."""
+        if _thread.get_ident() != self._runner[1]:
+            raise RuntimeError("call final_answer from the main thread")
+        self._succeed(shown=None, answer=encode(answer))
+        try:
+            self._spare.dismiss()
+            self.serve()
+        finally:
+            os._exit(1)
+
+    def _stub(self, name: str, *, takes_kinds: bool) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            given: dict[Any, Any] = dict(enumerate(args)) | kwargs
+            named = [key for key, value in given.items() if takes_kinds and kinds.is_kind(value)]
+            schemas = [[key, kinds.schema_of(given[key])] for key in named]
+            given |= dict.fromkeys(named)
+            result = self._call(
+                name=name,
+                args=encode([given[index] for index in range(len(args))]),
+                kwargs=encode({key: given[key] for key in kwargs}),
+                kinds=encode(schemas),
+                place=self._source.place_of_call(),
+            )
+            if result["error"] is not None:
+                raise exception_for(result["error"])
+            return decode(result["value"])
+
+        call.__name__ = call.__qualname__ = name
+        return call
+
+    def _call(self, **request: Any) -> Message:
+        with self._calling:
+            left = _set_alarm(0)  # waiting for a tool or a person is not the step's time
+            if not left:
+                raise RuntimeError("a tool cannot be called once its step is over")
+            try:
+                self._spare.owe(self._link.seq, float("inf"))
+                self._report_progress()
+                self._link.send("call", **request)
+                return self._link.receive()
+            finally:
+                self._allow(left)
+
+    def _allow(self, seconds: float) -> None:
+        self._spare.owe(self._link.seq, seconds)
+        _set_alarm(seconds)
+
+    def _report_progress(self) -> None:
+        self._printer.flush()
+        if new := self._readings.take_new():
+            self._link.send("readings", new=new)
+
+    def _report_death(self, seq: int, late: bool) -> None:
+        self._link.seq = seq
+        self._link.send("died", late=late)
+
+
+def _shown(value: Any) -> str | None:
+    try:
+        return None if value is None else repr(value)[: PRINT_LIMIT + 1]
+    except Exception:  # the step itself went well
+        return f"<{type(value).__name__} that cannot be shown>"
+
+
+def _set_alarm(seconds: float) -> float:
+    """Returns what was left of the previous alarm. Zero turns it off."""
+    return signal.setitimer(signal.ITIMER_REAL, seconds)[0]
