@@ -6,7 +6,7 @@ import sys
 import typer
 
 from freeze.cli import console
-from freeze.cli.commands import approve, compile, demo, explore, reject, resume, run, test
+from freeze.cli.commands import approve, compile, demo, diff, explore, reject, resume, run, test
 from freeze.cli.exits import BAD_INPUT
 from freeze.errors import FreezeError
 
@@ -23,6 +23,7 @@ for _command in (
     explore.explore,
     compile.compile,
     test.test,
+    diff.diff,
     run.run,
     resume.resume,
     approve.approve,

@@ -1,0 +1,219 @@
+"""A graph as its code now stands: what it calls, with what, when, and what stops it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from freeze.runtime import Manifest
+from freeze.tools import Effect
+
+START, END = "__start__", "__end__"
+
+
+class Source(NamedTuple):
+    """An input, a tool's result or a model's answer. `unknown` is code that was not followed."""
+
+    kind: Literal["input", "tool", "decision", "unknown"]
+    name: str
+
+
+class Line(NamedTuple):
+    """A statement, or the head of one, printed on one line."""
+
+    file: str
+    number: int
+    code: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.number}"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a value comes about. With no sources, it is a constant.
+
+    Within one process, equal marks mean equal computations, whatever their variables are called.
+    """
+
+    mark: int
+    sources: frozenset[Source] = frozenset()
+    lines: frozenset[Line] = frozenset()
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test on the way to something, or a loop around it."""
+
+    code: str
+    origin: Origin
+    is_loop: bool = False
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    code: str
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """`conditions` are those within its node, as are a guard's and a decision's."""
+
+    tool: str
+    effect: Effect
+    arguments: tuple[Argument, ...]
+    conditions: tuple[Condition, ...]
+    line: Line
+
+
+@dataclass(frozen=True)
+class Guard:
+    expects: str
+    origin: Origin
+    conditions: tuple[Condition, ...]
+    line: Line
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`fields` maps what is asked for to its type, and `options` to its fixed choices."""
+
+    name: str
+    doc: str
+    answer: str
+    question: str
+    fields: Mapping[str, str]
+    options: Mapping[str, tuple[object, ...]]
+    evidence: tuple[Argument, ...]
+    choices: Origin
+    examples: tuple[str, ...]
+    conditions: tuple[Condition, ...]
+    line: Line
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A function, class or constant. `essence` is its code less layout, comments and docstring."""
+
+    module: str
+    name: str
+    first_line: int
+    text: str
+    essence: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.module}.{self.name}"
+
+
+Act = ToolCall | Guard | Decision
+
+
+@dataclass(frozen=True)
+class Node:
+    """`code` is its function, then all that this draws on.
+
+    `when` holds on every route to it, and `earlier` names the nodes that can come before it.
+    """
+
+    name: str
+    summary: str
+    acts: tuple[Act, ...]  # in order
+    sets: Mapping[str, Origin]
+    code: tuple[Definition, ...]
+    when: tuple[Condition, ...]
+    earlier: frozenset[str]
+    always: bool
+
+    @property
+    def calls(self) -> tuple[ToolCall, ...]:
+        return tuple(one for one in self.acts if isinstance(one, ToolCall))
+
+    @property
+    def guards(self) -> tuple[Guard, ...]:
+        return tuple(one for one in self.acts if isinstance(one, Guard))
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        return tuple(one for one in self.acts if isinstance(one, Decision))
+
+    @property
+    def reads(self) -> tuple[ToolCall, ...]:
+        return tuple(call for call in self.calls if call.effect == "read")
+
+    @property
+    def writes(self) -> tuple[ToolCall, ...]:
+        return tuple(call for call in self.calls if call.effect == "write")
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: str
+    target: str
+    conditions: tuple[Condition, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return " and ".join(one.code for one in self.conditions)
+
+
+@dataclass(frozen=True)
+class Tool:
+    """One that tools.py lets the graph call. If freeze.json lacks it, it counts as a bare write."""
+
+    name: str
+    effect: Effect
+    protections: tuple[str, ...]
+    signature: str
+    description: str
+
+    @property
+    def is_unprotected(self) -> bool:
+        return self.effect == "write" and not {"approve", "key"} & set(self.protections)
+
+
+@dataclass(frozen=True)
+class Workflow:
+    """`types` has the fields of each class in state.py and tools.py.
+
+    `outside` is where the code can reach past its tools, and `unread` where it was not followed.
+    """
+
+    folder: Path
+    manifest: Manifest
+    nodes: tuple[Node, ...]  # each after those that lead to it
+    edges: tuple[Edge, ...]
+    tools: Mapping[str, Tool]
+    types: Mapping[str, Mapping[str, str]]
+    definitions: Mapping[str, Definition]
+    outside: tuple[Line, ...]
+    unread: tuple[Line, ...]
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def inputs(self) -> Mapping[str, str]:
+        return self.types.get("Inputs", {})
+
+    @property
+    def writes(self) -> Iterator[tuple[Node, ToolCall]]:
+        return ((node, call) for node in self.nodes for call in node.writes)
+
+    @property
+    def unprotected_writes(self) -> list[str]:
+        """The write tools with neither approval nor key, whether or not a call of them is seen."""
+        return [name for name, tool in self.tools.items() if tool.is_unprotected]
+
+    def writes_before(self, node: Node, act: Act) -> list[str]:
+        """The write tools that a run may have called by the time it comes to this."""
+        before = [one for other in self.nodes if other.name in node.earlier for one in other.writes]
+        before += [one for one in node.writes if node.acts.index(one) < node.acts.index(act)]
+        return list(dict.fromkeys(one.tool for one in before))
+
+    def needs_approval(self, node: Node) -> bool:
+        return any("approve" in self.tools[call.tool].protections for call in node.calls)
