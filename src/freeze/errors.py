@@ -39,6 +39,10 @@ class CodecError(FreezeError, ValueError):
     """A value cannot be encoded, or data is not an encoded value."""
 
 
+class LimitError(CodecError):
+    """A value is too large or too deep. The message quotes no part of it."""
+
+
 class DefinitionError(FreezeError, ValueError):
     """A tool, task, agent or model is set up wrongly."""
 

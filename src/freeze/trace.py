@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from freeze.errors import CodecError, TraceError
+from freeze.errors import CodecError, LimitError, TraceError
+from freeze.limits import MB, TRACE_BYTES
 from freeze.tools import Effect, ToolSpec
 from freeze.values import decode, digest, encode
 
@@ -99,7 +100,7 @@ class Trace:
         """Read a saved trace. Raises TraceError with the cause and the fix."""
         data = _read(Path(path))
         try:
-            return cls(
+            trace = cls(
                 task=_get(data, "task", str),
                 inputs=_by_name(data, "inputs"),
                 tools=tuple(map(_load_tool, _get(data, "tools", list))),
@@ -110,8 +111,12 @@ class Trace:
                 model=_get(data, "model", str),
                 model_calls=_get(data, "model_calls", int),
             )
+            trace._behaviour()  # holds each value to the limits
+        except LimitError as error:
+            raise TraceError(f"{path} is past a limit: {error}") from None
         except (CodecError, TraceError) as error:
             raise TraceError(f"{path} is damaged: {error} Remove it, or explore again.") from None
+        return trace
 
     def _behaviour(self) -> dict[str, Any]:
         return {
@@ -152,6 +157,11 @@ def _write_atomically(path: Path, content: bytes) -> None:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
+        if path.stat().st_size > TRACE_BYTES:
+            raise TraceError(
+                f"{path} is over the limit of {TRACE_BYTES // MB} MB for a trace. "
+                "Remove it, and explore again with tools that return less."
+            )
         data = json.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise TraceError(f"Cannot read {path}: {error.strerror}. Check the path.") from None

@@ -10,13 +10,14 @@ import json
 import math
 import reprlib
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from typing import Any
 
-from freeze.errors import CodecError
+from freeze.errors import CodecError, LimitError
+from freeze.limits import MB, VALUE_DEPTH, VALUE_ITEMS, VALUE_TEXT
 
 __all__ = ["Record", "decode", "digest", "encode", "plain"]
 
@@ -49,14 +50,8 @@ class Record(dict[str, Any]):
 
 
 def encode(value: Any) -> Any:
-    """The value as JSON data. Raises CodecError, naming the value, if it cannot be carried."""
-    try:
-        return _encode(value)
-    except RecursionError:
-        raise CodecError(
-            f"Cannot carry a {type(value).__name__} that contains itself or is nested this deeply. "
-            "Use flatter data."
-        ) from None
+    """The value as JSON data. Raises CodecError if it cannot be carried, or is past a limit."""
+    return _Encoder(VALUE_DEPTH, VALUE_ITEMS, VALUE_TEXT).whole(value)
 
 
 def decode(data: Any) -> Any:
@@ -81,11 +76,17 @@ def digest(value: Any) -> str:
     """A SHA-256 of the value that does not depend on the order of dict keys or set members."""
     import hashlib
 
-    return hashlib.sha256(_canonical(encode(value)).encode()).hexdigest()
+    # No limits: what is digested may be many values together, such as a whole trace.
+    data = _Encoder(math.inf, math.inf, math.inf).whole(value)
+    return hashlib.sha256(_canonical(data).encode()).hexdigest()
 
 
 def _canonical(data: Any) -> str:
-    return json.dumps(_sort_pairs(data), sort_keys=True, separators=(",", ":"))
+    return _compact(_sort_pairs(data))
+
+
+def _compact(data: Any) -> str:
+    return json.dumps(data, sort_keys=True, separators=(",", ":"))
 
 
 def _sort_pairs(data: Any) -> Any:
@@ -94,7 +95,7 @@ def _sort_pairs(data: Any) -> Any:
     if not isinstance(data, dict):
         return data
     if _looks_tagged(data) and "$dict" in data:
-        return {"$dict": sorted(_sort_pairs(data["$dict"]), key=_canonical)}
+        return {"$dict": sorted(_sort_pairs(data["$dict"]), key=_compact)}
     return {key: _sort_pairs(item) for key, item in data.items()}
 
 
@@ -102,91 +103,140 @@ def _looks_tagged(mapping: dict[str, Any]) -> bool:
     return len(mapping) == 1 and next(iter(mapping)).startswith("$")
 
 
-def _encode(value: Any) -> Any:
-    if value is None or type(value) in (str, bool):
-        return value
-    match value:
-        case Enum():
-            return _encode(value.value)
-        case str():
-            return str.__str__(value)
-        case int():
-            return _encode_int(int(value))
-        case float():
-            return float(value) if math.isfinite(value) else {"$float": repr(float(value))}
-        case list():
-            return [_encode(item) for item in value]
-        case Record():
-            return {"$record": _encode_dict(dict.items(value))}
-        case Counter():
-            return {"$counter": _encode_dict(value.items())}
-        case dict():
-            return _encode_dict(value.items())
-        case tuple():
-            return {"$tuple": [_encode(item) for item in value]}
-        case set():
-            return {"$set": sorted(map(_encode, value), key=_canonical)}
-        case frozenset():
-            return {"$frozenset": sorted(map(_encode, value), key=_canonical)}
-        case Decimal():
-            return {"$decimal": str(value)}
-        case datetime():
-            return {"$datetime": _encode_clock(value)}
-        case date():
-            return {"$date": value.isoformat()}
-        case time():
-            return {"$time": _encode_clock(value)}
-        case timedelta():
-            return {"$timedelta": [value.days, value.seconds, value.microseconds]}
-        case bytes() | bytearray():
-            return {"$bytes": binascii.b2a_base64(value, newline=False).decode()}
-    return _encode_object(value)
+class _Encoder:
+    """Encodes one value, and gives up as soon as it has used the room that it was given."""
+
+    def __init__(self, depth: float, items: float, text: float) -> None:
+        self._depth, self._items, self._text = depth, items, text
+
+    def whole(self, value: Any) -> Any:
+        try:
+            return self._encode(value)
+        except RecursionError:
+            raise _too_deep() from None
+
+    def _encode(self, value: Any) -> Any:
+        if type(value) is str:
+            self._spend(len(value))
+            return value
+        if value is None or type(value) is bool:
+            return value
+        match value:
+            case Enum():
+                return self._encode(value.value)
+            case str():
+                return self._encode(str.__str__(value))
+            case int():
+                if abs(value) <= _LARGEST_EXACT_INT:
+                    return int(value)
+                self._spend(value.bit_length() // 8)
+                return {"$int": _spell_int(int(value))}
+            case float():
+                return float(value) if math.isfinite(value) else {"$float": repr(float(value))}
+            case list():
+                return self._members(value)
+            case Record():
+                return {"$record": self._pairs(dict.items(value))}
+            case Counter():
+                return {"$counter": self._pairs(value.items())}
+            case dict():
+                return self._pairs(value.items())
+            case tuple():
+                return {"$tuple": self._members(value)}
+            case set():
+                return {"$set": sorted(self._members(value), key=_canonical)}
+            case frozenset():
+                return {"$frozenset": sorted(self._members(value), key=_canonical)}
+            case Decimal():
+                return {"$decimal": self._encode(str(value))}
+            case datetime():
+                return {"$datetime": _encode_clock(value)}
+            case date():
+                return {"$date": value.isoformat()}
+            case time():
+                return {"$time": _encode_clock(value)}
+            case timedelta():
+                return {"$timedelta": [value.days, value.seconds, value.microseconds]}
+            case bytes() | bytearray():
+                self._spend(len(value))
+                return {"$bytes": binascii.b2a_base64(value, newline=False).decode()}
+        return self._object(value)
+
+    def _members(self, members: Collection[Any]) -> list[Any]:
+        self._enter(len(members))
+        encoded = [self._encode(member) for member in members]
+        self._depth += 1
+        return encoded
+
+    def _pairs(self, items: Collection[tuple[Any, Any]]) -> Any:
+        self._enter(len(items))
+        pairs = [[self._encode(key), self._encode(item)] for key, item in items]
+        self._depth += 1
+        if all(isinstance(key, str) for key, _ in pairs):
+            plain = {key: item for key, item in pairs}  # noqa: C416
+            if not _looks_tagged(plain):
+                return plain
+        return {"$dict": pairs}
+
+    def _object(self, value: Any) -> Any:
+        import dataclasses
+        from pathlib import PurePath
+        from uuid import UUID
+
+        kind = type(value)
+        if isinstance(value, UUID):
+            return {"$uuid": str(value)}
+        if isinstance(value, PurePath):
+            return {"$path": self._encode(str(value))}
+        if getattr(kind, "__pydantic_root_model__", False):
+            return self._encode(value.root)
+        if dataclasses.is_dataclass(kind):
+            names = [field.name for field in dataclasses.fields(kind)]
+        elif hasattr(kind, "model_fields"):
+            names = [name for name, field in kind.model_fields.items() if not field.exclude]
+            names += [*kind.model_computed_fields, *(value.model_extra or ())]
+        else:
+            raise CodecError(
+                f"Cannot carry {reprlib.repr(value)}, of type {kind.__name__}. Use plain data: "
+                "text, numbers, dates, lists, dicts, dataclasses or pydantic models."
+            )
+        return {"$record": self._pairs([(name, getattr(value, name)) for name in names])}
+
+    def _enter(self, items: int) -> None:
+        self._depth -= 1
+        self._items -= items
+        if self._depth < 0:
+            raise _too_deep()
+        if self._items < 0:
+            raise LimitError(
+                f"Cannot carry a value of more than {VALUE_ITEMS:,} items. Pass it a page "
+                "at a time, or as a file's path."
+            )
+
+    def _spend(self, length: int) -> None:
+        self._text -= length
+        if self._text < 0:
+            raise LimitError(
+                f"Cannot carry a value with more than {VALUE_TEXT // MB} MB of text "
+                "and bytes. Pass it a page at a time, or as a file's path."
+            )
 
 
-def _encode_int(value: int) -> Any:
-    if abs(value) <= _LARGEST_EXACT_INT:
-        return value
-    return {"$int": str(value) if value.bit_length() <= _LONGEST_DECIMAL_INT else hex(value)}
+def _too_deep() -> LimitError:
+    return LimitError(
+        f"Cannot carry a value that contains itself or is nested more than {VALUE_DEPTH} "
+        "deep. Use flatter data."
+    )
 
 
-def _encode_dict(items: Iterable[tuple[Any, Any]]) -> Any:
-    pairs = [[_encode(key), _encode(item)] for key, item in items]
-    if all(isinstance(key, str) for key, _ in pairs):
-        plain = {key: item for key, item in pairs}  # noqa: C416
-        if not _looks_tagged(plain):
-            return plain
-    return {"$dict": pairs}
+def _spell_int(value: int) -> str:
+    return str(value) if value.bit_length() <= _LONGEST_DECIMAL_INT else hex(value)
 
 
 def _encode_clock(value: datetime | time) -> str:
     """ISO 8601, then the zone's name and the fold in brackets where the value has them."""
     zone = getattr(value.tzinfo, "key", None)
     return value.isoformat() + (f"[{zone}]" if zone else "") + ("[fold]" if value.fold else "")
-
-
-def _encode_object(value: Any) -> Any:
-    import dataclasses
-    from pathlib import PurePath
-    from uuid import UUID
-
-    kind = type(value)
-    if isinstance(value, UUID):
-        return {"$uuid": str(value)}
-    if isinstance(value, PurePath):
-        return {"$path": str(value)}
-    if getattr(kind, "__pydantic_root_model__", False):
-        return _encode(value.root)
-    if dataclasses.is_dataclass(kind):
-        names = [field.name for field in dataclasses.fields(kind)]
-        return _encode(Record((name, getattr(value, name)) for name in names))
-    if hasattr(kind, "model_fields"):
-        names = [name for name, field in kind.model_fields.items() if not field.exclude]
-        names += [*kind.model_computed_fields, *(value.model_extra or ())]
-        return _encode(Record((name, getattr(value, name)) for name in names))
-    raise CodecError(
-        f"Cannot carry {reprlib.repr(value)}, of type {kind.__name__}. Use plain data: text, "
-        "numbers, dates, lists, dicts, dataclasses or pydantic models."
-    )
 
 
 def _decode(data: Any) -> Any:

@@ -2,7 +2,7 @@ import copy
 import json
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from enum import Enum, IntEnum
 from pathlib import Path
@@ -13,32 +13,40 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel, Field, SecretStr
 
-from freeze.errors import CodecError
+from freeze.errors import CodecError, LimitError
+from freeze.limits import VALUE_DEPTH, VALUE_ITEMS, VALUE_TEXT
 from freeze.values import Record, decode, digest, encode
 
 PARIS = ZoneInfo("Europe/Paris")
 tags = st.sampled_from(["$dict", "$set", "$date", "$record", "$ref"])
+zones = st.sampled_from([None, UTC, PARIS, timezone(timedelta(hours=-3, minutes=-30))])
 leaves = (
     st.none()
     | st.booleans()
     | st.integers()
+    | st.integers(2**53 - 1, 2**53 + 2)
+    | st.integers(-(2**2100), 2**2100)
     | st.floats(allow_nan=False)
-    | st.text(max_size=4)
+    | st.text(st.characters(), max_size=4)
     | tags
     | st.binary(max_size=4)
     | st.decimals(allow_nan=False)
     | st.dates()
-    | st.times()
-    | st.datetimes(timezones=st.sampled_from([None, UTC, PARIS]))
+    | st.times(timezones=zones)
+    | st.datetimes(timezones=zones)
     | st.timedeltas()
     | st.uuids()
 )
+keys = st.recursive(leaves, lambda inner: st.tuples(inner) | st.frozensets(inner), max_leaves=3)
 values = st.recursive(
-    leaves,
+    leaves
+    | st.sampled_from([float("nan"), Decimal("NaN"), Decimal("-0.00"), Path("a/b")])
+    | st.sets(keys, max_size=3)
+    | st.dictionaries(keys, st.integers(), max_size=2).map(Counter),
     lambda inner: (
         st.lists(inner, max_size=3)
         | st.tuples(inner, inner)
-        | st.dictionaries(tags | leaves, inner, max_size=2)
+        | st.dictionaries(tags | keys, inner, max_size=2)
         | st.dictionaries(tags, inner, max_size=2).map(Record)
     ),
     max_leaves=8,
@@ -49,10 +57,24 @@ def carried(value):
     return decode(json.loads(json.dumps(encode(value), allow_nan=False)))
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+def spelt(value):
+    """Every type and every detail of a value, but for the order of a set's members."""
+    if isinstance(value, dict):
+        return f"{type(value)}{[(spelt(key), spelt(item)) for key, item in dict.items(value)]}"
+    if isinstance(value, list | tuple):
+        return f"{type(value)}{list(map(spelt, value))}"
+    if isinstance(value, set | frozenset):
+        return f"{type(value)}{sorted(map(spelt, value))}"
+    return repr(value)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(values)
 def test_values_come_back_as_they_were(value):
-    assert repr(carried(value)) == repr(value)
+    again = carried(value)
+    assert spelt(again) == spelt(value)
+    assert encode(again) == encode(value)
+    assert digest(again) == digest(value)
 
 
 @pytest.mark.parametrize(
@@ -138,3 +160,33 @@ def test_a_digest_ignores_order_but_not_type():
     assert digest({"a": {1: 1, 2: {0, 8}}, "b": 2}) == digest({"b": 2, "a": {2: {8, 0}, 1: 1}})
     distinct = [1, 1.0, True, "1", Decimal(1), [1], (1,), {1}, [1, 2], [2, 1]]
     assert len(set(map(digest, distinct))) == len(distinct)
+
+
+@pytest.mark.parametrize(
+    "wrap", [lambda v: [v], lambda v: (v,), lambda v: {1: v}, lambda v: Record({"$ref": v})]
+)
+def test_nesting_is_carried_up_to_the_limit_and_no_further(wrap):
+    value = 0
+    for _ in range(VALUE_DEPTH):
+        value = wrap(value)
+    assert carried(value) == value
+    assert digest(encode(value)) != digest(encode(wrap(0)))  # as a trace's id takes it
+    with pytest.raises(LimitError, match=f"more than {VALUE_DEPTH} deep"):
+        encode([value])
+
+
+@pytest.mark.parametrize("unit", ["s", b"s"])
+def test_text_counts_each_time_that_it_appears(unit):
+    with pytest.raises(LimitError, match="100 MB") as refusal:
+        encode([unit * (VALUE_TEXT // 10)] * 10 + [unit])
+    assert "sss" not in str(refusal.value)
+
+
+def test_text_is_carried_up_to_the_limit():
+    pages = ["s" * (VALUE_TEXT // 100)] * 100
+    assert decode(encode(pages)) == pages
+
+
+def test_items_count_at_every_level():
+    with pytest.raises(LimitError, match="5,000,000 items"):
+        encode([[None] * VALUE_ITEMS])

@@ -1,0 +1,12 @@
+"""How much freeze takes, far above real use. docs/limits.md lists each limit."""
+
+MB = 1_000_000
+
+VALUE_DEPTH = 64  # at this depth, every walk over a value fits in Python's stack
+VALUE_ITEMS = 5_000_000
+VALUE_TEXT = 100 * MB
+
+TRACE_BYTES = 500 * MB
+
+INPUT_FILE_BYTES = 1000 * MB
+INPUT_ROW_TEXT = 20 * MB
