@@ -1,3 +1,4 @@
+import json
 from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
@@ -6,6 +7,7 @@ import pytest
 
 from freeze.cli.inputs import Spelling, read_jobs
 from freeze.errors import InputError
+from freeze.limits import INPUT_FILE_BYTES, INPUT_ROW_TEXT, VALUE_DEPTH
 
 TYPES = {"claim_id": str, "amount": Decimal}
 WANTED = [{"claim_id": "007é", "amount": Decimal("1250.5")}, {"claim_id": "08", "amount": 3}]
@@ -32,6 +34,7 @@ def read(tmp_path):
         ("in.csv", CLEAN.replace("\n", "\r")),
         ("in.csv", "sep=;\nClaims, March\n\n Claim ID ;AMOUNT;\n007é;1.250,5;\n;;\n08;3;\n"),
         ("in.csv", 'note, amount, claim_id\n"two\nlines", "$1,250.50", 007é\n, 3, 08'),
+        ("in.csv", CLEAN.replace("08", '="08"')),
         ("in.tsv", CLEAN.replace(",", "\t")),
         ("in.json", '[{"claim_id": "007é", "amount": 1250.5}, {"claim_id": "08", "amount": "3"}]'),
         ("in.txt", '{"claim_id": "007é", "amount": 1250.5}\n\n{"claim_id": "08", "amount": 3}\n'),
@@ -57,6 +60,10 @@ def test_files_as_people_save_them(read, name, content):
         ("in.json", '[{"claim_id": "1", "amount": 2}', "not valid JSON"),
         ("in.json", '{"claim_id": "1", "amount": 2, "amount": 3}', "'amount' twice"),
         ("in.json", '{"claim_id": "1", "amount": true}', "True does not fit"),
+        ("in.tsv", "claim_id\tamount\n1\t1.250\n2\t12,50\n", "decimal comma.*line 2.*--decimal"),
+        ("in.csv", "claim_id,amount\n1,2\n2,3\nTotal,5\n", "line 4.*sum of the rows"),
+        ("in.json", '[{"claim_id": "1", "amount": 2},\n{"claim_id":\n x}]', "line 3 is not valid"),
+        ("in.json", '{"claim_id": "1", "amount": 1e999}', "not a finite number"),
         ("in.json", "[1]", "item 1 is not an object"),
         ("in.jsonl", '{"claim_id": "1", "amount": 2}\n{"claim_id": "2"}', "line 2.*missing"),
     ],
@@ -102,3 +109,36 @@ def test_one_key_with_two_sets_of_inputs(read):
 def test_an_input_given_both_ways(read):
     with pytest.raises(InputError, match="also given with --input"):
         read(CLEAN, pairs=["amount=1"])
+
+
+@pytest.mark.parametrize("joint", [",\n", ", ", "\n"])
+def test_json_longer_than_one_read(read, joint):
+    rows = [{"claim_id": "é\n" * (n % 7 * 500), "amount": n} for n in range(40)]
+    text = joint.join(json.dumps(row, indent=n % 2 or None) for n, row in enumerate(rows))
+    assert read(f"[{text}]" if "," in joint else text, "in.json") == rows
+
+
+def test_one_late_byte_decides_the_encoding(read):
+    text = f"claim_id,amount\n{'x' * 100_000},1\né,2\n"
+    assert read(text.encode("cp1252"))[1]["claim_id"] == "é"
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("in.csv", 'claim_id,amount\n1,2\n"'), ("in.jsonl", '\n\n{"claim_id": "')]
+)
+def test_a_row_past_the_limit(read, name, start):
+    with pytest.raises(InputError, match="line 3 is over the limit of 20 MB"):
+        read(start + "x" * INPUT_ROW_TEXT, name)
+
+
+@pytest.mark.parametrize("depth", [VALUE_DEPTH, 100_000])
+def test_a_row_that_is_too_deep(read, depth):
+    with pytest.raises(InputError, match=r"line 1.*more than 64 deep"):
+        read(f'{{"it": {"[" * depth}{"]" * depth}}}', "in.json", types={"it": Any})
+
+
+def test_a_file_past_the_limit(tmp_path):
+    with (tmp_path / "in.csv").open("wb") as file:
+        file.truncate(INPUT_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="over the limit of 1,000 MB"):
+        read_jobs([], tmp_path / "in.csv", types=TYPES, check=dict, spelling=Spelling())

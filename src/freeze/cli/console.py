@@ -7,10 +7,16 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import tempfile
+import textwrap
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:  # rich loads on first use, which keeps `freeze --help` quick
     from rich.console import Console
@@ -20,6 +26,9 @@ if TYPE_CHECKING:  # rich loads on first use, which keeps `freeze --help` quick
 T = TypeVar("T")
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECONDS_BETWEEN_LINES = 10
+_LOCK = threading.RLock()
+_HELD: ContextVar[list[tuple[bool, "Text"]] | None] = ContextVar("held", default=None)
 
 
 @cache
@@ -48,12 +57,38 @@ def _text(text: str, style: str = "") -> "Text":
 
 
 def say(text: str = "", style: str = "") -> None:
-    with _paused():
-        _console(stderr=False).print(_text(text, style), soft_wrap=True)
+    _print(_text(text, style), stderr=False)
 
 
 def note(text: str, style: str = "") -> None:
-    _console(stderr=True).print(_text(text, style), soft_wrap=True)
+    _print(_text(text, style), stderr=True)
+
+
+def _print(text: "Text", *, stderr: bool) -> None:
+    if (held := _HELD.get()) is not None:
+        held.append((stderr, text))
+    else:
+        _show([(stderr, text)])
+
+
+def _show(lines: list[tuple[bool, "Text"]]) -> None:
+    with _LOCK:
+        while lines:
+            stderr, text = lines.pop(0)
+            with nullcontext() if stderr else _paused():
+                _console(stderr=stderr).print(text, soft_wrap=True)
+
+
+@contextmanager
+def together(wanted: bool = True) -> Iterator[None]:
+    """Hold this thread's lines until the end, so that no other run's come between them."""
+    held: list[tuple[bool, Text]] = []
+    token = _HELD.set(held if wanted else None)
+    try:
+        yield
+    finally:
+        _HELD.reset(token)
+        _show(held)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -78,8 +113,6 @@ def reporting(as_json: bool) -> Iterator[dict[str, Any]]:
     if not as_json:
         yield report
         return
-    from pydantic_core import to_jsonable_python
-
     # By descriptor, to catch what tools and their child processes print too.
     with os.fdopen(os.dup(1), "w") as stdout:
         os.dup2(2, 1)
@@ -89,8 +122,56 @@ def reporting(as_json: bool) -> Iterator[dict[str, Any]]:
             report["error"] = str(error) or type(error).__name__
             raise
         finally:
-            plain = to_jsonable_python(report, bytes_mode="base64", inf_nan_mode="strings")
-            print(json.dumps(plain, indent=2), file=stdout)
+            _write_report(report, stdout)
+
+
+class LongList:
+    """A list in a report, which waits on disk. Unless it is `kept`, it drops its items."""
+
+    def __init__(self, *, kept: bool) -> None:
+        self._file = tempfile.TemporaryFile("w+") if kept else None  # noqa: SIM115
+        if self._file:
+            weakref.finalize(self, self._file.close)
+
+    def append(self, item: object) -> None:
+        if self._file:
+            print(json.dumps(jsonable(item)), file=self._file)
+
+    def __iter__(self) -> Iterator[Any]:
+        if self._file:
+            self._file.seek(0)
+            yield from map(json.loads, self._file)
+
+
+def _write_report(report: Mapping[str, Any], stdout: IO[str]) -> None:
+    def indented(value: Any, depth: int) -> str:
+        return textwrap.indent(json.dumps(value, indent=2), "  " * depth)
+
+    stdout.write("{")
+    for number, (name, value) in enumerate(report.items()):
+        stdout.write(f"{',' if number else ''}\n  {json.dumps(name)}: ")
+        if isinstance(value, LongList):
+            stdout.write("[")
+            for place, item in enumerate(value):
+                stdout.write(f"{',' if place else ''}\n{indented(item, 2)}")
+            stdout.write("\n  ]")
+        else:
+            stdout.write(indented(jsonable(value), 1).lstrip())
+    stdout.write("\n}\n")
+
+
+def jsonable(value: Any) -> Any:
+    """The value as scripts get it: decimals, dates, bytes and infinities are strings."""
+    from pydantic_core import to_json
+
+    try:
+        return json.loads(to_json(value, bytes_mode="base64", inf_nan_mode="strings"))
+    except (TypeError, ValueError):  # half a surrogate pair, or a key that JSON cannot have
+        if isinstance(value, dict):
+            return {str(key): jsonable(item) for key, item in dict.items(value)}
+        if isinstance(value, list | tuple | set | frozenset):
+            return [jsonable(item) for item in value]
+        return str(value)
 
 
 def named_values(values: Mapping[str, Any]) -> str:
@@ -108,7 +189,8 @@ def counted(number: int, noun: str) -> str:
 
 def confirm(question: str) -> bool:
     """Ask on the terminal. Anything but a yes is a no."""
-    with _paused():
+    with _LOCK, _paused():
+        _show(_HELD.get() or [])
         _console(stderr=True).print(_text(f"{question} [y/N] ", "bold"), end="", soft_wrap=True)
         try:
             return input().strip().lower() in ("y", "yes")
@@ -126,22 +208,41 @@ def working(description: str) -> Iterator[None]:
 
 
 @contextmanager
+def progress(description: str, total: int) -> Iterator[Callable[[], None]]:
+    """A function to call after each item: it moves a bar, or with no terminal, at times a line."""
+    task = _progress().add_task(description, total=total)
+    on_terminal = _console(stderr=True).is_terminal
+    done, last_line = 0, time.monotonic()
+
+    def advance() -> None:
+        nonlocal done, last_line
+        with _LOCK:
+            done += 1
+            _progress().advance(task)
+            if not on_terminal and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+                last_line = time.monotonic()
+                note(f"{description}: {done} of {total}")
+
+    if on_terminal:
+        _progress().start()
+    try:
+        yield advance
+    finally:
+        _progress().live.stop()
+        _progress().remove_task(task)
+
+
+@contextmanager
 def tracked(items: Sequence[T], description: str) -> Iterator[Iterable[T]]:
-    """The items, under a progress bar on a terminal."""
-    task = _progress().add_task(description, total=len(items))
+    """The items, with their progress shown."""
 
     def advancing() -> Iterator[T]:
         for item in items:
             yield item
-            _progress().advance(task)
+            advance()
 
-    if _console(stderr=True).is_terminal:
-        _progress().start()
-    try:
+    with progress(description, len(items)) as advance:
         yield advancing()
-    finally:
-        _progress().live.stop()
-        _progress().remove_task(task)
 
 
 @contextmanager

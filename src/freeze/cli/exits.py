@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 FAILED = 1
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 # The most urgent first: a batch exits with the first status here that any of its runs has.
 _BY_STATUS = {

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,7 +29,10 @@ class _File(BaseModel):
 
 
 class Replay:
-    """Gives the replies recorded for the inputs that it was last cued with, in order."""
+    """Gives the replies recorded for the inputs that it was last cued with, in order.
+
+    The cue is a context variable, so that runs on several threads each get their own replies.
+    """
 
     def __init__(self, path: Path) -> None:
         recorded = _read(path)
@@ -36,7 +40,7 @@ class Replay:
         self._origin = recorded.origin
         self.inputs = [run.inputs for run in recorded.runs]
         self._path, self._runs = path, recorded.runs
-        self._replies: list[str] = []
+        self._cued: ContextVar[list[str]] = ContextVar("replies")
 
     def announce(self) -> None:
         console.note(
@@ -46,16 +50,16 @@ class Replay:
     def cue(self, inputs: Mapping[str, Any]) -> None:
         # As text, since a row of a CSV file has no types.
         runs = (run for run in self._runs if _as_text(run.inputs) == _as_text(inputs))
-        self._replies = next((list(run.replies) for run in runs), [])
+        self._cued.set(next((list(run.replies) for run in runs), []))
 
     def complete(
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
     ) -> Reply:
-        if not self._replies:
+        if not (replies := self._cued.get([])):
             raise ModelUnavailable(
                 f"{self._path} has no reply left for these inputs. Add one, or use --model."
             )
-        return Reply(self._replies.pop(0))
+        return Reply(replies.pop(0))
 
 
 def model_from(name: str | None, replies: Path | None) -> str | Replay | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from freeze.cli import console, options
-from freeze.cli.commands import compile, explore, run, test
+from freeze.cli.commands import compile, explore, test
 from freeze.cli.example import copy_example
 from freeze.cli.exits import FAILED
 from freeze.tools.lookup import find_task
@@ -44,6 +44,7 @@ def demo(
 
 
 def _perform(report: dict[str, Any]) -> None:
+    from freeze.cli.batch import jobs_for, run_batch
     from freeze.cli.inputs import Spelling
     from freeze.cli.replay import Replay
     from freeze.cli.runs import Setup, summary
@@ -70,7 +71,8 @@ def _perform(report: dict[str, Any]) -> None:
     flags = ["--inputs", _UNSEEN, "--key", "invoice", "--replay", _UNSEEN_REPLIES]
     _stage("4. Run unseen invoices", "run", graph.folder, *flags)
     setup = Setup(graph.folder, replay=_UNSEEN_REPLIES)
-    runs = list(run.run_each(setup, run.jobs_for(setup, [], _UNSEEN, "invoice", Spelling())))
+    runs: list[Run] = []
+    run_batch(setup, jobs_for(setup, [], _UNSEEN, "invoice", Spelling()), runs.append)
     report["runs"] = [summary(each) for each in runs]
 
     console.say("\n5. Check the ledger", "bold")

@@ -1,20 +1,12 @@
 """`freeze run`."""
 
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from freeze.cli import console, options
 from freeze.cli.exits import exit_code
-from freeze.tools import slots
-
-if TYPE_CHECKING:
-    from freeze.cli.inputs import Job, Spelling
-    from freeze.cli.runs import Setup
-    from freeze.runtime import Run
 
 
 def run(
@@ -28,6 +20,18 @@ def run(
             help="The input or column that identifies a run. The same value never starts another.",
         ),
     ] = None,
+    batch: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Carry on the batch of this name, or run every row afresh as it."
+        ),
+    ] = None,
+    workers: Annotated[
+        int, typer.Option("--jobs", metavar="N", min=1, max=64, help="How many runs go at once.")
+    ] = 1,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the results, as .csv or .jsonl.")
+    ] = None,
     model: options.ModelName = None,
     replay: options.ReplayFile = None,
     store: options.Store = None,
@@ -38,48 +42,18 @@ def run(
 ) -> None:
     """Run a graph on new inputs, durably.
 
-    Without a model, a run stops at its first decision and can be resumed later.
+    Without a model, a run stops at its first decision and can be resumed later. The same
+    --inputs again carries on where it stopped, and runs no row twice.
     """
+    from freeze.cli.batch import jobs_for, run_batch
     from freeze.cli.inputs import Spelling
     from freeze.cli.runs import Setup, summary
 
     with console.reporting(as_json) as report:
         setup = Setup(folder, task, model, replay, store)
         jobs = jobs_for(setup, pairs or [], inputs, key, Spelling(decimal_mark, day_first))
-        runs = report["runs"] = []
-        for each in run_each(setup, jobs):
-            runs.append(summary(each))
-        statuses = Counter(each["status"] for each in runs)
-        tally = ", ".join(f"{number} {status}" for status, number in statuses.items())
-        calls = console.counted(sum(each["model_calls"] for each in runs), "model call")
-        console.say(f"{console.counted(len(runs), 'run')}: {tally}; {calls}.")
+        runs = report["runs"] = console.LongList(kept=as_json)
+        statuses = run_batch(
+            setup, jobs, lambda run: runs.append(summary(run)), name=batch, workers=workers, out=out
+        )
     raise typer.Exit(exit_code(statuses))
-
-
-def jobs_for(
-    setup: "Setup", pairs: list[str], file: Path | None, key: str | None, spelling: "Spelling"
-) -> "list[Job]":
-    from freeze.cli.inputs import read_jobs
-    from freeze.runtime.folder import Folder
-
-    graph = setup.graph
-    fields = Folder.read(setup.folder).inputs.model_fields
-    in_task: dict[str, Any] = dict.fromkeys(slots(graph.manifest.task), Any)
-    return read_jobs(
-        pairs,
-        file,
-        types=in_task | {name: field.annotation for name, field in fields.items()},
-        optional=[name for name, field in fields.items() if not field.is_required()],
-        check=graph.check_inputs,
-        spelling=spelling,
-        key=key,
-    )
-
-
-def run_each(setup: "Setup", jobs: "list[Job]") -> "Iterator[Run]":
-    with console.tracked(jobs, "Running") as pending:
-        for job in pending:
-            started = setup.graph.start(job.inputs, key=job.key)
-            if job.key is None:  # if the process is killed, only the id leads back to this run
-                console.note(f"Started run {started.id}", "dim")
-            yield setup.finish(started)

@@ -1,6 +1,7 @@
 """The inputs of one or many runs, read and checked whole before anything runs."""
 
-from freeze.cli.inputs.batch import Job, read_jobs
 from freeze.cli.inputs.cells import Spelling
+from freeze.cli.inputs.checking import read_jobs
+from freeze.cli.inputs.jobs import Job, Jobs
 
-__all__ = ["Job", "Spelling", "read_jobs"]
+__all__ = ["Job", "Jobs", "Spelling", "read_jobs"]

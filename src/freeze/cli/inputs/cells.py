@@ -13,7 +13,8 @@ from typing import Any, Literal, Union, get_args, get_origin
 from pydantic import TypeAdapter, ValidationError
 
 from freeze import convert
-from freeze.errors import ConversionError
+from freeze.cli.inputs.rows import Row
+from freeze.errors import ConversionError, InputError
 
 _SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -25,6 +26,29 @@ class Spelling:
 
     decimal_mark: Literal[".", ","] | None = None
     day_first: bool | None = None
+
+
+class Marks:
+    """Watches a whole file: beside 12,50 in one row, 1.250 in another need not be 1.25."""
+
+    def __init__(self, spelling: Spelling) -> None:
+        self._stated = spelling.decimal_mark is not None
+        self._comma: str | None = None
+        self._either: str | None = None
+
+    def compare(self, row: Row, inputs: dict[str, Any]) -> None:
+        for name, text in () if self._stated else row.values.items():
+            if isinstance(text, str) and type(inputs.get(name)) in (int, float, Decimal):
+                with_point, with_comma = _readings(text)
+                if with_point is None and with_comma is not None:
+                    self._comma = self._comma or f"{text!r} ({row.where})"
+                elif with_comma not in (None, with_point):
+                    self._either = self._either or f"{text!r} ({row.where})"
+        if self._comma and self._either:
+            raise InputError(
+                f"{self._comma} has a decimal comma, so {self._either} could be either of two "
+                "numbers. Say which with --decimal-mark."
+            )
 
 
 def as_type(value: Any, annotation: Any, spelling: Spelling, *, semicolons: bool) -> Any:
@@ -88,19 +112,26 @@ def _from_json(value: Any, kind: Any) -> Any:
 def _amount(text: str, spelling: Spelling, semicolons: bool) -> Decimal:
     if spelling.decimal_mark:
         return convert.parse_amount(text, decimal_mark=spelling.decimal_mark)
-    try:
-        with_comma = convert.parse_amount(text, decimal_mark=",")
-    except ConversionError:
+    with_point, with_comma = _readings(text)
+    if with_comma is None:
         return convert.parse_amount(text)
-    try:
-        with_point = convert.parse_amount(text)
-    except ConversionError:
+    if with_point is None:
         return with_comma
     if with_point != with_comma and (semicolons or "," in text):
         raise ConversionError(
             f"{text!r} could be {with_point} or {with_comma}. Say which with --decimal-mark."
         )
     return with_point
+
+
+def _readings(text: str) -> tuple[Decimal | None, Decimal | None]:
+    """The number with a decimal point, and with a decimal comma, where it can be read so."""
+    with_point = with_comma = None
+    with suppress(ConversionError):
+        with_point = convert.parse_amount(text)
+    with suppress(ConversionError):
+        with_comma = convert.parse_amount(text, decimal_mark=",")
+    return with_point, with_comma
 
 
 def _number_of(amount: Decimal, kind: Any) -> Any:

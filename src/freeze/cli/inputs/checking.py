@@ -2,20 +2,18 @@
 
 import difflib
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from freeze.cli import console
-from freeze.cli.inputs.cells import Spelling, as_type
-from freeze.cli.inputs.files import Row, read_rows
-from freeze.errors import ConversionError, InputError
+from freeze.cli.inputs.cells import Marks, Spelling, as_type
+from freeze.cli.inputs.files import read_rows
+from freeze.cli.inputs.jobs import Jobs
+from freeze.cli.inputs.rows import Row, name_for
+from freeze.errors import CodecError, ConversionError, InputError
 
-
-@dataclass(frozen=True)
-class Job:
-    inputs: dict[str, Any]
-    key: str | None = None
+_MOST_UNUSED_NAMED = 20
 
 
 def read_jobs(
@@ -27,18 +25,18 @@ def read_jobs(
     spelling: Spelling,
     optional: Collection[str] = (),
     key: str | None = None,
-) -> list[Job]:
+) -> Jobs:
     """One job for each row of `file`, or one alone; `pairs` go into every job.
 
     `types` has each input's annotation, `check` raises InputError, and `key` names the input or
     column that identifies a run.
     """
+    key = key and name_for(key, types)
     names = [*types, *([key] if key and key not in types else [])]
     shared = _split(pairs)
-    rows = read_rows(file, names) if file else [Row("--input", {})]
-    jobs: list[Job] = []
-    first_with_key: dict[str | None, tuple[Row, Job]] = {}
-    for row in rows:
+    jobs, marks = Jobs(file, list(types), key), Marks(spelling)
+    unused: set[str] = set()
+    for row in read_rows(file, names) if file else [Row("--input", {})]:
         try:
             if both := sorted(shared.keys() & row.values.keys()):
                 raise InputError(f"{both[0]!r} is also given with --input. Give it once.")
@@ -46,18 +44,18 @@ def read_jobs(
             _require(types, optional, values)
             _refuse_unknown(shared, names)
             inputs = _typed(values, types, spelling, row.semicolons)
+            marks.compare(row, inputs)
             check(inputs)
-            job = Job(inputs, _key(key, values | inputs))
-            first_row, first_job = first_with_key.setdefault(job.key, (row, job))
-            if key and first_job != job:
-                raise InputError(
-                    f"The key {job.key!r} has other inputs at {first_row.where}. Mend one of them."
-                )
-        except InputError as error:
+            jobs.add(replace(row, values=values), inputs, _key(key, values | inputs))
+        except (CodecError, InputError) as error:
             raise InputError(f"{row.where}: {error}" if file else str(error)) from None
-        jobs.append(job)
-    if unused := sorted({name for row in rows for name in row.values} - set(names)):
-        console.note(f"Ignoring what is not an input in {file}: {', '.join(map(repr, unused))}.")
+        if len(unused) < _MOST_UNUSED_NAMED:
+            unused |= row.values.keys() - names
+    if not jobs:
+        raise InputError(f"{file} has no rows of inputs. Add one for each run.")
+    if unused:
+        named = ", ".join(map(repr, sorted(unused)[:_MOST_UNUSED_NAMED]))
+        console.note(f"Ignoring what is not an input in {file}: {named}.")
     return jobs
 
 

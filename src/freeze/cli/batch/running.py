@@ -1,0 +1,140 @@
+"""From checked rows to ended runs, their results and a tally."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from freeze.cli import console
+from freeze.cli.batch import results
+from freeze.cli.batch.pool import Brake, braking_on_signals, in_order
+from freeze.cli.batch.register import register_for
+from freeze.cli.inputs import Job, Jobs, Spelling, read_jobs
+from freeze.cli.runs import Setup, summary
+from freeze.errors import FreezeError, InputError
+from freeze.runtime import Run
+from freeze.runtime.folder import Folder
+from freeze.tools import slots
+
+
+def jobs_for(
+    setup: Setup, pairs: list[str], file: Path | None, key: str | None, spelling: Spelling
+) -> Jobs:
+    graph = setup.graph
+    fields = Folder.read(setup.folder).inputs.model_fields
+    in_task: dict[str, Any] = dict.fromkeys(slots(graph.manifest.task), Any)
+    return read_jobs(
+        pairs,
+        file,
+        types=in_task | {name: field.annotation for name, field in fields.items()},
+        optional=[name for name, field in fields.items() if not field.is_required()],
+        check=graph.check_inputs,
+        spelling=spelling,
+        key=key,
+    )
+
+
+def run_batch(
+    setup: Setup,
+    jobs: Jobs,
+    keep: Callable[[Run], object],
+    *,
+    name: str | None = None,
+    workers: int = 1,
+    out: Path | None = None,
+) -> Iterable[str]:
+    """Carry each job's run as far as it goes, and give the statuses that the runs came to.
+
+    `keep` gets each run, in the order of the jobs.
+    """
+    tally = _Tally(len(jobs))
+    with ExitStack() as stack:
+        write = stack.enter_context(results.writing(out, jobs)) if out else None
+        keyed = stack.enter_context(_keyed(setup, jobs, name))
+        brake = stack.enter_context(braking_on_signals()) if len(jobs) > 1 else Brake()
+        stack.callback(tally.show)
+        advance = stack.enter_context(console.progress("Running", len(jobs)))
+
+        def work(job: Job) -> tuple[Job, Run, Run]:
+            before = _start(setup, job, jobs)
+            if job.key is None:  # if the process is killed, only the id leads back to this run
+                console.note(f"Started run {before.id}", "dim")
+            with console.together(workers > 1):
+                after = setup.finish(before)
+            advance()
+            return job, before, after
+
+        ended = stack.enter_context(closing(in_order(work, keyed, workers, brake)))
+        for job, before, after in ended:
+            tally.add(job, before, after)
+            keep(after)
+            if write:
+                write(summary(after))
+    return tally.statuses
+
+
+@contextmanager
+def _keyed(setup: Setup, jobs: Jobs, name: str | None) -> Iterator[Iterable[Job]]:
+    """The jobs with the keys that lead the same command back to the same runs."""
+    if jobs.file is None and name is None:
+        yield jobs
+        return
+    manifest = setup.graph.manifest
+    with register_for(manifest.task_reference or manifest.task, setup.store) as register:
+        batch = register.batch_for(jobs, name)
+        for job in filter(register.had_other_inputs, register.keyed(jobs, batch)):
+            _start(setup, job, jobs)  # refuses if a run did begin with those
+        if batch.name and (earlier := register.last_given(batch)):
+            console.note(f"Carrying on the batch {batch.name}, last given as {earlier}.")
+        elif batch.name:
+            console.note(f"Starting the batch {batch.name}. The same command carries it on.")
+        register.enter(jobs, batch)
+        yield register.keyed(jobs, batch)
+
+
+def _start(setup: Setup, job: Job, jobs: Jobs) -> Run:
+    try:
+        return setup.graph.start(job.inputs, key=job.key)
+    except FreezeError as error:
+        if jobs.file is None:
+            raise
+        raise InputError(f"{job.where}: {error}") from None
+
+
+@dataclass
+class _Tally:
+    rows_left: int
+    statuses: Counter[str] = field(default_factory=Counter)
+    model_calls: int = 0
+    done_before: int = 0
+    repeats: int = 0
+
+    def add(self, job: Job, before: Run, after: Run) -> None:
+        self.rows_left -= 1
+        if job.repeats_key:
+            self.repeats += 1
+            return
+        self.statuses[after.status] += 1
+        self.model_calls += after.model_calls
+        self.done_before += before.status == "done"
+
+    def show(self) -> None:
+        if not self.statuses:
+            return
+        runs = console.counted(self.statuses.total(), "run")
+        each = ", ".join(f"{number} {status}" for status, number in self.statuses.items())
+        console.say(f"{runs}: {each}; {console.counted(self.model_calls, 'model call')}.")
+        if self.repeats:
+            rows = console.counted(self.repeats, "row")
+            console.note(f"{rows} repeated an earlier row's key, and started no other run.")
+        if self.done_before:
+            console.note(
+                f"Done earlier, and not run again: {console.counted(self.done_before, 'run')}. To "
+                "run every row afresh, give --batch with a new name.",
+                "yellow",
+            )
+        if self.rows_left:
+            rows = console.counted(self.rows_left, "row")
+            console.note(f"Stopped with {rows} to go. The same command carries on.", "yellow")
