@@ -1,7 +1,7 @@
 """The passes, in order: lower, prune and search; open decisions; guard; verify; emit."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,18 +27,21 @@ def compile(
     out: str | os.PathLike[str],
     task: str | None = None,
     model: str | Model | None = None,
+    keep: Collection[str] = (),
+    discard: Collection[str] = (),
 ) -> Report:
     """Write the graph that does what the traces' runs did. Raises `CompileError`.
 
     `task` names the `Task`, as in "refunds:task", so that `freeze run` can find its tools.
     A `model` is asked for rules in place of decisions, and for names. Without one, none is used.
+    Edits in `out` are carried over. `keep` and `discard` name those whose conflicts you settle.
     """
-    if model is None:
-        return emit(find_program(gather(traces)), Path(out), task)
-    assistant = Assistant(model)
-    program = better_names(find_program(gather(traces), assistant=assistant), assistant)
-    report = emit(program, Path(out), task)
-    return replace(report, notes=(*assistant.notes, *report.notes))
+    assistant = None if model is None else Assistant(model)
+    program = find_program(gather(traces), assistant=assistant)
+    if assistant:
+        program = better_names(program, assistant)
+    report = emit(program, Path(out), task, keep=keep, discard=discard)
+    return replace(report, notes=(*assistant.notes, *report.notes)) if assistant else report
 
 
 def find_program(

@@ -27,3 +27,4 @@ class Report:
     reproduced: tuple[str, ...]  # ids of the traces that the graph replays
     left_out: Mapping[str, str]  # ids of the others, with the reason
     notes: tuple[str, ...]  # about this machine rather than the graph, such as a missing `dot`
+    kept: tuple[str, ...] = ()  # the edits carried over, as in "nodes.refund" or "notes.txt"

@@ -46,6 +46,7 @@ class Recording:
     calls: list[Call]
     answers: list[Decided]
     output: Any
+    supposed: tuple[str, ...] = ()  # the decisions that `with_answer` has answered otherwise
 
     def to_json(self) -> str:
         calls = [
@@ -54,6 +55,7 @@ class Recording:
             for call in self.calls
         ]
         data = vars(self) | {"calls": calls, "answers": [vars(each) for each in self.answers]}
+        del data["supposed"]
         header = {"format": FORMAT, "version": VERSION}
         return json.dumps(header | encode(plain(data)), indent=2) + "\n"
 
@@ -116,7 +118,7 @@ class Recording:
         answers = list(self.answers)
         index = _nth([each.decision for each in answers], decision, nth)
         answers[index] = replace(answers[index], answer=answer)
-        return replace(self, answers=answers)
+        return replace(self, answers=answers, supposed=(*self.supposed, decision))
 
     def _with_outcome(self, tool: str, nth: int, result: Any, error: str | None) -> Self:
         calls, index = list(self.calls), self._index(tool, nth)
@@ -149,6 +151,8 @@ def replay(folder: str | os.PathLike[str], recording: Recording) -> Replay:
     """Run the real graph on a recording. A call or decision that it lacks fails the test."""
     __tracebackhide__ = True
     compiled = Folder.read(Path(folder))
+    for decision in recording.supposed:
+        _skip_if_ruled(compiled, decision)
     player = _Player(compiled, recording)
     run = Graph(compiled, Store(":memory:"), lambda _: player, player).run(recording.inputs)
     if player.lacking:
@@ -156,6 +160,15 @@ def replay(folder: str | os.PathLike[str], recording: Recording) -> Replay:
     reads = {spec.name for spec in compiled.manifest.tools if spec.effect == "read"}
     writes = [call for call in player.made if call.tool not in reads]
     return Replay(run.status, run.reason, run.output, player.made, writes)
+
+
+def _skip_if_ruled(folder: Folder, decision: str) -> None:
+    """An answer that a test supposes means nothing once the graph's own code gives the answer."""
+    code = (file.read_text("utf-8") for file in folder.path.glob("*.py"))
+    if not any(re.search(rf"\bdecide\(\s*(\w+[.=])*{decision}\b", text) for text in code):
+        import pytest
+
+        pytest.skip(f"The graph no longer asks a model for {decision}.")
 
 
 class _Player:

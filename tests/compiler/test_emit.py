@@ -424,17 +424,6 @@ def test_an_unedited_graph_is_replaced(fees, grades, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("name", ["nodes.py", "README.md", "notes.txt", "recordings/mine.json"])
-def test_work_in_the_folder_is_never_overwritten(fees, tmp_path, name):
-    emit(fees, tmp_path / "graph", None)
-    with (tmp_path / "graph" / name).open("a") as file:
-        file.write("# mine\n")
-    before = files(tmp_path)
-    with pytest.raises(freeze.CompileError, match=rf"edited or added .*\({name}\)"):
-        emit(fees, tmp_path / "graph", None)
-    assert files(tmp_path) == before
-
-
 def test_a_folder_that_holds_something_else_is_refused(fees, tmp_path):
     (tmp_path / "thesis.tex").write_text("mine")
     with pytest.raises(freeze.CompileError, match=r"thesis\.tex.*empty folder"):

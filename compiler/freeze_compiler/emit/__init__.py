@@ -1,9 +1,11 @@
 """Writes a program as a graph's folder. Each generated file has a module of its name here."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from freeze.errors import CompileError
+from freeze_compiler.edits.carry import carry
 from freeze_compiler.emit import folder, formatting
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.decisions import decisions_source
@@ -27,7 +29,14 @@ _NO_DOT = (
 )
 
 
-def emit(program: Program, out: Path, task: str | None) -> Report:
+def emit(
+    program: Program,
+    out: Path,
+    task: str | None,
+    *,
+    keep: Collection[str] = (),
+    discard: Collection[str] = (),
+) -> Report:
     """`task` says where the task is defined, as in "refunds:task". Raises CompileError."""
     evidence = program.evidence
     if faults := checker.faults(program.body, evidence.tools, evidence.runs[0].inputs):
@@ -42,7 +51,8 @@ def emit(program: Program, out: Path, task: str | None) -> Report:
         folder.write(draft, files)
         formatting.tidy(draft)
         folder.write(draft, {MANIFEST: manifest_source(plan, report, task, draft)})
-    return report if drawing else replace(report, notes=(_NO_DOT,))
+        kept = carry(out, draft, keep=keep, discard=discard)
+    return replace(report, kept=kept, notes=() if drawing else (_NO_DOT,))
 
 
 def _without_repeaters(program: Program) -> Program:

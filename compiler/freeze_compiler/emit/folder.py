@@ -6,41 +6,42 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from freeze.errors import CompileError
-from freeze_compiler.emit.manifest import changed_files, contents
+from freeze_compiler.emit.manifest import MANIFEST, Generated, contents
 
 
-def require_replaceable(out: Path) -> None:
-    """Raises CompileError unless the folder is missing, empty, or a graph as it was generated."""
-    if not out.exists():
-        return
-    if not out.is_dir():
+def _state(out: Path) -> Generated | None:
+    """Raises CompileError unless the folder is missing, empty or a graph."""
+    if out.exists() and not out.is_dir():
         raise CompileError(f"{out} is a file, not a folder. Move it, or compile to another folder.")
-    changed = changed_files(out)
-    if changed is None and (others := contents(out)):
+    generated = Generated.read(out)
+    if generated is None and (out / MANIFEST).exists():
+        raise CompileError(
+            f"{out / MANIFEST} is damaged, so your edits cannot be told from generated code, and "
+            "nothing was written. Restore it, or compile to another folder."
+        )
+    if generated is None and (others := contents(out)):
         raise CompileError(
             f"{out} holds something other than a generated graph ({_some(others)}), so nothing was "
             "written. Compile to a new or empty folder, or move those files."
         )
-    if changed:
-        raise CompileError(
-            f"{out} has files that were edited or added since it was generated ({_some(changed)}), "
-            "so nothing was written. Compile to another folder and carry your changes over, or "
-            "delete this folder to discard them."
-        )
+    return generated
 
 
 @contextmanager
 def replacing(out: Path) -> Iterator[Path]:
     """An empty folder that takes the place of `out` if the block ends without an error."""
     try:
-        require_replaceable(out)
+        before = _state(out)
         target = out.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".freeze-") as scratch:
             draft, old = Path(scratch, "new"), Path(scratch, "old")
             draft.mkdir()
             yield draft
-            require_replaceable(out)  # an editor may have saved a file meanwhile
+            if _state(out) != before:
+                raise CompileError(
+                    f"A file in {out} was saved meanwhile, so nothing was written. Compile again."
+                )
             try:
                 if target.exists():
                     target.rename(old)

@@ -25,8 +25,13 @@ def tidy(folder: Path) -> None:
     _ruff(folder, "check", "--add-noqa", "--ignore", "F")
 
 
-def _ruff(folder: Path, *command: str) -> None:
-    files = sorted(file.name for file in folder.glob("*.py"))
+def sort_imports(folder: Path, files: list[str]) -> None:
+    if files:
+        _ruff(folder, "check", "--fix-only", "--select", "I001", files=files)
+
+
+def _ruff(folder: Path, *command: str, files: list[str] | None = None) -> None:
+    files = files or sorted(file.name for file in folder.glob("*.py"))
     options = ["--config", "ruff.toml", "--no-cache", "--quiet"]
     done = subprocess.run(
         [sys.executable, "-P", "-m", "ruff", *command, *options, *files],

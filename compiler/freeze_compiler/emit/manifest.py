@@ -3,10 +3,12 @@
 import ast
 import hashlib
 import json
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from freeze.runtime import manifest
+from freeze_compiler.edits.parts import fingerprints, is_divisible, split
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.findings import Finding
 from freeze_compiler.ir import statements as s
@@ -33,20 +35,43 @@ def manifest_source(plan: Blueprint, report: Report, task: str | None, folder: P
         ],
         findings=[_finding(one, None) for one in report.findings],
         functions=_function_hashes(folder),
+        parts={
+            name: fingerprints(split(name, text_of(folder / name)))
+            for name in filter(is_divisible, contents(folder))
+        },
         tools=[evidence.tools[name] for name in plan.types.results],
     )
     described.files = _file_hashes(folder, described.model_dump(exclude={"files"}))
     return described.to_json()
 
 
-def changed_files(folder: Path) -> list[str] | None:
-    """The files edited or added since a graph was generated; None if the folder holds no graph."""
-    try:
-        data = json.loads((folder / MANIFEST).read_bytes())
-        generated = dict(data.pop("files"))
-    except (AttributeError, KeyError, OSError, TypeError, ValueError):
-        return None
-    return [name for name, now in _file_hashes(folder, data).items() if generated.get(name) != now]
+@dataclass(frozen=True)
+class Generated:
+    """The hashes of a folder's files and parts as they were generated, and of its files now."""
+
+    folder: Path
+    files: dict[str, str]
+    parts: dict[str, dict[str, str]]
+    now: dict[str, str]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        """None if the folder holds no graph."""
+        try:
+            data = json.loads((folder / MANIFEST).read_bytes())
+            files = dict(data.pop("files"))
+            parts = {name: dict(own) for name, own in data.get("parts", {}).items()}
+        except (AttributeError, KeyError, OSError, TypeError, ValueError):
+            return None
+        return cls(folder, files, parts, _file_hashes(folder, data))
+
+    def edited(self) -> list[str]:
+        """The files that were changed or added."""
+        return [name for name, now in self.now.items() if self.files.get(name) != now]
+
+
+def text_of(file: Path) -> str:
+    return file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
 
 
 def contents(folder: Path) -> list[str]:

@@ -46,7 +46,8 @@ class Manifest(BaseModel):
 
     `tools` has those that the graph calls. `functions` maps each generated function, as in
     "nodes.refund", to a hash of its code. `decisions` says why each one stays with a model.
-    `files` maps each generated file to a hash, by which `compile` knows that it was not edited.
+    `files` maps each generated file to a hash, and `parts` each statement of its code, by which
+    `compile` knows what was edited.
     """
 
     format: Literal["freeze-graph"] = FORMAT
@@ -59,6 +60,7 @@ class Manifest(BaseModel):
     findings: list[Finding] = []
     functions: dict[str, str] = {}
     tools: list[ToolSpec]
+    parts: dict[str, dict[str, str]] = {}
     files: dict[str, str] = {}
 
     def to_json(self) -> str:

@@ -1,5 +1,6 @@
 """`freeze compile`."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -32,11 +33,22 @@ def compile(
             metavar="NAME", help="A litellm model, to propose rules for decisions, and names."
         ),
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EDIT", help="Settle a conflict: keep this edit as it is."),
+    ] = None,
+    discard: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EDIT", help="Give up this edit, and take the generated code."),
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Turn a task's traces into a graph. It needs no model, and calls no tool."""
+    """Turn a task's traces into a graph. It needs no model, and calls no tool.
+
+    Your edits to the graph's folder are kept. If one conflicts, nothing is written.
+    """
     with console.reporting(as_json) as report:
-        compiled = compile_task(find_task(task), traces, out, model)
+        compiled = compile_task(find_task(task), traces, out, model, keep or (), discard or ())
         report.update(summary(compiled))
         show(compiled)
         console.note(f"Next: {console.command('test', compiled.folder)}")
@@ -47,11 +59,15 @@ def compile_task(
     sources: list[Path] | None = None,
     out: Path | None = None,
     model: str | None = None,
+    keep: Collection[str] = (),
+    discard: Collection[str] = (),
 ) -> "Report":
     traces = _load_traces(found, sources or [found.traces])
     out = out or Path("graphs", found.name)
     with console.working(f"Compiling {console.counted(len(traces), 'trace')}"):
-        return freeze.compile(traces, out=out, task=found.reference, model=model)
+        return freeze.compile(
+            traces, out=out, task=found.reference, model=model, keep=keep, discard=discard
+        )
 
 
 def _load_traces(found: FoundTask, sources: list[Path]) -> list[Trace]:
@@ -84,11 +100,16 @@ def show(report: "Report") -> None:
     if not report.decisions:
         console.say("No decision stays with a model.")
     for name, finding in report.decisions.items():
-        console.say(f"Stays with a model: {name}. {_explained(finding)}")
+        if f"decisions.{name}" in report.kept:
+            console.say(f"Stays as you wrote it: {name}.")
+        else:
+            console.say(f"Stays with a model: {name}. {_explained(finding)}")
     for finding in report.findings:
         console.say(f"To review: {_explained(finding)}", "yellow")
     for trace, reason in report.left_out.items():
         console.say(f"Left out trace {trace}: {reason}", "yellow")
+    if report.kept:
+        console.say(f"Kept your edits: {', '.join(report.kept)}.")
     for note in report.notes:
         console.note(f"Note: {note}")
 
