@@ -12,10 +12,12 @@ from typing import Any, Literal
 
 from freeze.errors import CompileError, InputError, ToolError, TraceError
 from freeze.guards import GuardTripped
-from freeze.journal.store import Store
+from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Message, Reply
 from freeze.runtime import Graph, prompt
+from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
+from freeze.tools import Task
 from freeze.trace import Call, Trace
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import plain
@@ -130,7 +132,8 @@ def _shown(call: Event) -> str:
 
 def _play_folder(folder: Folder, evidence: Evidence, attempt: Attempt) -> None:
     stand_in = _StandIn(folder, evidence, attempt)
-    graph = Graph(folder, Store(":memory:"), lambda _: stand_in, stand_in)
+    bindings = Bindings(Task(folder.manifest.task), stand_in, hand_off=False)
+    graph = Graph(folder, Store(IN_MEMORY), bindings, lambda _: stand_in)
     try:
         run = graph.run(attempt.run.inputs)
     except InputError as refusal:

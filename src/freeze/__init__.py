@@ -8,12 +8,13 @@ if TYPE_CHECKING:
     from freeze.errors import CompileError, FreezeError, ModelUnavailable
     from freeze.model import Reply, ScriptedModel
     from freeze.runtime import load
-    from freeze.tools import Task, tool
+    from freeze.tools import Budget, Task, tool
     from freeze.trace import Trace
     from freeze_compiler import compile
 
 __all__ = [
     "Agent",
+    "Budget",
     "CompileError",
     "FreezeError",
     "ModelUnavailable",
@@ -29,6 +30,7 @@ __all__ = [
 # Each name loads on first use, so a production process never imports the compiler.
 _HOMES = {
     "Agent": "freeze.agent",
+    "Budget": "freeze.tools",
     "CompileError": "freeze.errors",
     "FreezeError": "freeze.errors",
     "ModelUnavailable": "freeze.errors",

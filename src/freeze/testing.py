@@ -11,12 +11,14 @@ from typing import Any, Self
 
 from freeze.errors import CodecError
 from freeze.journal.records import Status
-from freeze.journal.store import Store
+from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Message, Reply
 from freeze.runtime import Graph, GraphError, prompt
+from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
-from freeze.runtime.graph import GUARD_TRIPPED
 from freeze.runtime.manifest import RESTORE
+from freeze.runtime.stops import GUARD_TRIPPED
+from freeze.tools import Task
 from freeze.trace import Call
 from freeze.values import decode, encode, plain
 
@@ -154,7 +156,8 @@ def replay(folder: str | os.PathLike[str], recording: Recording) -> Replay:
     for decision in recording.supposed:
         _skip_if_ruled(compiled, decision)
     player = _Player(compiled, recording)
-    run = Graph(compiled, Store(":memory:"), lambda _: player, player).run(recording.inputs)
+    bindings = Bindings(Task(compiled.manifest.task), player, hand_off=False)
+    run = Graph(compiled, Store(IN_MEMORY), bindings, lambda _: player).run(recording.inputs)
     if player.lacking:
         raise AssertionError(player.lacking)
     reads = {spec.name for spec in compiled.manifest.tools if spec.effect == "read"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import reprlib
 import tempfile
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -16,6 +17,10 @@ __all__ = ["Call", "Place", "Status", "Step", "Trace"]
 
 FORMAT = "freeze-trace"
 VERSION = 1
+IN_DOUBT = "The write is in doubt: it may or may not have happened."
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 200
 
 Status = Literal["done", "rejected", "max_steps", "failed"]
 
@@ -46,6 +51,16 @@ class Call:
     error: str | None = None
     place: Place | None = None
 
+    @property
+    def took_effect(self) -> bool:
+        """A call whose result could not be recorded has an error, but was made all the same."""
+        return self.error is None or self.error.startswith("CodecError: The call was made")
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether this is a write that was cut off, and may have happened all the same."""
+        return (self.error or "").endswith(IN_DOUBT)
+
 
 @dataclass(frozen=True)
 class Step:
@@ -74,16 +89,21 @@ class Trace:
     error: str | None = None
     model: str = ""
     model_calls: int = 0
+    tokens: int = 0
+    cost: float = 0.0
 
     @property
     def id(self) -> str:
-        """A short hash of what was recorded, whichever model it came from."""
-        return digest(self._behaviour())[:12]
+        """A short hash of what was recorded, whichever model and safeguards it was made with."""
+        behaviour = self._behaviour()
+        for spec in behaviour["tools"]:
+            del spec["protections"]
+        return digest(behaviour)[:12]
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the trace to `<folder>/<id>.json`, whole or not at all."""
         header = {"format": FORMAT, "version": VERSION}
-        origin = {"model": self.model, "model_calls": self.model_calls}
+        origin = {name: getattr(self, name) for name in ("model", "model_calls", "tokens", "cost")}
         text = json.dumps(header | origin | self._behaviour(), indent=2, ensure_ascii=False)
         path = Path(folder) / f"{self.id}.json"
         try:
@@ -110,6 +130,8 @@ class Trace:
                 error=_get(data, "error", str | None),
                 model=_get(data, "model", str),
                 model_calls=_get(data, "model_calls", int),
+                tokens=_get(data, "tokens", int),
+                cost=_get(data, "cost", int | float),
             )
             trace._behaviour()  # holds each value to the limits
         except LimitError as error:
@@ -128,6 +150,11 @@ class Trace:
             "steps": [_dump_step(step) for step in self.steps],
             "tools": [asdict(spec) for spec in self.tools],
         }
+
+
+def spell_call(tool: str, arguments: dict[str, Any]) -> str:
+    """A call as code would make it, with long values cut short."""
+    return f"{tool}({', '.join(f'{name}={_BRIEF.repr(it)}' for name, it in arguments.items())})"
 
 
 def _dump_step(step: Step) -> dict[str, Any]:
@@ -197,6 +224,7 @@ def _load_tool(data: Any) -> ToolSpec:
         effect=_choice(data, "effect", Effect),
         parameters=_get(data, "parameters", dict),
         returns=_get(data, "returns", dict),
+        protections=tuple(map(str, _get(data, "protections", list))),
     )
 
 

@@ -4,9 +4,16 @@ from urllib.parse import quote
 
 import pytest
 
-from freeze import tool
-from freeze.journal.gate import Gate
+from freeze import Task, tool
+from freeze.journal.gate import Gate, Manner
+from freeze.journal.history import History, Visit
 from freeze.trace import Call
+
+
+def gate_for(tools, secrets=(), confirm=None):
+    task = Task("Anything.", tools, secrets=secrets)
+    visit = Visit(History.in_memory(task.budget), "node", 1)
+    return Gate(task, visit, Manner(can_wait=False, confirm=confirm))
 
 
 @pytest.fixture
@@ -24,7 +31,7 @@ def pay(paid):
 
 
 def test_arguments_are_named_converted_and_keyed(pay, paid):
-    gate = Gate([pay])
+    gate = gate_for([pay])
     assert gate.call("pay", ["1.10"], {}) == Call("pay", {"amount": Decimal("1.10")}, "Paid.")
     gate.call("pay", [], {"amount": "1.10"})
     assert len({key for _, key in paid}) == 2
@@ -41,7 +48,7 @@ def test_arguments_are_named_converted_and_keyed(pay, paid):
     ],
 )
 def test_a_bad_call_reaches_no_tool(pay, paid, name, kwargs, error):
-    assert error in Gate([pay]).call(name, [], kwargs).error
+    assert error in gate_for([pay]).call(name, [], kwargs).error
     assert paid == []
 
 
@@ -50,7 +57,7 @@ def test_a_tool_cannot_change_what_was_recorded():
         rows.clear()
         raise KeyError("gone")
 
-    call = Gate([drain]).call("drain", [[1]], {})
+    call = gate_for([drain]).call("drain", [[1]], {})
     assert call == Call("drain", {"rows": [1]}, error="KeyError: 'gone'")
 
 
@@ -58,7 +65,7 @@ def test_a_result_that_cannot_be_kept_says_that_the_call_was_made():
     def connect():
         return object()
 
-    assert "call was made" in Gate([connect]).call("connect", [], {}).error
+    assert "call was made" in gate_for([connect]).call("connect", [], {}).error
 
 
 def test_confirm_is_asked_for_writes_alone(pay, paid):
@@ -71,7 +78,7 @@ def test_confirm_is_asked_for_writes_alone(pay, paid):
         asked.append(tool.name)
         return arguments["amount"] < 5
 
-    gate = Gate([pay, tool(look, effect="read")], confirm=confirm)
+    gate = gate_for([pay, tool(look, effect="read")], confirm=confirm)
     assert gate.call("look", [], {}).result == 1
     assert gate.call("pay", [1], {}).error is None
     assert "declined" in gate.call("pay", [9], {}).error
@@ -89,7 +96,7 @@ def test_confirm_is_asked_for_writes_alone(pay, paid):
     ],
 )
 def test_a_call_that_needs_approval_is_refused_with_nobody_to_ask(pay, paid, rule, made):
-    call = Gate([tool(pay, approve=rule)]).call("pay", [1], {})
+    call = gate_for([tool(pay, approve=rule)]).call("pay", [1], {})
     assert len(paid) == made
     assert (call.error is None) == bool(made)
 
@@ -109,7 +116,15 @@ def test_secrets_leave_results_and_errors(monkeypatch):
     def fail():
         raise KeyError(secret)
 
-    gate, mask = Gate([echo, fail], secrets=["TOKEN", "PIN", "UNSET"]), "[secret TOKEN]"
+    gate, mask = gate_for([echo, fail], secrets=["TOKEN", "PIN", "UNSET"]), "[secret TOKEN]"
     expected = {mask: [f"?t={mask}", (mask.encode(),), "[secret PIN]"]}
     assert gate.call("echo", [], {}).result.items == expected
     assert gate.call("fail", [], {}).error == f"KeyError: '{mask}'"
+
+
+def test_a_secret_is_refused_as_an_argument(pay, paid, monkeypatch):
+    monkeypatch.setenv("TOKEN", "tok-4711")
+    call = gate_for([pay], secrets=["TOKEN"]).call("pay", [1, "tok-4711"], {})
+    assert "was given a secret" in call.error
+    assert "tok-4711" not in repr(call)
+    assert paid == []

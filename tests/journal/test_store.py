@@ -8,7 +8,7 @@ from langgraph.graph import END, START, StateGraph
 
 from freeze.errors import FreezeError
 from freeze.journal.saver import Saver
-from freeze.journal.store import Store
+from freeze.journal.store import Store, schema
 
 THREAD = {"configurable": {"thread_id": "t"}}
 
@@ -36,7 +36,7 @@ def test_a_carried_value_is_not_stored_again_and_files_are_private(tmp_path):
     counter(store).invoke({"text": "x" * 100_000, "count": 0}, THREAD)
     store.commit()
     [(size,)] = sql(path, "SELECT sum(length(body)) FROM blobs")
-    assert 100_000 < size < 210_000  # once among the inputs, and once by itself
+    assert 100_000 < size < 110_000
     assert {file.stat().st_mode & 0o077 for file in tmp_path.rglob("*")} == {0}
 
 
@@ -60,6 +60,19 @@ def test_a_newer_store_is_refused(tmp_path):
     sql(path, "UPDATE freeze_format SET version = 2")
     with pytest.raises(FreezeError, match="newer format"):
         Store(path)
+
+
+def test_an_older_store_is_migrated_whole_or_not_at_all(tmp_path, monkeypatch):
+    store = Store(path := tmp_path / "runs.db")
+    counter(store).invoke({"text": "kept", "count": 19}, THREAD)
+    store.commit()
+    released, later = list(schema.MIGRATIONS), "ALTER TABLE runs ADD COLUMN colour TEXT"
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, f"{later}; SELECT no_such_column"])
+    with pytest.raises(FreezeError, match="no_such_column"):
+        Store(path)
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, later])
+    assert counter(Store(path)).get_state(THREAD).values == {"text": "kept", "count": 20}
+    assert sql(path, "SELECT version FROM freeze_format") == [(len(released) + 1,)]
 
 
 def test_other_files_are_refused_and_left_as_they_were(tmp_path):

@@ -59,8 +59,20 @@ def edit(folder):
 
 @pytest.fixture
 def load(folder, world, tmp_path):
-    def load(model=None, *, tools=None, approve=False):
+    def load(model=None, *, tools=None, approve=False, **settings):
         tools = world.tools(approve) if tools is None else tools
-        return freeze.load(folder, tools=tools, model=model, store=tmp_path / "runs.db")
+        settings = {"traces": tmp_path / "traces"} | settings
+        return freeze.load(folder, tools, model, tmp_path / "runs.db", **settings)
 
     return load
+
+
+@pytest.fixture
+def shelving(world):
+    """Makes the warehouse's task, with another way to shelve, or other rules."""
+
+    def shelving(shelve=world.shelve_parcel, *, policy=None, budget=None, **safeguards):
+        tools = [*world.tools()[:3], freeze.tool(shelve, **safeguards)]
+        return freeze.Task(WAREHOUSE["TEMPLATE"], tools, policy=policy, budget=budget)
+
+    return shelving

@@ -38,7 +38,7 @@ def test_options_come_from_the_current_collection(load, world, judge):
 
 def test_no_options_means_no_question(load, world, shelver):
     world.shelves = []
-    run = load(shelver()).run({"delivery_id": "D-101"})
+    run = load(shelver(), hand_off=False).run({"delivery_id": "D-101"})
     assert (run.status, run.model_calls) == ("needs_model", 0)
     assert "no shelf to choose from" in run.reason
 

@@ -90,7 +90,7 @@ def test_the_named_task_gives_the_tools_and_no_heavy_package_loads(folder, edit,
     (tmp_path / "depot.py").write_text(f"{world}\n{task}")
     script = """
 import sys, freeze.journal.gate
-print(sorted({"pydantic", "sqlite3", "langgraph"} & sys.modules.keys()))
+print(sorted({"pydantic", "asyncio", "langgraph"} & sys.modules.keys()))
 print(freeze.load("graph").run({"delivery_id": "D-101"}).status)
 print(sorted({"litellm", "libcst", "networkx"} & sys.modules.keys()))
 """

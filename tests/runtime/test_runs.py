@@ -81,16 +81,6 @@ def test_a_parked_run_resumes_where_it_stopped(load, world, judge):
     assert len(world.calls("get_delivery")) == len(world.calls("list_shelves")) == 1
 
 
-def test_a_parked_run_is_not_continued_on_other_code(load, world, edit, shelver):
-    parked = load().run(D101)
-    edit("nodes.py", "len(state.shelves)", "len(state.shelves) + 1")
-    with pytest.raises(FreezeError, match="has changed"):
-        load(shelver()).resume(parked.id)
-    assert world.calls("shelve_parcel") == []
-    edit("nodes.py", "len(state.shelves) + 1", "len(state.shelves)")
-    assert load(shelver()).resume(parked.id).output == 2
-
-
 def test_a_read_that_raised_is_made_again(load, world, shelver):
     delivery = world.deliveries.pop("D-101")
     parked = load().run(D101)
@@ -117,7 +107,7 @@ def test_a_failed_read_stays_failed_once_a_write_followed_it(load, world, edit, 
 def test_a_write_that_raised_is_not_made_again(load, world, shelver):
     def shelve_parcel(parcel_id: str, shelf: str, weight: float) -> str:
         world.note("shelve_parcel", parcel_id)
-        raise ConnectionError("lost")
+        raise ValueError("no such shelf")
 
     graph = load(shelver(), tools=[*world.tools()[:3], shelve_parcel])
     run = graph.resume(graph.run(D101).id)

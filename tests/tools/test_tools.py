@@ -137,7 +137,10 @@ def test_bad_arguments_are_explained(args, kwargs, message):
         checked(book, *args, **kwargs)
 
 
-async def later(): ...
+async def later():
+    yield
+
+
 def anything(**fields): ...
 def opaque(thing: Task): ...
 def final_answer(): ...
@@ -150,7 +153,7 @@ def final_answer(): ...
         (lambda: tool(lambda: 1), "no name"),
         (lambda: tool(book, effect="reads"), "its effect is 'reads'"),
         (lambda: tool(book, approve="yes"), "approve="),
-        (lambda: tool(later), "async"),
+        (lambda: tool(later), "generator"),
         (lambda: tool(anything), "kwargs"),
         (lambda: tool(final_answer), "ends a run"),
         (lambda: tool(opaque).spec, "parameter thing"),

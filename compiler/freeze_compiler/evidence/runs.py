@@ -54,12 +54,8 @@ def gather(traces: Iterable[Trace]) -> Evidence:
     if not distinct:
         raise CompileError("There are no traces to compile. Record some with `freeze explore`.")
     _require_one_task(distinct)
-    finished = {name: trace for name, trace in distinct.items() if trace.status == "done"}
-    unfinished = {
-        name: f"its status is {trace.status!r}" + (f": {trace.error}" if trace.error else "")
-        for name, trace in distinct.items()
-        if name not in finished
-    }
+    unfinished = {name: why for name, trace in distinct.items() if (why := _unfit(trace))}
+    finished = {name: trace for name, trace in distinct.items() if name not in unfinished}
     if not finished:
         reasons = "; ".join(f"{name}: {reason}" for name, reason in unfinished.items())
         raise CompileError(f"No trace is of a finished run ({reasons}). Explore again.")
@@ -68,6 +64,13 @@ def gather(traces: Iterable[Trace]) -> Evidence:
     refused = refusals(calls.values(), bare.tools)
     runs = tuple(_run(name, finished[name], calls[name], refused, bare) for name in finished)
     return replace(bare, runs=runs)
+
+
+def _unfit(trace: Trace) -> str | None:
+    if trace.status != "done":
+        return f"its status is {trace.status!r}" + (f": {trace.error}" if trace.error else "")
+    doubts = [call.tool for step in trace.steps for call in step.calls if call.in_doubt]
+    return f"its call to {doubts[0]} may or may not have happened" if doubts else None
 
 
 def _require_one_task(traces: Mapping[str, Trace]) -> None:
@@ -91,7 +94,10 @@ def _tools(traces: Mapping[str, Trace]) -> dict[str, ToolSpec]:
     for name, trace in traces.items():
         for spec in trace.tools:
             other, known = found.setdefault(spec.name, (name, spec))
-            if spec.name in used and replace(spec, description=known.description) != known:
+            shared = tuple(each for each in known.protections if each in spec.protections)
+            found[spec.name] = other, (known := replace(known, protections=shared))
+            alike = replace(spec, description=known.description, protections=shared)
+            if spec.name in used and alike != known:
                 raise CompileError(
                     f"The tool {spec.name} has one signature in trace {other} and another in "
                     f"{name}. Remove the traces that were recorded before it changed."

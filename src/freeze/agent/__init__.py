@@ -1,5 +1,5 @@
 """The code agent that explores a task and records what it did."""
 
-from freeze.agent.loop import Agent, Interrupted
+from freeze.agent.agent import Agent, Interrupted
 
 __all__ = ["Agent", "Interrupted"]

@@ -76,7 +76,7 @@ def observation(step: Step, repeated: Sequence[Call]) -> str:
     parts = [f"Printed:\n{step.printed}" if step.printed else "Nothing was printed."]
     if repeated:
         parts.append(
-            "A failed step had already made these writes, so they were not made again, and you "
+            "These writes had been made before, so they were not made again, and you "
             f"got their earlier results:{_listing(repeated)}"
         )
     if step.error:

@@ -6,7 +6,20 @@ import sys
 import typer
 
 from freeze.cli import console
-from freeze.cli.commands import approve, compile, demo, diff, explore, reject, resume, run, test
+from freeze.cli.commands import (
+    answer,
+    approve,
+    cancel,
+    compile,
+    demo,
+    diff,
+    explore,
+    reject,
+    resume,
+    run,
+    runs,
+    test,
+)
 from freeze.cli.exits import BAD_INPUT
 from freeze.errors import FreezeError
 
@@ -28,9 +41,12 @@ for _command in (
     resume.resume,
     approve.approve,
     reject.reject,
+    answer.answer,
+    cancel.cancel,
     demo.demo,
 ):
     _app.command()(_command)
+_app.add_typer(runs.app, name="runs")
 
 
 def main() -> None:

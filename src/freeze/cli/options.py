@@ -9,10 +9,6 @@ TaskFile = Annotated[
     str, Argument(metavar="TASK", help="The task's file or module, with :NAME if it has several.")
 ]
 Folder = Annotated[Path, Argument(metavar="FOLDER", help="A compiled graph's folder.")]
-RunFolder = Annotated[
-    Path | None,
-    Option("--graph", metavar="FOLDER", help="The run's graph, if it is not under graphs/."),
-]
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, as `freeze run` printed it.")]
 
 Pairs = Annotated[
@@ -44,3 +40,22 @@ OtherTask = Annotated[
     Option("--task", metavar="TASK", help="Where the tools are, if not where the graph says."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object on stdout, and no more.")]
+
+DecisionModels = Annotated[
+    list[str] | None,
+    Option("--decision-model", metavar="DECISION=NAME", help="Another model for one decision."),
+]
+HandOff = Annotated[
+    bool | None,
+    Option("--hand-off/--no-hand-off", help="Whether an agent takes over when a guard trips."),
+]
+HandOffModel = Annotated[
+    str | None, Option("--hand-off-model", metavar="NAME", help="That agent's, if not --model.")
+]
+Question = Annotated[
+    int | None,
+    Option("--question", metavar="N", help="Refuse unless this is still the run's open question."),
+]
+By = Annotated[
+    str | None, Option("--by", metavar="NAME", help="Who decides, if not this machine's user.")
+]

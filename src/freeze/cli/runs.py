@@ -1,8 +1,7 @@
 """What the commands that carry runs share: loading the graph, and showing where a run stands."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,23 +11,29 @@ import typer
 from freeze.cli import console
 from freeze.cli.exits import exit_code
 from freeze.cli.replay import Replay, model_from
+from freeze.errors import FreezeError, InputError
 from freeze.journal.store import DEFAULT_PATH, Store
-from freeze.runtime import Graph, GraphError, Manifest, Run, load
-from freeze.runtime.folder import Folder
+from freeze.runtime import Graph, Manifest, Run, load
+from freeze.runtime.versions import home_of
 from freeze.tools.lookup import find_task
 
-_GRAPHS = Path("graphs")
+Action = Callable[[Graph, Run], Run]
 
 
 @dataclass
 class Setup:
     """A graph's folder, with the options that say how to run it."""
 
-    folder: Path
+    folder: Path = Path()
     task: str | None = None
     model: str | None = None
     replay: Path | None = None
     store: str | None = None
+    decision_models: list[str] | None = None
+    hand_off: bool | None = None
+    hand_off_model: str | None = None
+    undo_on_failure: bool | None = None
+    dry_run: bool = False
 
     @cached_property
     def decider(self) -> str | Replay | None:
@@ -37,86 +42,143 @@ class Setup:
     @cached_property
     def graph(self) -> Graph:
         reference = self.task or Manifest.read(self.folder).task_reference
-        task = find_task(reference).task if reference else None
-        return load(self.folder, tools=task, model=self.decider, store=self.store)
+        return load(
+            self.folder,
+            tools=find_task(reference).task if reference else None,
+            model=self.decider,
+            store=self.store,
+            models=dict(map(_decision_model, self.decision_models or ())),
+            hand_off=self._hand_off(),
+            undo_on_failure=self.undo_on_failure,
+            dry_run=self.dry_run,
+        )
 
-    def finish(self, run: Run, action: Callable[[Graph, Run], Run] = Graph.resume) -> Run:
+    def finish(self, run: Run, action: Action = Graph.resume) -> Run:
         """Carry a run as far as it can go, and show where it stands."""
         if isinstance(self.decider, Replay):
             self.decider.cue(run.inputs)
         try:
             run = action(self.graph, run)
         except KeyboardInterrupt:
-            console.note(f"\nRun {run.id} was interrupted. Any writes that it made stand.")
-            console.note(f"  To go on: {self._command('resume', run, self.model)}")
+            if not self.dry_run:
+                console.note(f"\nRun {run.id} was interrupted. Any writes that it made stand.")
+                console.note(f"  To go on: {self.command('resume', run)}")
             raise
         self._show(run)
         return run
 
-    def _show(self, run: Run) -> None:
-        outcome = repr(run.output) if run.status == "done" else run.reason
-        cost = f" after {console.counted(run.model_calls, 'model call')}" if run.model_calls else ""
-        console.say(f"{run.id}  {console.named_values(run.inputs)}  {run.status}{cost}: {outcome}")
-        if run.question and run.question.kind != "decision":
-            console.say(f"  {run.question.tool}({console.named_values(run.question.arguments)})")
-        if run.status == "waiting":
-            console.note(f"  To make this call: {self._command('approve', run, self.model)}")
-            console.note(f"  To end the run:    {self._command('reject', run, None)}")
-        elif run.question and run.question.kind == "decision":
-            console.note(f"  To go on: {self._command('resume', run, self.model or 'MODEL')}")
-        elif run.status in ("needs_model", "failed"):
-            console.note(f"  To try again: {self._command('resume', run, self.model)}")
+    def summary(self, run: Run) -> dict[str, Any]:
+        """What --json says of a run."""
+        if not self.dry_run:
+            return summary(run)
+        writes = [{"tool": it.tool, "arguments": it.arguments} for it in self.graph.writes(run)]
+        ended = {"status": "dry_run", "reason": "; ".join(self._would(run))}
+        return summary(run) | {"writes": writes} | (ended if run.status == "done" else {})
 
-    def _command(self, name: str, run: Run, model: str | None) -> str:
-        folder = None if self.folder.parent == _GRAPHS else self.folder
-        flags = {"--graph": folder, "--task": self.task, "--store": self.store, "--model": model}
+    def next_steps(self, run: Run) -> list[str]:
+        """The commands that would move a stopped run on."""
+        question, resume = run.question, self.command("resume", run)
+        with_model = replace(self, model=self.model or "MODEL").command("resume", run)
+        match question and question.kind, run.status:
+            case "approval", _:
+                return [
+                    f"To make this call: {self.command('approve', run)}",
+                    f"To end the run:    {replace(self, model=None).command('reject', run)}",
+                ]
+            case "doubt", _:
+                answer = self.command("answer", run)
+                return [
+                    f"Look in the other system. If it happened: {answer} --happened",
+                    f"If it did not, to make it now:            {answer} --not-happened",
+                ]
+            case "decision", _ if question and question.schema:
+                fields = " ".join(f"{name}=..." for name in question.schema["properties"])
+                return [
+                    f"To go on:           {with_model}",
+                    f"To answer yourself: {self.command('answer', run)} {fields}",
+                ]
+            case _, "needs_model":
+                return [f"To let an agent take over: {with_model} --hand-off"]
+            case _, "failed" | "running":
+                return [f"To try again: {resume}"]
+            case _, "done" if run.trace:
+                return [f"An agent finished this run. `freeze compile` learns from {run.trace}."]
+        return []
+
+    def command(self, name: str, run: Run) -> str:
+        asked = run.question.number if run.question and name != "resume" else None
+        flags = {"--question": asked, "--task": self.task, "--store": self.store}
+        flags |= {"--model": self.model, "--hand-off-model": self.hand_off_model}
         words = [word for flag, value in flags.items() if value for word in (flag, value)]
         return console.command(name, run.id, *words)
 
+    def _show(self, run: Run) -> None:
+        outcome = repr(run.output) if run.status == "done" else run.reason
+        cost = f" after {console.counted(run.model_calls, 'model call')}" if run.model_calls else ""
+        name = "dry run" if self.dry_run else run.id
+        lines = [f"{name}  {console.named_values(run.inputs)}  {run.status}{cost}: {outcome}"]
+        if self.dry_run:
+            lines += [f"  {each}" for each in self._would(run)]
+        elif run.question and run.question.kind != "decision":
+            lines.append(f"  {run.question.tool}({console.named_values(run.question.arguments)})")
+        console.say("\n".join(lines))
+        if not self.dry_run and (steps := self.next_steps(run)):
+            console.note("\n".join(f"  {step}" for step in steps))
+
+    def _would(self, run: Run) -> list[str]:
+        writes = self.graph.writes(run)
+        calls = [f"would call {it.tool}({console.named_values(it.arguments)})" for it in writes]
+        return calls or ["would write nothing"]
+
+    def _hand_off(self) -> Any:
+        if self.hand_off_model is None:
+            return self.hand_off
+        if self.hand_off is False:
+            raise InputError("Give --hand-off-model or --no-hand-off, not both.")
+        from freeze.agent import Agent
+
+        model_from(self.hand_off_model, None)
+        return Agent(model=self.hand_off_model)
+
+
+def _decision_model(pair: str) -> tuple[str, str]:
+    decision, equals, model = pair.partition("=")
+    if not equals:
+        raise InputError(f"--decision-model {pair} names no model. Write DECISION=provider/model.")
+    model_from(model, None)
+    return decision, model
+
 
 def summary(run: Run) -> dict[str, Any]:
-    fields = ("id", "key", "inputs", "status", "output", "reason", "model_calls")
-    asked = run.question
-    question = asked and {"kind": asked.kind, "tool": asked.tool, "arguments": asked.arguments}
-    return {name: getattr(run, name) for name in fields} | {"question": question}
+    return vars(run) | {"question": run.question and question_summary(run.question)}
+
+
+def question_summary(question: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(question).items() if name != "call"}
 
 
 def carry_on(
-    action: Callable[[Graph, Run], Run],
-    run_id: str,
-    *,
-    folder: Path | None,
-    task: str | None,
-    store: str | None,
-    as_json: bool,
-    model: str | None = None,
-    replay: Path | None = None,
+    action: Action, run_id: str, setup: Setup, as_json: bool, question: int | None = None
 ) -> None:
-    """Apply `action` to a stored run, show the outcome, and exit with its status."""
+    """Apply `action` to a stored run, on the code that it began on. Exit with its status."""
     with console.reporting(as_json) as report:
-        before = _stored_run(run_id, store)
-        setup = Setup(folder or _folder_of(before), task, model, replay, store)
-        run = setup.finish(before, action)
+        store = existing_store(setup.store)
+        before = store.runs.get(run_id)
+        if question is not None and (not before.question or before.question.number != question):
+            raise FreezeError(
+                f"Question {question} of run {run_id} is not open. To see where the run stands: "
+                f"{console.command('runs', 'show', run_id)}"
+            )
+        run = replace(setup, folder=home_of(before, store)).finish(before, action)
         report["runs"] = [summary(run)]
     raise typer.Exit(exit_code([run.status]))
 
 
-def _stored_run(run_id: str, store: str | None) -> Run:
-    location = store or str(DEFAULT_PATH)
+def existing_store(location: str | None) -> Store:
+    location = location or str(DEFAULT_PATH)
     if "://" not in location and not Path(location).expanduser().exists():
-        raise GraphError(
-            f"There is no store at {location}. Work in the folder where the run began, or give "
+        raise FreezeError(
+            f"There is no store at {location}. Work in the folder where the runs began, or give "
             "--store."
         )
-    return Store(location).run(run_id)
-
-
-def _folder_of(run: Run) -> Path:
-    for manifest in sorted(_GRAPHS.glob("*/freeze.json")):
-        with suppress(GraphError):  # another graph's fault should not hold this run up
-            if Folder.read(manifest.parent).version == run.version:
-                return manifest.parent
-    raise GraphError(
-        f"No folder under {_GRAPHS}/ loads as the graph that run {run.id} began on. Name it with "
-        "--graph; if it has changed since, restore it first."
-    )
+    return Store(location)

@@ -1,15 +1,21 @@
 """The one gate that every tool call passes, whether an agent or a frozen node makes it."""
 
-import inspect
-import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
 
 from freeze.errors import ArgumentError, CodecError, ToolError
-from freeze.journal.secrets import redact
-from freeze.tools import Tool, by_name
-from freeze.trace import Call
-from freeze.values import decode, encode
+from freeze.journal.attempts import Outcome, attempt
+from freeze.journal.history import History, Visit, finished, show
+from freeze.journal.records import Entry
+from freeze.journal.secrets import holds_secret, redact
+from freeze.tools import Task, Tool, by_name
+from freeze.tools.hooks import call_with
+from freeze.tools.rules import verdict
+from freeze.tools.tool import IDEMPOTENCY_KEY
+from freeze.trace import IN_DOUBT, Call
+from freeze.values import decode, digest, encode
 
 Confirm = Callable[[Tool, dict[str, Any]], bool]
 
@@ -22,38 +28,33 @@ class CutOff(KeyboardInterrupt):
         self.call = call
 
 
-class Journal(Protocol):
-    """A durable record of calls. Any of its methods may stop the run by raising."""
+@dataclass(frozen=True)
+class Manner:
+    """How a gate treats its calls, beyond what the task says.
 
-    def recall(self, tool: Tool, arguments: dict[str, Any]) -> Call | None:
-        """Move to the next call, and give its outcome if it was made before."""
+    Where the run `can_wait`, a call that needs a person parks it. Otherwise that call fails, and
+    the caller goes on. `confirm` is asked about every write, and gives approvals on the spot.
+    `time_limit` holds for tools with no `timeout`. With a `stand_in`, no write is made, and that
+    gives its result.
+    """
 
-    def begin(self, *, needs_approval: bool) -> str:
-        """Record the intent to make that call, and give its idempotency key."""
-
-    def finish(self, call: Call) -> None:
-        """Record its outcome."""
+    can_wait: bool = True
+    confirm: Confirm | None = None
+    time_limit: float | None = None
+    stand_in: Callable[[Tool], Any] | None = None
 
 
 class Gate:
-    """Checks, approves, journals and makes calls.
+    """Checks the arguments, applies the policy, journals the intent, calls, journals the result."""
 
-    `confirm` is asked about every write, and every call that its tool wants approved. Without it,
-    the journal asks for the approval; with neither, such a call is refused.
-    """
+    _values: dict[str, Any]  # the arguments of the call in hand, as its tool takes them
 
-    def __init__(
-        self,
-        tools: Iterable[Callable[..., Any]],
-        *,
-        secrets: Iterable[str] = (),
-        confirm: Confirm | None = None,
-        journal: Journal | None = None,
-    ) -> None:
-        self._tools = by_name(tools)
-        self._secrets = tuple(secrets)
-        self._confirm = confirm
-        self._journal = journal
+    def __init__(self, task: Task, visit: Visit, manner: Manner | None = None) -> None:
+        self._task = task
+        self._tools = by_name(task.tools)
+        self._visit = visit
+        self._history: History = visit.history
+        self._manner = manner or Manner()
 
     def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call:
         """Make one call. A refusal or a tool's exception is the result's `error`."""
@@ -63,66 +64,139 @@ class Gate:
         arguments: dict[str, Any] = {}
         try:
             bound = tool.bind(args, kwargs)
-            arguments = _carried(bound)
-            validated = tool.validate(_carried(bound))  # a copy: tools may change their arguments
-            arguments = _carried(validated)
+            if holds_secret(carried := _carried(bound), self._task.secrets):
+                raise ArgumentError(f"{name}() was given a secret. Let the tool read it itself.")
+            arguments = carried
+            self._values = tool.validate(_carried(arguments))
+            arguments = _carried(self._values)
         except (ArgumentError, CodecError) as error:
             return Call(name, arguments, error=self._describe(error))
+        entry = self._visit.advance(tool.effect, name, arguments)
+        if entry.state != "finished" or self._history.may_try_again(entry):
+            entry = self._carry_out(tool, entry)
+        return Call(name, arguments, entry.result, entry.error)
 
-        if self._journal and (earlier := self._journal.recall(tool, arguments)):
-            return earlier
-        needs_approval = _needs_approval(tool, validated)
-        if self._confirm and (needs_approval or tool.effect == "write"):
-            if not self._confirm(tool, _carried(arguments)):
-                return Call(name, arguments, error="Declined: The user declined this call.")
-            needs_approval = False
-        if not self._journal:
-            if needs_approval:
-                return Call(name, arguments, error="Declined: Nobody is here to approve this call.")
-            return self._invoke(tool, validated, arguments, uuid.uuid4().hex)
+    def settle(self, entry: Entry) -> Entry:
+        """Find out what became of a write with an intent and no result, or stop in doubt.
 
-        key = self._journal.begin(needs_approval=needs_approval)
-        call = self._invoke(tool, validated, arguments, key)
-        self._journal.finish(call)
-        return call
+        It comes back finished, or planned if it is known not to have happened.
+        """
+        tool = self._tools[entry.tool]
+        self._values = tool.validate(entry.arguments)
+        return self._settle(tool, entry)
 
-    def _invoke(
-        self, tool: Tool, validated: dict[str, Any], arguments: dict[str, Any], key: str
-    ) -> Call:
+    def _settle(self, tool: Tool, entry: Entry) -> Entry:
+        history = self._history
+        doubt = entry.error or "The run was cut off during it."
+        if reconcile := tool.reconcile:
+            offered = tool.with_defaults(deepcopy(self._values))
+            offered[IDEMPOTENCY_KEY] = _key(entry)
+            reading = replace(tool, effect="read", reconcile=None, undo=None)
+            found = attempt(reading, lambda: call_with(reconcile, offered), self._manner.time_limit)
+            absent = found.result is None or found.result is False
+            if found.error:
+                doubt += f" Its reconcile failed: {self._describe(found.error)}"
+            elif found.result:
+                history.answer({"happened": True}, "reconcile")
+                returns_nothing = tool.signature.return_annotation is type(None)
+                return self._finish(tool, entry, None if returns_nothing else found.result)
+            # While its sender lives, a request may still be on its way.
+            elif absent and entry.error is None:
+                history.answer({"happened": False}, "reconcile")
+                history.meter.writes -= 1
+                return history.record(replace(entry, state="planned"), commit=False)
+        if self._manner.can_wait:
+            history.park(entry, "doubt", f"{show(entry)} may or may not have happened. {doubt}")
+        return history.record(finished(entry, error=f"{doubt} {IN_DOUBT}"), commit=True)
+
+    def _carry_out(self, tool: Tool, entry: Entry) -> Entry:
+        if entry.state == "started" and not tool.takes_idempotency_key:
+            entry = self._settle(tool, entry)
+            if entry.state == "finished":
+                return entry
+        if entry.state != "started" and (refusal := self._admit(tool, entry)):
+            return self._history.record(finished(entry, error=refusal), commit=False)
+        return self._write(tool, entry) if tool.effect == "write" else self._read(tool, entry)
+
+    def _admit(self, tool: Tool, entry: Entry) -> str | None:
+        """Stop the run, or give an error, unless the call may be made."""
+        history, manner, is_write = self._history, self._manner, tool.effect == "write"
+        ruled = verdict(tool, deepcopy(self._values), self._task.policy)
+        if ruled == "deny" and manner.can_wait:
+            history.stop("rejected", f"The task's policy denies {show(entry)}.")
+        if ruled == "deny":
+            return "Denied: The task's policy denies this call."
+        if is_write and (reason := history.meter.against_write()):
+            history.stop("failed", reason)
+        needs_approval = ruled == "ask" or history.was_put_up_for_approval(entry)
+        if history.is_approved(entry) or not (needs_approval or (is_write and manner.confirm)):
+            return None
+        if is_write and manner.stand_in:
+            return None
+        if manner.confirm:
+            if not manner.confirm(tool, _carried(entry.arguments)):
+                return "Declined: The user declined this call."
+        elif manner.can_wait:
+            history.park(entry, "approval", f"{show(entry)} needs approval.")
+        else:
+            return "Declined: Nobody is here to approve this call."
+        return None
+
+    def _read(self, tool: Tool, entry: Entry) -> Entry:
+        outcome = self._attempt(tool, entry)
+        if outcome.error is None:
+            return self._finish(tool, entry, outcome.result)
+        entry = finished(entry, error=self._describe(outcome.error))
+        self._history.outage = entry if outcome.unsure else None
+        return self._history.record(entry, commit=False)
+
+    def _write(self, tool: Tool, entry: Entry) -> Entry:
+        history, sent_before = self._history, entry.state == "started"
+        history.meter.writes += not sent_before
+        if stand_in := self._manner.stand_in:
+            history.record(finished(entry), commit=False)  # listed, even if no result is known
+            return self._finish(tool, entry, stand_in(tool))
+        entry = history.record(replace(entry, state="started", error=None), commit=True)
+        outcome = self._attempt(tool, entry)
+        if outcome.error is None:
+            if sent_before:
+                history.answer({"happened": True}, "a retry under its key")
+            return self._finish(tool, entry, outcome.result)
+        error = self._describe(outcome.error)
+        if outcome.unsure or sent_before:  # this refusal says nothing about an earlier try
+            return self._settle(tool, history.record(replace(entry, error=error), commit=True))
+        return history.record(finished(entry, error=error), commit=True)
+
+    def _attempt(self, tool: Tool, entry: Entry) -> Outcome:
+        def work() -> Any:  # on a copy, since a tool may change what it is given
+            return tool.invoke(deepcopy(self._values), idempotency_key=_key(entry))
+
         try:
-            result = tool.invoke(validated, idempotency_key=key)
+            return attempt(tool, work, self._manner.time_limit)
         except KeyboardInterrupt as interrupt:
             doubt = "KeyboardInterrupt: The call was cut off, and may or may not have taken effect."
-            raise CutOff(Call(tool.name, arguments, error=doubt)) from interrupt
-        except Exception as error:
-            return Call(tool.name, arguments, error=self._describe(error))
+            raise CutOff(Call(tool.name, entry.arguments, error=doubt)) from interrupt
+
+    def _finish(self, tool: Tool, entry: Entry, result: Any) -> Entry:
         try:
-            return Call(tool.name, arguments, redact(_carried(result), self._secrets))
+            entry = finished(entry, redact(_carried(result), self._task.secrets))
         except CodecError:
             # Without the value: a shortened repr could hold a part of a secret.
             lost = (
                 f"CodecError: The call was made, but its result, a {type(result).__name__}, cannot "
                 "be recorded. The tool must return plain data, dataclasses or pydantic models."
             )
-            return Call(tool.name, arguments, error=lost)
+            entry = finished(entry, error=lost)
+        return self._history.record(entry, commit=tool.effect == "write")
 
     def _describe(self, error: Exception) -> str:
         text = str(error) if isinstance(error, ToolError) else f"{type(error).__name__}: {error}"
-        return str(redact(text, self._secrets))
+        return str(redact(text, self._task.secrets))
 
 
 def _carried(value: Any) -> Any:
     return decode(encode(value))
 
 
-def _needs_approval(tool: Tool, arguments: dict[str, Any]) -> bool:
-    if isinstance(tool.approve, bool):
-        return tool.approve
-    every = {name: each.default for name, each in tool.signature.parameters.items()} | arguments
-    try:
-        wanted = inspect.signature(tool.approve).parameters
-        if not any(each.kind is each.VAR_KEYWORD for each in wanted.values()):
-            every = {name: value for name, value in every.items() if name in wanted}
-        return bool(tool.approve(**every))
-    except Exception:
-        return True  # a rule that cannot be evaluated waves nothing through
+def _key(entry: Entry) -> str:
+    return digest(list(entry.id))[:32]

@@ -1,7 +1,10 @@
 """What the store keeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
+
+from freeze.trace import Call
 
 Status = Literal[
     "running",
@@ -14,6 +17,12 @@ Status = Literal[
     "undone",
     "failed",
 ]
+FINAL: tuple[Status, ...] = ("done", "rejected", "cancelled", "undone")
+Kind = Literal["read", "write", "decision", "reply"]
+QuestionKind = Literal["approval", "decision", "doubt"]
+
+# What stands for a node in the identity of a call that no node makes.
+AGENT, UNDO = "<agent>", "<undo>"
 
 
 class CallId(NamedTuple):
@@ -27,42 +36,90 @@ class CallId(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    """A call in the journal. `asked` waits on a question; `started` is an intent with no result."""
+    """A call in the journal: to a tool, for a decision, or for the agent's next reply.
+
+    `planned` has not been made, and `started` is an intent with no result. A started write has an
+    `error` if its sender lived to see it cut off.
+    """
 
     id: CallId
     position: int
-    kind: Literal["read", "write", "decision"]
+    kind: Kind
     tool: str
     digest: str
     arguments: dict[str, Any]
-    state: Literal["asked", "started", "finished"]
+    state: Literal["planned", "started", "finished"]
     result: Any = None
     error: str | None = None
+
+    @property
+    def call(self) -> Call:
+        return Call(self.tool, self.arguments, self.result, self.error)
 
 
 @dataclass(frozen=True)
 class Question:
-    """What a stopped run waits to be told about one call."""
+    """What a run waits, or once waited, to be told about one call.
 
+    A decision has its `text`, and the JSON Schema of its answer.
+    """
+
+    number: int
     call: CallId
-    kind: Literal["approval", "decision", "doubt"]
+    kind: QuestionKind
     tool: str
     arguments: dict[str, Any]
+    text: str | None
+    schema: dict[str, Any] | None
+    asked_at: datetime
+    answer: Any = None
+    answered_by: str | None = None
+    answered_at: datetime | None = None
 
 
 @dataclass(frozen=True)
 class Run:
-    """One run of a graph, as it stood when it last stopped."""
+    """One run of a graph, as it stood when it last stopped.
+
+    `surprise` is the new thing that the graph met, if any. `trace` is the file that a hand-off
+    left.
+    """
 
     id: str
     key: str | None
-    inputs: dict[str, Any]
+    graph: str
     version: str
+    inputs: dict[str, Any]
     status: Status
-    output: Any = None
-    reason: str | None = None
-    model_calls: int = 0
-    question: Question | None = None
+    output: Any
+    reason: str | None
+    surprise: str | None
+    trace: str | None
+    model_calls: int
+    tokens: int
+    cost: float
+    created_at: datetime
+    updated_at: datetime
+    question: Question | None
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a run began with, and keeps to whichever process carries it on."""
+
+    settings: dict[str, Any] = field(default_factory=dict)
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    libraries: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Cancellation:
+    """`cause` is the failure, if that is what called for the undoing."""
+
+    undo: bool
+    by: str
+    at: datetime
+    cause: str | None
 
 
 class Stopped(BaseException):
@@ -72,6 +129,13 @@ class Stopped(BaseException):
         super().__init__(reason)
         self.status = status
         self.reason = reason
+
+
+class Surprise(Stopped):
+    """The graph met something that its runs did not show. The agent may take over."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("needs_model", reason)
 
 
 class CheckpointKey(NamedTuple):

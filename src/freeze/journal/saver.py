@@ -24,7 +24,7 @@ from freeze.journal.store import Store
 class Saver(BaseCheckpointSaver[str]):
     def __init__(self, store: Store) -> None:
         super().__init__()
-        self._store = store
+        self._rows = store.checkpoints
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         exact: RunnableConfig = {"configurable": {"checkpoint_ns": "", **config["configurable"]}}
@@ -40,7 +40,7 @@ class Saver(BaseCheckpointSaver[str]):
     ) -> Iterator[CheckpointTuple]:
         where = config["configurable"] if config else {}
         ceiling = get_checkpoint_id(before) if before else None
-        rows = self._store.checkpoints(
+        rows = self._rows.find(
             where.get("thread_id"), where.get("checkpoint_ns"), where.get("checkpoint_id")
         )
         matches = (
@@ -60,12 +60,12 @@ class Saver(BaseCheckpointSaver[str]):
     ) -> RunnableConfig:
         key, values = _key(config, checkpoint["id"]), checkpoint["channel_values"]
         for channel in new_versions.keys() & values.keys():
-            self._store.put_channel(key, channel, str(new_versions[channel]), values[channel])
+            self._rows.put_channel(key, channel, str(new_versions[channel]), values[channel])
         body = {
             "checkpoint": {**checkpoint, "channel_values": {}},
             "metadata": get_checkpoint_metadata(config, metadata),
         }
-        self._store.put_checkpoint(key, get_checkpoint_id(config), body)
+        self._rows.put(key, get_checkpoint_id(config), body)
         return _config(key)
 
     def put_writes(
@@ -79,10 +79,10 @@ class Saver(BaseCheckpointSaver[str]):
         for index, (channel, value) in enumerate(writes):
             position = WRITES_IDX_MAP.get(channel, index)
             content = repr(value) if isinstance(value, BaseException) else value
-            self._store.put_task_write(key, task_id, task_path, position, channel, content)
+            self._rows.put_task_write(key, task_id, task_path, position, channel, content)
 
     def delete_thread(self, thread_id: str) -> None:
-        self._store.delete_checkpoints(thread_id)
+        self._rows.delete(thread_id)
 
     def get_next_version(self, current: str | None, channel: None) -> str:
         # The random part keeps two forks of one checkpoint from sharing a version.
@@ -126,9 +126,9 @@ class Saver(BaseCheckpointSaver[str]):
 
     def _restore(self, key: CheckpointKey, parent: str | None, body: Any) -> CheckpointTuple:
         checkpoint: Checkpoint = body["checkpoint"]
-        checkpoint["channel_values"] = self._store.channels(key, checkpoint["channel_versions"])
+        checkpoint["channel_values"] = self._rows.channels(key, checkpoint["channel_versions"])
         parent_config = _config(key._replace(id=parent)) if parent else None
-        writes = self._store.task_writes(key)
+        writes = self._rows.task_writes(key)
         return CheckpointTuple(_config(key), checkpoint, body["metadata"], parent_config, writes)
 
 

@@ -3,10 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, quote_plus
+
+from freeze.values import encode
 
 
 def redact(value: Any, secrets: Iterable[str]) -> Any:
@@ -36,6 +38,10 @@ def redact(value: Any, secrets: Iterable[str]) -> Any:
         return masks.get(str(item), item)  # a secret may be a number or a UUID
 
     return mask(value)
+
+
+def holds_secret(value: Any, secrets: Collection[str]) -> bool:
+    return bool(secrets) and encode(redact(value, secrets)) != encode(value)
 
 
 def _spellings(secret: str) -> set[str]:

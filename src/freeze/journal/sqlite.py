@@ -14,6 +14,8 @@ from freeze.errors import FreezeError
 
 _MOST_DEFERRED = 1000
 
+Change = tuple[str, Sequence[object]]  # a statement and its parameters
+
 
 class StoreError(FreezeError):
     """The store cannot be read or written."""
@@ -25,9 +27,10 @@ class SQLite:
 
     def __init__(self, path: Path | None) -> None:
         self.name = str(path or ":memory:")
+        self.versions = Path(f"{path.resolve()}-versions") if path else None
         self._locks = Path(f"{path.resolve()}-locks") if path else None
         self._mutex = threading.RLock()
-        self._deferred: list[tuple[str, Sequence[object]]] = []
+        self._deferred: list[Change] = []
         with self._explained():
             if path:
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -49,9 +52,15 @@ class SQLite:
                 Path(self.name).chmod(0o600)
             self._connection.execute("PRAGMA journal_mode = WAL")
 
-    def defer(self, statement: str, *parameters: object) -> None:
+    def shrink(self) -> None:
+        """Give back the space of deleted rows, and leave none of their text in the file."""
+        self.query("VACUUM")
+        self.query("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def defer(self, *changes: Change) -> None:
+        """Have these made at the next commit, all or none."""
         with self._mutex:
-            self._deferred.append((statement, parameters))
+            self._deferred += changes
             if len(self._deferred) >= _MOST_DEFERRED:
                 self.commit()
 

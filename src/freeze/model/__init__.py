@@ -1,9 +1,13 @@
 """Models: a litellm name, or any object with `complete`."""
 
-from freeze.errors import DefinitionError
+from collections.abc import Sequence
+from typing import Any
+
+from freeze.errors import DefinitionError, ModelUnavailable
 from freeze.model.lite import LiteLLMModel
 from freeze.model.protocol import Message, Model, Reply
 from freeze.model.scripted import ScriptedModel
+from freeze.waiting import Overdue, in_thread
 
 __all__ = [
     "LiteLLMModel",
@@ -11,9 +15,24 @@ __all__ = [
     "Model",
     "Reply",
     "ScriptedModel",
+    "ask",
     "model_name",
     "resolve_model",
 ]
+
+DEADLINE = 300.0
+
+
+def ask(
+    model: Model, messages: Sequence[Message], schema: dict[str, Any] | None, seconds: float
+) -> Reply:
+    """The model's reply, within our own deadline: some providers ignore theirs."""
+    options = {} if schema is None else {"schema": schema}
+    try:
+        return in_thread(lambda: model.complete(list(messages), **options), seconds)
+    except Overdue:
+        name = model_name(model)
+        raise ModelUnavailable(f"The model {name} did not answer in {seconds:g} s.") from None
 
 
 def resolve_model(model: str | Model) -> Model:

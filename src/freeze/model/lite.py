@@ -33,7 +33,13 @@ class LiteLLMModel:
             choice = response.choices[0]
         except Exception as error:  # providers raise many unrelated types
             raise ModelUnavailable(self._explain(litellm, error)) from error
-        return Reply(choice.message.content or "")
+        usage = getattr(response, "usage", None)
+        return Reply(
+            choice.message.content or "",
+            input_tokens=getattr(usage, "prompt_tokens", None) or None,  # 0: it was not said
+            output_tokens=getattr(usage, "completion_tokens", None) or None,
+            cost=response._hidden_params.get("response_cost"),  # None if litellm knows no price
+        )
 
     def check_setup(self) -> None:
         """Raise ModelUnavailable if the provider is unknown or its key is not set."""

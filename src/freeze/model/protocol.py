@@ -9,9 +9,12 @@ Message = dict[str, str]
 
 @dataclass(frozen=True)
 class Reply:
-    """A model's answer."""
+    """A model's answer, with what it used where the model says. `cost` is in US dollars."""
 
     text: str
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
 
 
 @runtime_checkable

@@ -4,15 +4,22 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from freeze.errors import ModelUnavailable
-from freeze.model import Message
+from freeze.journal.history import finished
+from freeze.journal.records import Entry, Stopped
+from freeze.model import Message, ask, model_name
 from freeze.runtime import prompt
 from freeze.runtime.answers import Answer, Form, Unusable
-from freeze.runtime.nodes import TURN, VISIT, Turn, current
+from freeze.runtime.nodes import TURN, VISIT, Offer, Turn, current
 from freeze.runtime.state import field_names
+from freeze.tools import render
 from freeze.values import plain
 
 A = TypeVar("A", bound=Answer)
 ATTEMPTS = 3
+
+
+class Misanswered(Stopped):
+    """A person's answer does not fit the decision. The run stays as it was."""
 
 
 def decide(
@@ -33,32 +40,51 @@ def decide(
         turn.history.stop("failed", f"{answer.__name__} has no field {strays[0]} to give options.")
     form = Form(answer, options or {})
     if empty := form.without_options():
-        turn.history.stop("needs_model", f'"{question}" There is no {empty[0]} to choose from.')
-    values = visit.recall_decision(form.name, {"evidence": dict(evidence), "options": form.options})
-    if values is None:
-        chat = prompt.messages(turn.task, question, form.schema(), examples, evidence)
+        turn.history.surprise(f'"{question}" There is no {empty[0]} to choose from.')
+    asked = {"evidence": dict(evidence), "options": form.options}
+    entry = visit.advance("decision", form.name, asked)
+    if turn.offer and turn.offer.call == entry.id:
+        entry = _keep(turn, entry, _offered(turn, form, turn.offer), turn.offer.by)
+    elif entry.state != "finished":
+        task = render(turn.folder.manifest.task, turn.run.inputs)
+        chat = prompt.messages(task, question, form.schema(), examples, evidence)
         try:
-            values = _ask(turn, form, chat)
-        except ModelUnavailable as error:
-            visit.park_decision(f'"{question}" {error}')
-        except Exception as error:  # from a user's own model; no node may catch this and guess
-            visit.park_decision(f'"{question}" The model raised {type(error).__name__}: {error}')
-        visit.finish_decision(values)
-    if declined := form.declined(values):
-        reason = f'"{question}" The model answered "none of these" for {declined[0]}.'
-        turn.history.stop("needs_model", reason)
-    return answer.model_construct(**{fields[name]: it for name, it in plain(values).items()})
+            entry = _keep(turn, entry, *_ask(turn, form, chat))
+        except Exception as error:  # even from a user's own model: no node may catch it and guess
+            raised = f"The model raised {type(error).__name__}: {error}"
+            reason = f'"{question}" {error if isinstance(error, ModelUnavailable) else raised}'
+            turn.history.park(entry, "decision", reason, text=question, schema=form.schema())
+    if declined := form.declined(entry.result):
+        turn.history.ask(entry, "decision", question, form.schema())  # a person may know better
+        turn.history.surprise(f'"{question}" The answer for {declined[0]} was "none of these".')
+    return answer.model_construct(**{fields[name]: it for name, it in plain(entry.result).items()})
 
 
-def _ask(turn: Turn, form: Form, chat: list[Message]) -> dict[str, Any]:
-    if turn.model is None:
+def _keep(turn: Turn, entry: Entry, values: dict[str, Any], by: str) -> Entry:
+    turn.history.answer(values, by)
+    return turn.history.record(finished(entry, values), commit=True)
+
+
+def _offered(turn: Turn, form: Form, offer: Offer) -> dict[str, Any]:
+    try:
+        return form.read(prompt.as_json(offer.answer))
+    except Unusable as fault:
+        turn.history.stopped = Misanswered("needs_model", f"That answer cannot be used: {fault}.")
+        raise turn.history.stopped from None
+
+
+def _ask(turn: Turn, form: Form, chat: list[Message]) -> tuple[dict[str, Any], str]:
+    """The answer, and the name of the model that gave it."""
+    model = turn.bindings.models.get(form.name, turn.bindings.model)
+    if model is None:
         raise ModelUnavailable("This needs a model. Resume the run with one.")
     for _ in range(ATTEMPTS):
-        reply = turn.model.complete(chat, schema=form.schema()).text or ""
-        turn.history.store.count_model_call(turn.history.run_id)
+        turn.history.allow_model_call()
+        reply = ask(model, chat, form.schema(), turn.bindings.model_timeout)
+        turn.history.count_model_call(reply)
         try:
-            return form.read(reply)
+            return form.read(reply.text or ""), model_name(model)
         except Unusable as unusable:
             fault = str(unusable)
-        chat = chat + prompt.correction(reply, fault)
+        chat = chat + prompt.correction(reply.text or "", fault)
     raise ModelUnavailable(f"No usable answer came in {ATTEMPTS} tries: {fault}.")

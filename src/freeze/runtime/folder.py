@@ -16,7 +16,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
+from freeze.runtime.answers import Answer
 from freeze.runtime.manifest import RESTORE, GraphError, Manifest
+from freeze.runtime.signatures import signature
 from freeze.runtime.state import BaseState, field_names
 from freeze.values import digest
 
@@ -36,7 +38,10 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Folder:
-    """`version` is a hash of what decides a run's course: the code and the task's text."""
+    """`version` is a hash of what decides a run's course: the code, the task and its tools.
+
+    `decisions` maps each function that asks one to the name of its answer's class.
+    """
 
     path: Path
     manifest: Manifest
@@ -45,15 +50,21 @@ class Folder:
     inputs: Inputs
     methods: Mapping[str, Callable[..., Any]]
     returns: dict[str, Any]
+    decisions: Mapping[str, str]
+    sources: Mapping[str, bytes]
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, *, expected: str | None = None) -> Self:
+        """Given the `expected` version, any other is refused before its code runs."""
         from langgraph.graph import StateGraph
 
         manifest = Manifest.read(path)
         path = path.resolve()
         sources = _sources(path)
-        version = digest([manifest.task, sources])[:16]
+        tools = [signature(spec) for spec in manifest.tools]
+        version = digest([manifest.task, manifest.task_reference, tools, sources])[:16]
+        if expected not in (None, version):
+            raise GraphError(f"{path} has been changed. Put back the graph's files as they were.")
         package = f"freeze_graph_{digest([str(path), version])[:16]}"
         with _IMPORTING:
             if package not in sys.modules:
@@ -77,13 +88,16 @@ class Folder:
                 if not name.startswith("__")
             }
             returns = {n: get_type_hints(each).get("return", Any) for n, each in methods.items()}
+            decisions = _decisions(package) if "decisions" in sources else {}
         except GraphError:
             raise
         except Exception as error:
             cause = f"{type(error).__name__}: {error}".replace(f"{package}.", "")
             where = place_of(error, path) or "graph.py"
             raise GraphError(f"{path} does not load, at {where} ({cause}). {RESTORE}") from error
-        return cls(path, manifest, version, graph, Inputs(inputs), methods, returns)
+        return cls(
+            path, manifest, version, graph, Inputs(inputs), methods, returns, decisions, sources
+        )
 
 
 def place_of(error: BaseException, folder: Path) -> str | None:
@@ -95,6 +109,16 @@ def place_of(error: BaseException, folder: Path) -> str | None:
         places.append((error.filename or "", error.lineno))
     ours = [f"{Path(file).name}:{line}" for file, line in places if Path(file).parent == folder]
     return ours[-1] if ours else None
+
+
+def _decisions(package: str) -> dict[str, str]:
+    functions = inspect.getmembers(import_module(f"{package}.decisions"), inspect.isfunction)
+    kinds = {name: function.__annotations__.get("return") for name, function in functions}
+    return {
+        name: kind.__name__
+        for name, kind in kinds.items()
+        if isinstance(kind, type) and Answer in kind.__mro__
+    }
 
 
 def _sources(folder: Path) -> dict[str, bytes]:

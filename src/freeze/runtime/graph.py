@@ -1,57 +1,50 @@
-"""A loaded graph: starts runs, and carries each as far as it can go."""
+"""A loaded graph: starts runs, takes answers to their questions, and carries each on."""
 
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import Any
 
-from freeze.errors import FreezeError, InputError, ToolError
-from freeze.guards import GuardTripped
+from freeze.errors import FreezeError, InputError
+from freeze.journal.gate import Gate, Manner
 from freeze.journal.history import History, Visit
-from freeze.journal.records import Run, Stopped
-from freeze.journal.secrets import redact
+from freeze.journal.records import FINAL, Question, Run, Terms
+from freeze.journal.secrets import holds_secret
 from freeze.journal.store import Store
-from freeze.model import Model
-from freeze.runtime.folder import Folder, place_of
+from freeze.runtime import nesting, versions
+from freeze.runtime.bindings import Bindings
+from freeze.runtime.folder import Folder
 from freeze.runtime.inputs import checked
-from freeze.runtime.manifest import GraphError, Manifest
-from freeze.runtime.nodes import TURN, Caller, Turn, within
-from freeze.tools import render
-from freeze.values import digest
-
-GUARD_TRIPPED = "A guard tripped"
-_FINAL = ("done", "rejected", "cancelled", "undone")
-_MOST_STEPS = 10_000
-_DATA_ERRORS = (
-    ArithmeticError,
-    AssertionError,
-    AttributeError,
-    LookupError,
-    StopIteration,
-    TypeError,
-    UnboundLocalError,  # a search loop that found nothing
-    ValueError,
-)
+from freeze.runtime.manifest import Manifest
+from freeze.runtime.nodes import Caller, Offer, Turn
+from freeze.runtime.questions import settle_doubt, whoever
+from freeze.runtime.stand_ins import recorded_results
+from freeze.runtime.turns import take_turn
+from freeze.runtime.undoing import check_cancellable
+from freeze.tools import Tool
+from freeze.trace import Call
+from freeze.waiting import off_the_loop
 
 
 class Graph:
-    """What `load` returns."""
+    """What `load` returns. Several threads may use it at once.
+
+    A method that takes a run also takes its id. Given the `Run`, `approve`, `reject` and `answer`
+    speak only to the question that it showed. `by` is the name for the record, by default the
+    user's on this machine.
+    """
 
     def __init__(
         self,
         folder: Folder,
         store: Store,
-        gate_for: Callable[[Visit], Caller],
-        model: Model | None,
-        secrets: Sequence[str] = (),
+        bindings: Bindings,
+        gate_for: Callable[[Visit], Caller] | None = None,
     ) -> None:
-        from freeze.journal.saver import Saver
-
         self._folder = folder
         self._store = store
-        self._gate_for = gate_for
-        self._model = model
-        self._secrets = secrets
-        self._compiled = folder.graph.compile(checkpointer=Saver(store))
+        self._bindings = bindings
+        self._gate_for = gate_for or self._gate
+        self._versions = {folder.version: self._compile(folder)}
 
     @property
     def manifest(self) -> Manifest:
@@ -59,132 +52,171 @@ class Graph:
 
     def check_inputs(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """The inputs as a run would get them. Raises InputError, and starts nothing."""
-        return checked(self._folder, inputs, self._secrets)
+        return checked(self._folder, inputs, self._bindings.task.secrets)
 
     def run(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
         """Start a run. The same `key` again continues or returns that same run."""
-        return self._carry_on(self.start(inputs, key))
+        return self.resume(self.start(inputs, key))
+
+    async def arun(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
+        """`run`, with async tools on the caller's loop. Cancelled, it makes no more calls."""
+        return await off_the_loop(partial(self.run, inputs, key))
 
     def start(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
         """Store a run, or find the one with this key, and call nothing. `resume` carries it on."""
         inputs = self.check_inputs(inputs)
         if key is not None and not (str(key).strip() and str(key).isprintable()):
             raise InputError(f"The key {key!r} is blank or has control characters. Give another.")
-        run = self._store.start_run(
+        self._refuse_secret("key", key)
+        versions.keep(self._folder, self._store)
+        return self._store.runs.start(
             inputs,
             key=None if key is None else str(key),
             template=self.manifest.task,
             task=self.manifest.task_reference,
+            graph=self._folder.path.name,
             version=self._folder.version,
+            terms=self._terms,
         )
-        if digest(run.inputs) != digest(inputs):
-            raise InputError(
-                f"The key {key!r} belongs to run {run.id}, which had other inputs. "
-                "Give those inputs, or use a new key."
-            )
-        return run
+
+    def get(self, run: str | Run) -> Run:
+        """The run as it now stands."""
+        return self._store.runs.get(run.id if isinstance(run, Run) else run)
+
+    def writes(self, run: str | Run) -> list[Call]:
+        """The writes that a run has made, in order; for a dry run, those that it would make."""
+        entries = self._store.calls.entries(self.get(run).id)
+        made = [it.call for it in entries if it.kind == "write" and it.state == "finished"]
+        return [call for call in made if call.took_effect]
 
     def resume(self, run: str | Run) -> Run:
         """Carry on a run that stopped or was cut off. A finished run is returned as it is."""
-        return self._carry_on(run if isinstance(run, Run) else self._store.run(run))
+        with self._store.own(run_id := self._seen(run).id):
+            run = self.get(run_id)
+            return run if run.status in FINAL else self._prepare(run)()
 
-    def approve(self, run: str | Run) -> Run:
-        """Make the call that a waiting run shows as its `question`, and carry on.
+    def approve(self, run: str | Run, *, by: str | None = None) -> Run:
+        """Make the call that a waiting run shows as its `question`, and carry on."""
+        seen = self._seen(run)
+        if seen.status in ("running", "done") and not seen.question and self._was_approved(seen):
+            return self.resume(seen)  # somebody else was quicker
+        question = self._question(seen, "approval")
+        with self._store.own(seen.id):
+            if not _still_open(question, run := self.get(seen)):
+                return run
+            turn = self._prepare(run)
+            self._store.calls.answer(run.id, True, whoever(by))
+            return turn()
 
-        Given a Run rather than an id, it answers only the question that this Run showed.
+    def reject(self, run: str | Run, *, by: str | None = None) -> Run:
+        """End a waiting run without making the call. Its earlier writes stand."""
+        if (seen := self._seen(run)).status == "rejected":
+            return seen
+        question = self._question(seen, "approval")
+        with self._store.own(seen.id):
+            if _still_open(question, self.get(seen)):
+                self._store.calls.answer(seen.id, False, by := whoever(by))
+                reason = f"The call to {question.tool} was rejected by {by}."
+                self._store.runs.set_status(seen.id, "rejected", reason=reason)
+            return self.get(seen)
+
+    def answer(self, run: str | Run, answer: Mapping[str, Any], *, by: str | None = None) -> Run:
+        """Answer a parked decision or settle a doubt, and carry on.
+
+        A decision takes the fields of its question's `schema`. A doubt takes
+        `{"happened": True, "result": ...}`, or `{"happened": False}` to have the write made.
         """
-        return self._answer(run, approved=True)
-
-    def reject(self, run: str | Run) -> Run:
-        """End a waiting run without making the call."""
-        return self._answer(run, approved=False)
-
-    def _answer(self, which: str | Run, *, approved: bool) -> Run:
-        seen = which if isinstance(which, Run) else self._store.run(which)
-        if seen.question is None or seen.question.kind != "approval":
-            if seen.status == "rejected" and not approved:
-                return seen
-            if seen.status != "rejected" and approved and self._store.was_approved(seen.id):
-                return self._carry_on(seen)
-            raise FreezeError(f"Run {seen.id} waits for no approval: its status is {seen.status}.")
-        with self._store.own(seen):
-            # The answer goes to the call that was seen, even if another process has moved on.
-            run = self._store.run(seen.id)
-            if (
-                run.status != "waiting"
-                or not run.question
-                or run.question.call != seen.question.call
-            ):
+        question = self._question(seen := self._seen(run), "decision", "doubt")
+        if not isinstance(answer, Mapping):
+            raise InputError(f"An answer is a dict of fields, not a {type(answer).__name__}.")
+        self._refuse_secret("answer", dict(answer))
+        with self._store.own(seen.id):
+            if not _still_open(question, run := self.get(seen)):
                 return run
-            if approved:
-                self._check_version(run)
-            self._store.put_answer(seen.question.call, "approval", approved)
-            if approved:
-                return self._take_turn(run)
-            reason = f"The call to {seen.question.tool} was rejected."
-            self._store.set_status(run.id, "rejected", reason=reason)
-            return self._store.run(run.id)
+            turn = self._prepare(run)
+            if question.kind == "decision":
+                return turn(Offer(question.call, answer, whoever(by)))
+            settle_doubt(self._store, self._version_of(run)[0], question, answer, whoever(by))
+            return turn()
 
-    def _carry_on(self, run: Run) -> Run:
-        with self._store.own(run):
-            run = self._store.run(run.id)
-            if run.status in _FINAL:
+    def cancel(self, run: str | Run, *, undo: bool = False, by: str | None = None) -> Run:
+        """End a run. With `undo`, take back its writes, newest first, even if it has ended."""
+        with self._store.own(run_id := self._seen(run).id):
+            run = self.get(run_id)
+            if run.status == "undone" or (run.status == "cancelled" and not undo):
                 return run
-            self._check_version(run)
-            return self._take_turn(run)
+            check_cancellable(run, self._store.runs.terms(run.id), undo=undo)
+            turn = self._prepare(run, check_tools=undo)
+            if run.question and run.question.kind != "doubt":
+                self._store.calls.answer(run.id, None, whoever(by))
+            self._store.runs.cancel(run.id, undo=undo, by=whoever(by))
+            return turn()
 
-    def _check_version(self, run: Run) -> None:
-        if run.version != self._folder.version:
-            raise GraphError(
-                f"Run {run.id} began on version {run.version} of its graph, which has changed. "
-                f"To finish the run, restore {self._folder.path} as it was, from version control."
-            )
+    def as_node(self, *, key: nesting.Key, output: str = "output") -> Callable[[Any], Any]:
+        """A node for a LangGraph graph of your own, which needs a checkpointer.
 
-    def _take_turn(self, run: Run) -> Run:
-        """Run the graph until it ends or stops. The caller owns the run."""
-        history = History(self._store, run.id)
-        task = render(self.manifest.task, run.inputs)
-        fields = self._folder.inputs.in_state
-        given = {fields.get(name, name): value for name, value in run.inputs.items()}
-        start = None if self._store.has_checkpoint(run.id) else given
-        # When a branch raises, LangGraph keeps its node's update, and on resuming would skip the
-        # branch and report success. So an unfinished step runs again whole, from the journal.
-        self._store.delete_task_writes(run.id)
-        self._store.set_status(run.id, "running")
-        try:
-            with within(TURN, Turn(self._folder, task, history, self._gate_for, self._model)):
-                state = self._invoke(run.id, start)
-        except (Exception, GuardTripped, Stopped) as error:
-            stop = history.stopped or _as_stop(error, self._folder.path)
-            self._store.set_status(run.id, stop.status, reason=redact(stop.reason, self._secrets))
-        else:
-            self._store.set_status(run.id, "done", output=(state or {}).get("output"))
-        finally:
-            self._store.commit()
-        return self._store.run(run.id)
+        Inputs are read from the state by name, and the answer goes to its field `output`. `key`
+        names a field, or is a function of the state. A run that stops surfaces as an interrupt.
+        """
+        return nesting.as_node(self, list(self._folder.inputs.model_fields), key, output)
 
-    def _invoke(self, run_id: str, start: dict[str, Any] | None) -> Any:
-        from langchain_core.runnables.config import RunnableConfig, var_child_runnable_config
+    @cached_property
+    def _terms(self) -> Terms:
+        return versions.terms_for(self._folder, self._bindings)
 
-        config = RunnableConfig(configurable={"thread_id": run_id}, recursion_limit=_MOST_STEPS)
-        # Called from a node of another graph, LangGraph would use that graph's checkpoints.
-        with within(var_child_runnable_config, None):
-            return self._compiled.invoke(start, config, durability="sync")
+    def _seen(self, run: str | Run) -> Run:
+        return run if isinstance(run, Run) else self.get(run)
+
+    def _question(self, run: Run, *kinds: str) -> Question:
+        if run.question is None or run.question.kind not in kinds:
+            wanted = " or ".join(kinds)
+            raise FreezeError(f"Run {run.id} waits for no {wanted}: its status is {run.status}.")
+        return run.question
+
+    def _was_approved(self, run: Run) -> bool:
+        return any(each.answer is True for each in self._store.calls.questions(run.id))
+
+    def _refuse_secret(self, what: str, value: object) -> None:
+        if holds_secret(value, self._bindings.task.secrets):
+            raise InputError(f"The {what} holds a secret, and would be stored. Give another.")
+
+    def _prepare(self, run: Run, *, check_tools: bool = True) -> Callable[..., Run]:
+        """What takes the run's next turn. If it cannot go on, this raises and changes nothing."""
+        folder, compiled = self._version_of(run)
+        terms = self._store.runs.terms(run.id)
+        if check_tools and terms.tools != self._terms.tools:
+            versions.check_tools(run, terms, self._bindings.task)
+
+        def turn(offer: Offer | None = None) -> Run:
+            history = History.of(self._store, run, self._bindings.task.budget)
+            whole = Turn(folder, run, history, self._bindings, self._gate_for, offer)
+            take_turn(whole, compiled, terms.settings | self._bindings.switches)
+            return self.get(run)
+
+        return turn
+
+    def _version_of(self, run: Run) -> tuple[Folder, Any]:
+        if run.version not in self._versions:
+            folder = Folder.read(versions.home_of(run, self._store), expected=run.version)
+            self._versions[run.version] = self._compile(folder)
+        return self._versions[run.version]
+
+    def _compile(self, folder: Folder) -> tuple[Folder, Any]:
+        from freeze.journal.saver import Saver
+
+        return folder, folder.graph.compile(checkpointer=Saver(self._store))
+
+    def _gate(self, visit: Visit) -> Gate:
+        def stand_in(tool: Tool) -> Any:
+            if not (results := recorded_results(self._folder.path, tool.name)):
+                reason = f"The dry run ends here: no recording shows what {tool.name} returns."
+                visit.history.stop("needs_model", reason)
+            return results[0]
+
+        manner = Manner(stand_in=stand_in if self._bindings.dry_run else None)
+        return Gate(self._bindings.task, visit, manner)
 
 
-def _as_stop(error: BaseException, folder: Path) -> Stopped:
-    """Tell a graph that met something new from one that is broken."""
-    if isinstance(error.__cause__, StopIteration):  # Python wraps one that leaves a generator
-        error = error.__cause__
-    place = place_of(error, folder)
-    if isinstance(error, GuardTripped):
-        return Stopped("needs_model", f"{GUARD_TRIPPED} at {place}: {error}.")
-    if isinstance(error, ToolError):
-        culprit = getattr(error, "__notes__", ["A tool failed"])[0]
-        return Stopped("needs_model", f"{culprit} at {place}: {error}")
-    cause = f"{type(error).__name__}: {error}".removesuffix(": ")
-    if place and isinstance(error, _DATA_ERRORS):
-        return Stopped(
-            "needs_model", f"The graph met data that it cannot handle at {place}: {cause}"
-        )
-    return Stopped("failed", f"The graph broke at {place}: {cause}" if place else cause)
+def _still_open(question: Question, run: Run) -> bool:
+    """Another process may have moved the run on, even to a new question."""
+    return run.question is not None and run.question.number == question.number

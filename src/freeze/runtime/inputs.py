@@ -22,13 +22,15 @@ def checked(folder: Folder, inputs: Mapping[str, Any], secrets: Iterable[str]) -
         known = ", ".join(fields) or "none"
         raise InputError(f"This graph has no input {unknown[0]!r}. Its inputs are: {known}.")
     return {
-        name: _typed(name, value, fields[name].annotation) if name in fields else value
+        name: typed(f"The input {name!r}", value, fields[name].annotation)
+        if name in fields
+        else value
         for name, value in plain(decode(encode(dict(inputs)))).items()
     }
 
 
-def _typed(name: str, value: Any, kind: Any) -> Any:
-    fault = misfit(value, kind, f"The input {name!r}")
+def typed(what: str, value: Any, kind: Any) -> Any:
+    fault = misfit(value, kind, what)
     if fault is None:
         return value
     if isinstance(value, str):

@@ -1,18 +1,23 @@
-"""Binds a graph's folder to tools, a model and a store, unless it has gone stale."""
+"""Binds a graph's folder to tools, models and a store, unless it has gone stale."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from freeze.journal.gate import Gate
-from freeze.journal.store import DEFAULT_PATH, Store
-from freeze.model import Model, resolve_model
+from freeze.errors import DefinitionError
+from freeze.journal.store import DEFAULT_PATH, IN_MEMORY, Store
+from freeze.model import DEADLINE, Model, resolve_model
+from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.graph import Graph
 from freeze.runtime.manifest import GraphError
-from freeze.tools import Task, Tool, ToolSpec, by_name
+from freeze.runtime.signatures import differences
+from freeze.tools import Task, by_name
 from freeze.tools.lookup import find_task
+
+if TYPE_CHECKING:
+    from freeze.agent import Agent
 
 
 def load(
@@ -20,69 +25,86 @@ def load(
     tools: Task | Iterable[Callable[..., Any]] | None = None,
     model: str | Model | None = None,
     store: str | os.PathLike[str] | None = None,
+    *,
+    models: Mapping[str, str | Model] | None = None,
+    model_timeout: float = DEADLINE,
+    hand_off: "bool | Agent | None" = None,
+    traces: str | os.PathLike[str] | None = None,
+    undo_on_failure: bool | None = None,
+    dry_run: bool = False,
 ) -> Graph:
     """The graph in this folder, ready to run. Loading a folder runs its code.
 
-    `tools` is a list or a Task; left out, it is the task that freeze.json names. Without a `model`,
-    a run stops at its first decision. `store` is a SQLite file, by default .freeze/runs.db.
+    `tools` is a list or a Task; left out, it is the task that freeze.json names. `store` is a
+    SQLite file, by default .freeze/runs.db.
+
+    `model` answers decisions, each within `model_timeout` seconds; `models` gives some of them
+    another, by their function's name. Without any, a run stops at its first decision.
+
+    A run that meets something new goes to an agent with that `model`, which leaves its trace in
+    `traces`. `hand_off` may be another Agent, or False. With `undo_on_failure`, a run that fails
+    takes back its writes. A run keeps these two as it began, unless they are given again.
+
+    A `dry_run` makes the reads, only lists the writes, and stores nothing.
     """
     compiled = Folder.read(Path(folder))
-    if tools is None and compiled.manifest.task_reference:
-        tools = find_task(compiled.manifest.task_reference).task
-    elif tools is None and compiled.methods:
-        raise GraphError(f"{folder} names no task to take its tools from. Pass tools= or --task.")
-    task = tools if isinstance(tools, Task) else Task(compiled.manifest.task, tools or ())
-    if task.template != compiled.manifest.task:
-        raise _stale(compiled, f"the task was {compiled.manifest.task!r} and is {task.template!r}")
-    allowed = _allowed_tools(compiled, by_name(task.tools))
-    decider = None if model is None else resolve_model(model)
-    return Graph(
-        compiled,
-        Store(store or DEFAULT_PATH),
-        lambda visit: Gate(allowed, secrets=task.secrets, journal=visit),
-        decider,
-        task.secrets,
+    if not (type(model_timeout) in (int, float) and model_timeout > 0):
+        raise DefinitionError(f"model_timeout is {model_timeout!r}. Give seconds, above 0.")
+    bindings = Bindings(
+        task=_task(compiled, tools),
+        model=None if model is None else resolve_model(model),
+        models=_by_answer(compiled, models or {}),
+        model_timeout=model_timeout,
+        hand_off=None if hand_off is None else bool(hand_off),
+        agent=_agent(hand_off),
+        traces=Path(traces) if traces else None,
+        undo_on_failure=undo_on_failure,
+        dry_run=dry_run,
     )
+    return Graph(compiled, Store(IN_MEMORY if dry_run else store or DEFAULT_PATH), bindings)
 
 
-def _allowed_tools(folder: Folder, given: dict[str, Tool]) -> list[Tool]:
+def _task(folder: Folder, tools: Task | Iterable[Callable[..., Any]] | None) -> Task:
+    manifest = folder.manifest
+    if tools is None and manifest.task_reference:
+        tools = find_task(manifest.task_reference).task
+    elif tools is None and folder.methods:
+        raise GraphError(
+            f"{folder.path} names no task to take its tools from. Pass tools= or --task."
+        )
+    task = tools if isinstance(tools, Task) else Task(manifest.task, tools or ())
+    if folder.path.name == folder.version:  # a store's copy, which each run checks for itself
+        return task
+    if task.template != manifest.task:
+        raise _stale(folder, f"the task was {manifest.task!r} and is {task.template!r}")
+    given = by_name(task.tools)
     if missing := [name for name in folder.methods if name not in given]:
         raise GraphError(
             f"{folder.path} needs the tool {', '.join(missing)}, but was given "
             f"{', '.join(given) or 'none'}. Add what is missing, or explore and compile again."
         )
-    called = [spec for spec in folder.manifest.tools if spec.name in folder.methods]
-    if changes := [change for old in called for change in _changes(old, given[old.name].spec)]:
-        raise _stale(folder, "; ".join(changes))
-    return [given[name] for name in folder.methods]
+    called = [spec for spec in manifest.tools if spec.name in folder.methods]
+    if changes := "; ".join(differences(called, given)):
+        raise _stale(folder, changes)
+    return task
 
 
 def _stale(folder: Folder, how: str) -> GraphError:
     return GraphError(f"{folder.path} is stale: {how}. Undo that, or explore and compile again.")
 
 
-def _changes(old: ToolSpec, new: ToolSpec) -> Iterator[str]:
-    if old.effect != new.effect:
-        yield f"{old.name} was a {old.effect} and is a {new.effect}"
-    before, after = _bare(old.parameters), _bare(new.parameters)
-    was, now = before.get("properties", {}), after.get("properties", {})
-    if list(was) != list(now):
-        yield f"{old.name} took ({', '.join(was)}) and takes ({', '.join(now)})"
-    elif before != after:
-        names = ", ".join(name for name in was if was[name] != now[name]) or "a parameter"
-        yield f"{old.name} has another type or default for {names}"
-    if _bare(old.returns) != _bare(new.returns):
-        yield f"{old.name} has another return type"
+def _by_answer(folder: Folder, models: Mapping[str, str | Model]) -> dict[str, Model]:
+    if unknown := [name for name in models if name not in folder.decisions]:
+        known = ", ".join(folder.decisions) or "none"
+        raise DefinitionError(f"This graph has no decision {unknown[0]!r}. It has: {known}.")
+    return {folder.decisions[name]: resolve_model(model) for name, model in models.items()}
 
 
-def _bare(schema: Any, *, of_names: bool = False) -> Any:
-    """A JSON Schema without its prose: a better docstring makes no graph stale."""
-    if isinstance(schema, list):
-        return [_bare(each) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
-    return {
-        key: _bare(each, of_names=not of_names and key in ("properties", "$defs", "default"))
-        for key, each in schema.items()
-        if of_names or key not in ("description", "title", "examples")
-    }
+def _agent(hand_off: object) -> "Agent | None":
+    if isinstance(hand_off, bool | None):
+        return None
+    from freeze.agent import Agent
+
+    if not isinstance(hand_off, Agent):
+        raise DefinitionError("hand_off= takes True, False or an agent: freeze.Agent(model=...).")
+    return hand_off

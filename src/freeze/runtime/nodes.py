@@ -8,7 +8,9 @@ from typing import Any, Protocol, TypeVar
 
 from freeze.errors import CodecError, FreezeError, ToolError
 from freeze.journal.history import History, Visit
-from freeze.model import Model
+from freeze.journal.records import CallId, Run
+from freeze.journal.secrets import holds_secret
+from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.shapes import misfit
 from freeze.runtime.state import BaseState
@@ -30,14 +32,24 @@ class Node(Protocol[S]):
 
 
 @dataclass(frozen=True)
+class Offer:
+    """A person's answer to the decision that a run is parked on."""
+
+    call: CallId
+    answer: Mapping[str, Any]
+    by: str
+
+
+@dataclass(frozen=True)
 class Turn:
-    """What the nodes of one run need, from when it is taken up until it stops."""
+    """What one run needs, from when it is taken up until it stops."""
 
     folder: Folder
-    task: str
+    run: Run
     history: History
+    bindings: Bindings
     gate_for: Callable[[Visit], Caller]
-    model: Model | None
+    offer: Offer | None = None
 
 
 TURN: ContextVar[Turn] = ContextVar("turn")
@@ -87,9 +99,12 @@ def _storable(turn: Turn, name: str, update: object, state: type[BaseState]) -> 
     if unknown := sorted(update.keys() - state.model_fields.keys()):
         turn.history.stop("failed", f"The node {name} sets {unknown[0]!r}. Add it to State.")
     try:
-        return {field: plain(decode(encode(value))) for field, value in update.items()}
+        kept = {field: plain(decode(encode(value))) for field, value in update.items()}
     except CodecError as error:
         turn.history.stop("failed", f"The node {name} sets a value that cannot be kept. {error}")
+    if holds_secret(kept, turn.bindings.task.secrets):
+        turn.history.stop("failed", f"The node {name} puts a secret into the state. Leave it out.")
+    return kept
 
 
 class _Tools:
@@ -113,7 +128,7 @@ class _Tools:
                 raise error
             result = plain(made.result)
             if fault := misfit(result, returns[name], "result"):
-                history.stop("needs_model", f"{name} returned something new: {fault}.")
+                history.surprise(f"{name} returned something new: {fault}.")
             return result
 
         return call

@@ -11,16 +11,28 @@ from types import ModuleType
 from freeze.errors import DefinitionError
 from freeze.tools.task import Task
 
+TRACES = Path(".freeze", "traces")
+
 
 @dataclass(frozen=True)
 class FoundTask:
     task: Task
     reference: str  # finds it again from the same working folder
-    name: str  # of its folders of traces and of generated code
+
+    @property
+    def name(self) -> str:
+        return folder_name(self.reference)
 
     @property
     def traces(self) -> Path:
-        return Path(".freeze", "traces", self.name)
+        return TRACES / self.name
+
+
+def folder_name(reference: str) -> str:
+    """What the task's folders, of traces and of generated code, are called."""
+    source, _, variable = reference.rpartition(":") if ":" in reference else (reference, "", "task")
+    stem = Path(source).stem if source.endswith(".py") else source.rpartition(".")[2]
+    return re.sub(r"\W", "_", stem if variable == "task" else f"{stem}_{variable}")
 
 
 def find_task(reference: str) -> FoundTask:
@@ -38,9 +50,7 @@ def find_task(reference: str) -> FoundTask:
     if variable not in tasks:
         choices = " or ".join(f"{source}:{name}" for name in tasks)
         raise DefinitionError(f"{source} has no task named {variable!r}. Use {choices}.")
-    stem = module.__name__.rpartition(".")[2]
-    name = stem if variable == "task" else f"{stem}_{variable}"
-    return FoundTask(tasks[variable], f"{source}:{variable}", re.sub(r"\W", "_", name))
+    return FoundTask(tasks[variable], f"{source}:{variable}")
 
 
 def _import_file(path: Path) -> tuple[str, ModuleType]:

@@ -11,7 +11,8 @@ class ToolSpec:
     """A tool's signature as data.
 
     `parameters` is the JSON Schema of an object whose properties are in signature order, and
-    `returns` that of the result. Each holds its own "$defs".
+    `returns` that of the result. Each holds its own "$defs". `protections` names those that the
+    tool has of "approve", "key", "reconcile" and "undo".
     """
 
     name: str
@@ -19,3 +20,4 @@ class ToolSpec:
     effect: Effect
     parameters: dict[str, Any]
     returns: dict[str, Any]
+    protections: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from freeze.errors import CodecError, DefinitionError, InputError
+from freeze.tools.rules import Budget, Policy
 from freeze.tools.tool import by_name
 from freeze.values import encode
 
@@ -20,6 +21,8 @@ class Task:
 
     `check(inputs, output)` says whether an explored run did the job; one that did not is not
     learned from. `secrets` names environment variables whose values must never be recorded.
+    `policy(tool, arguments)` answers "allow", "ask" or "deny" for each call. It and the `budget`
+    hold for the agent and the graph alike.
     """
 
     def __init__(
@@ -29,6 +32,8 @@ class Task:
         *,
         check: Callable[[dict[str, Any], Any], object] | None = None,
         secrets: Iterable[str] = (),
+        policy: Policy | None = None,
+        budget: Budget | None = None,
     ) -> None:
         if not isinstance(template, str) or not template.strip():
             raise DefinitionError(
@@ -38,10 +43,16 @@ class Task:
             raise DefinitionError("check= takes a function: check(inputs, output) -> bool.")
         if isinstance(secrets, str):
             raise DefinitionError("secrets= takes a list of names of environment variables.")
+        if policy is not None and not callable(policy):
+            raise DefinitionError("policy= takes a function: policy(tool, arguments) -> verdict.")
+        if not isinstance(budget, Budget | None):
+            raise DefinitionError("budget= takes a Budget, as in freeze.Budget(writes=3).")
         self.template = template
         self.tools = tuple(by_name(tools).values())
         self.check = check
         self.secrets = tuple(secrets)
+        self.policy = policy
+        self.budget = budget or Budget()
 
     def __repr__(self) -> str:
         return f"Task({self.template!r})"
@@ -59,6 +70,11 @@ class Task:
         for name in ("final_answer", *(each.name for each in self.tools)):
             if name in inputs:
                 raise InputError(f"The input {name!r} has the name of a tool. Rename one of them.")
+
+
+def altered(task: Task, **changes: Any) -> Task:
+    """A copy of the task, with these parts in place of its own."""
+    return Task(**vars(task) | changes)
 
 
 def slots(template: str) -> tuple[str, ...]:

@@ -6,9 +6,10 @@ import keyword
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any, get_type_hints, overload
+from typing import Any, TypedDict, Unpack, get_type_hints, overload
 
 from freeze.errors import ArgumentError, DefinitionError
+from freeze.tools import hooks
 from freeze.tools.spec import Effect, ToolSpec
 
 Approve = bool | Callable[..., bool]
@@ -17,11 +18,15 @@ IDEMPOTENCY_KEY = "idempotency_key"
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Tool:
-    """A function with its effect and approval rule. Calling it calls the function directly."""
+    """A function with its effect and its safeguards. Calling it calls the function directly."""
 
     function: Callable[..., Any]
     effect: Effect = "write"
     approve: Approve = False
+    reconcile: Callable[..., Any] | None = None
+    undo: Callable[..., Any] | None = None
+    timeout: float | None = None
+    retries: int = 2
 
     def __post_init__(self) -> None:
         if fault := self._fault():
@@ -38,7 +43,13 @@ class Tool:
         )
         if instance is None or not defined_there:
             return self
-        return dataclasses.replace(self, function=self.function.__get__(instance, owner))
+        members = {"function": self.function, "reconcile": self.reconcile, "undo": self.undo}
+        bound: dict[str, Any] = {
+            name: member.__get__(instance, owner)
+            for name, member in members.items()
+            if member and (name == "function" or "self" in hooks.parameters(member))
+        }
+        return dataclasses.replace(self, **bound)
 
     @property
     def name(self) -> str:
@@ -65,12 +76,19 @@ class Tool:
     def spec(self) -> ToolSpec:
         from freeze.tools import annotations
 
+        protections = {
+            "approve": self.approve,
+            "key": self.takes_idempotency_key,
+            "reconcile": self.reconcile,
+            "undo": self.undo,
+        }
         return ToolSpec(
             name=self.name,
             description=inspect.getdoc(self.function) or "",
             effect=self.effect,
             parameters=annotations.parameters_schema(self.name, self.signature.parameters),
             returns=annotations.result_schema(self.signature.return_annotation),
+            protections=tuple(name for name, given in protections.items() if given),
         )
 
     def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
@@ -93,6 +111,9 @@ class Tool:
             name: annotations.convert(self.name, parameters[name], value)
             for name, value in arguments.items()
         }
+
+    def with_defaults(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: it.default for name, it in self.signature.parameters.items()} | {**arguments}
 
     def invoke(self, arguments: Mapping[str, Any], *, idempotency_key: str) -> Any:
         """Call the function with validated arguments, and with the key if it takes one."""
@@ -137,9 +158,13 @@ class Tool:
             return f'its effect is {self.effect!r}. Use effect="read" or effect="write".'
         if not isinstance(self.approve, bool) and not callable(self.approve):
             return "approve= takes True or a function of the call's arguments."
-        if inspect.iscoroutinefunction(self.function) or inspect.isasyncgenfunction(self.function):
-            return "it is async. Wrap it in a plain function that calls asyncio.run()."
-        if inspect.isgeneratorfunction(self.function):
+        if self.timeout is not None and not (
+            type(self.timeout) in (int, float) and self.timeout > 0
+        ):
+            return f"timeout= is {self.timeout!r}. Give seconds, above 0."
+        if type(self.retries) is not int or self.retries < 0:
+            return f"retries= is {self.retries!r}. Give a whole number, 0 or more."
+        if inspect.isgeneratorfunction(self.function) or inspect.isasyncgenfunction(self.function):
             return "it is a generator. Return a list instead."
         try:
             parameters = self._full_signature.parameters.values()
@@ -147,36 +172,65 @@ class Tool:
             return "it has no signature. Wrap it in a function with typed parameters."
         if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in parameters):
             return "it takes *args or **kwargs. Give each parameter a name and a type."
+        return self._hook_fault("reconcile") or self._hook_fault("undo", "result")
+
+    def _hook_fault(self, name: str, *extras: str) -> str | None:
+        if (hook := getattr(self, name)) is None:
+            return None
+        if not callable(hook):
+            return f"{name}= takes a function of the call's arguments."
+        if self.effect == "read":
+            return f'{name}= is for writes. Remove it, or use effect="write".'
+        offered = dict.fromkeys([*self._full_signature.parameters, *extras, IDEMPOTENCY_KEY])
+        if missing := hooks.lacking(hook, offered):
+            return (
+                f"its {name}= function needs {missing[0]!r}. Name its parameters from: "
+                f"{', '.join(offered)}."
+            )
         return None
 
 
+class Safeguards(TypedDict, total=False):
+    approve: Approve
+    reconcile: Callable[..., Any] | None
+    undo: Callable[..., Any] | None
+    timeout: float | None
+    retries: int
+
+
 @overload
 def tool(
-    function: Callable[..., Any], effect: Effect | None = None, *, approve: Approve | None = None
+    function: Callable[..., Any], effect: Effect | None = None, **safeguards: Unpack[Safeguards]
 ) -> Tool: ...
 @overload
 def tool(
-    *, effect: Effect | None = None, approve: Approve | None = None
+    *, effect: Effect | None = None, **safeguards: Unpack[Safeguards]
 ) -> Callable[[Callable[..., Any]], Tool]: ...
 def tool(
     function: Callable[..., Any] | None = None,
     effect: Effect | None = None,
-    *,
-    approve: Approve | None = None,
+    **safeguards: Unpack[Safeguards],
 ) -> Tool | Callable[[Callable[..., Any]], Tool]:
-    """Make a tool of a typed function or bound method; also a decorator.
+    """Make a tool of a typed function or bound method, plain or async; also a decorator.
 
-    With no `effect`, the tool counts as a write. `approve` is True, or a predicate over the call's
-    arguments by name, for calls that a person must approve.
+    With no `effect`, the tool counts as a write. Three settings are functions that take any of the
+    call's arguments by name:
+
+    - `approve` says whether a person must approve the call. True means always.
+    - `reconcile` gives the result of a write that was cut off, or None if it did not happen.
+    - `undo` takes a write back. It may also take its `result`.
+
+    `timeout` is in seconds. `retries` is how often a read or a keyed write is tried again after a
+    passing fault, such as a lost connection.
     """
+    if unknown := [name for name in safeguards if name not in Safeguards.__annotations__]:
+        known = ", ".join(Safeguards.__annotations__)
+        raise DefinitionError(f"A tool has no setting {unknown[0]}=. It has: effect, {known}.")
 
     def make(function: Callable[..., Any]) -> Tool:
         base = function if isinstance(function, Tool) else Tool(function)
-        return Tool(
-            base.function,
-            base.effect if effect is None else effect,
-            base.approve if approve is None else approve,
-        )
+        chosen = base.effect if effect is None else effect
+        return dataclasses.replace(base, effect=chosen, **safeguards)
 
     return make if function is None else make(function)
 

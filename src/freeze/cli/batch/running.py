@@ -12,7 +12,7 @@ from freeze.cli.batch import results
 from freeze.cli.batch.pool import Brake, braking_on_signals, in_order
 from freeze.cli.batch.register import register_for
 from freeze.cli.inputs import Job, Jobs, Spelling, read_jobs
-from freeze.cli.runs import Setup, summary
+from freeze.cli.runs import Setup
 from freeze.errors import FreezeError, InputError
 from freeze.runtime import Run
 from freeze.runtime.folder import Folder
@@ -54,12 +54,15 @@ def run_batch(
         write = stack.enter_context(results.writing(out, jobs)) if out else None
         keyed = stack.enter_context(_keyed(setup, jobs, name))
         brake = stack.enter_context(braking_on_signals()) if len(jobs) > 1 else Brake()
+        if setup.dry_run:
+            stack.callback(console.say, "That was a dry run: no write was made.", "bold")
         stack.callback(tally.show)
         advance = stack.enter_context(console.progress("Running", len(jobs)))
 
         def work(job: Job) -> tuple[Job, Run, Run]:
             before = _start(setup, job, jobs)
-            if job.key is None:  # if the process is killed, only the id leads back to this run
+            # If the process is killed, only the id leads back to a run with no key.
+            if job.key is None and not setup.dry_run:
                 console.note(f"Started run {before.id}", "dim")
             with console.together(workers > 1):
                 after = setup.finish(before)
@@ -71,14 +74,14 @@ def run_batch(
             tally.add(job, before, after)
             keep(after)
             if write:
-                write(summary(after))
+                write(setup.summary(after))
     return tally.statuses
 
 
 @contextmanager
 def _keyed(setup: Setup, jobs: Jobs, name: str | None) -> Iterator[Iterable[Job]]:
     """The jobs with the keys that lead the same command back to the same runs."""
-    if jobs.file is None and name is None:
+    if setup.dry_run or (jobs.file is None and name is None):
         yield jobs
         return
     manifest = setup.graph.manifest

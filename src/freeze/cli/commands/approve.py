@@ -1,28 +1,25 @@
 """`freeze approve`."""
 
+from pathlib import Path
+
 from freeze.cli import options
 
 
 def approve(
     run: options.RunId,
-    graph: options.RunFolder = None,
+    question: options.Question = None,
+    by: options.By = None,
     model: options.ModelName = None,
     replay: options.ReplayFile = None,
+    decision_models: options.DecisionModels = None,
+    hand_off: options.HandOff = None,
+    hand_off_model: options.HandOffModel = None,
     store: options.Store = None,
     task: options.OtherTask = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Make the call that a run waits on, and carry on."""
-    from freeze.cli.runs import carry_on
-    from freeze.runtime import Graph
+    from freeze.cli.runs import Setup, carry_on
 
-    carry_on(
-        Graph.approve,
-        run,
-        folder=graph,
-        task=task,
-        store=store,
-        as_json=as_json,
-        model=model,
-        replay=replay,
-    )
+    setup = Setup(Path(), task, model, replay, store, decision_models, hand_off, hand_off_model)
+    carry_on(lambda graph, seen: graph.approve(seen, by=by), run, setup, as_json, question)

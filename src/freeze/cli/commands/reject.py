@@ -5,13 +5,14 @@ from freeze.cli import options
 
 def reject(
     run: options.RunId,
-    graph: options.RunFolder = None,
+    question: options.Question = None,
+    by: options.By = None,
     store: options.Store = None,
     task: options.OtherTask = None,
     as_json: options.AsJson = False,
 ) -> None:
     """End a waiting run without making its call."""
-    from freeze.cli.runs import carry_on
-    from freeze.runtime import Graph
+    from freeze.cli.runs import Setup, carry_on
 
-    carry_on(Graph.reject, run, folder=graph, task=task, store=store, as_json=as_json)
+    setup = Setup(task=task, store=store)
+    carry_on(lambda graph, seen: graph.reject(seen, by=by), run, setup, as_json, question)

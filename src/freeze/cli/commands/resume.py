@@ -1,28 +1,23 @@
 """`freeze resume`."""
 
+from pathlib import Path
+
 from freeze.cli import options
 
 
 def resume(
     run: options.RunId,
-    graph: options.RunFolder = None,
     model: options.ModelName = None,
     replay: options.ReplayFile = None,
+    decision_models: options.DecisionModels = None,
+    hand_off: options.HandOff = None,
+    hand_off_model: options.HandOffModel = None,
     store: options.Store = None,
     task: options.OtherTask = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Carry on a run that stopped or was cut off."""
-    from freeze.cli.runs import carry_on
-    from freeze.runtime import Graph
+    from freeze.cli.runs import Setup, carry_on
 
-    carry_on(
-        Graph.resume,
-        run,
-        folder=graph,
-        task=task,
-        store=store,
-        as_json=as_json,
-        model=model,
-        replay=replay,
-    )
+    setup = Setup(Path(), task, model, replay, store, decision_models, hand_off, hand_off_model)
+    carry_on(lambda graph, seen: graph.resume(seen), run, setup, as_json)

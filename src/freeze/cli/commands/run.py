@@ -32,8 +32,17 @@ def run(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the results, as .csv or .jsonl.")
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Make the reads, and only list the writes.")
+    ] = False,
+    undo_on_failure: Annotated[
+        bool, typer.Option("--undo-on-failure", help="Take back the writes of a run that fails.")
+    ] = False,
     model: options.ModelName = None,
     replay: options.ReplayFile = None,
+    decision_models: options.DecisionModels = None,
+    hand_off: options.HandOff = None,
+    hand_off_model: options.HandOffModel = None,
     store: options.Store = None,
     task: options.OtherTask = None,
     decimal_mark: options.DecimalMark = None,
@@ -47,13 +56,22 @@ def run(
     """
     from freeze.cli.batch import jobs_for, run_batch
     from freeze.cli.inputs import Spelling
-    from freeze.cli.runs import Setup, summary
+    from freeze.cli.runs import Setup
 
     with console.reporting(as_json) as report:
-        setup = Setup(folder, task, model, replay, store)
+        setup = Setup(
+            *(folder, task, model, replay, store, decision_models, hand_off, hand_off_model),
+            undo_on_failure=undo_on_failure or None,
+            dry_run=dry_run,
+        )
         jobs = jobs_for(setup, pairs or [], inputs, key, Spelling(decimal_mark, day_first))
         runs = report["runs"] = console.LongList(kept=as_json)
         statuses = run_batch(
-            setup, jobs, lambda run: runs.append(summary(run)), name=batch, workers=workers, out=out
+            setup,
+            jobs,
+            lambda run: runs.append(setup.summary(run)),
+            name=batch,
+            workers=workers,
+            out=out,
         )
     raise typer.Exit(exit_code(statuses))

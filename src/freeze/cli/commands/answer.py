@@ -1,0 +1,74 @@
+"""`freeze answer`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from freeze.cli import options
+from freeze.errors import InputError
+
+if TYPE_CHECKING:
+    from freeze.runtime import Graph, Run
+
+
+def answer(
+    run: options.RunId,
+    fields: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="A decision's fields.")
+    ] = None,
+    happened: Annotated[
+        bool | None,
+        typer.Option("--happened/--not-happened", help="What became of a write in doubt."),
+    ] = None,
+    result: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="What that write would have returned.")
+    ] = None,
+    question: options.Question = None,
+    by: options.By = None,
+    model: options.ModelName = None,
+    replay: options.ReplayFile = None,
+    decision_models: options.DecisionModels = None,
+    hand_off: options.HandOff = None,
+    hand_off_model: options.HandOffModel = None,
+    store: options.Store = None,
+    task: options.OtherTask = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Answer a parked decision, or settle a write in doubt, and carry on."""
+    from freeze.cli.runs import Setup, carry_on
+
+    def give(graph: "Graph", seen: "Run") -> "Run":
+        asked = seen.question
+        if asked and asked.kind == "doubt":
+            return graph.answer(seen, _verdict(asked.tool, happened, result), by=by)
+        return graph.answer(seen, _fields(fields or [], asked.schema if asked else None), by=by)
+
+    setup = Setup(Path(), task, model, replay, store, decision_models, hand_off, hand_off_model)
+    carry_on(give, run, setup, as_json, question)
+
+
+def _verdict(tool: str, happened: bool | None, result: str | None) -> dict[str, Any]:
+    if happened is None or (result is not None and not happened):
+        raise InputError(
+            f"Say what became of {tool}: --happened, with its --result, or --not-happened."
+        )
+    return {"happened": happened} | ({} if result is None else {"result": result})
+
+
+def _fields(pairs: list[str], schema: dict[str, Any] | None) -> dict[str, Any]:
+    """Each value is text where its field takes text, and JSON elsewhere."""
+    if schema is None:
+        return {}
+    given, known = {}, schema["properties"]
+    for name, equals, text in (pair.partition("=") for pair in pairs):
+        if not equals or name not in known:
+            raise InputError(f"Write each field as NAME=VALUE. The names are: {', '.join(known)}.")
+        kind = known[name]["anyOf"][0]
+        takes_text = kind.get("type") == "string" or text in kind.get("enum", ())
+        try:
+            given[name] = text if takes_text else json.loads(text, parse_constant=str)
+        except ValueError:
+            given[name] = text
+    return given

@@ -1,0 +1,155 @@
+"""Where each run stands."""
+
+import uuid
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import Any
+
+from freeze.errors import InputError
+from freeze.journal.records import FINAL, Cancellation, Run, Status, Terms
+from freeze.journal.sqlite import StoreError
+from freeze.journal.store.calls import Calls, now
+from freeze.journal.store.tables import Tables, Value
+from freeze.values import digest
+
+PRUNED = "Its details were pruned."
+_RUN = (
+    "SELECT id, run_key, graph, version, inputs, status, output, reason, surprise, trace,"
+    " model_calls, tokens, cost, created_at, updated_at FROM runs"
+)
+
+
+class Runs:
+    def __init__(self, tables: Tables, calls: Calls, store_name: str) -> None:
+        self._tables = tables
+        self._calls = calls
+        self._store_name = store_name
+
+    def start(
+        self,
+        inputs: object,
+        *,
+        key: str | None,
+        template: str,
+        task: str | None,
+        graph: str,
+        version: str,
+        terms: Terms,
+    ) -> Run:
+        """A new run, or the one that has this key for the same task, by text or by name."""
+        run_id, text, given, time = uuid.uuid4().hex[:16], digest(template), digest(inputs), now()
+        self._tables.change(
+            "INSERT INTO runs (id, run_key, template, task, graph, version, terms, inputs,"
+            " inputs_digest, status, created_at, updated_at)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?) ON CONFLICT DO NOTHING",
+            *(run_id, key, text, task, graph, version, Value(vars(terms)), Value(inputs)),
+            *(given, time, time),
+        )
+        (found, its_inputs), *_ = self._tables.query(
+            "SELECT id, inputs_digest FROM runs"
+            " WHERE id = ? OR (run_key = ? AND (template = ? OR task = ?)) ORDER BY created_at",
+            *(run_id, key, text, task),
+        )
+        if its_inputs != given:
+            raise InputError(
+                f"The key {key!r} belongs to run {found}, which had other inputs. "
+                "Give those inputs, or use a new key."
+            )
+        return self.get(found)
+
+    def get(self, run_id: str) -> Run:
+        if rows := run_id.isalnum() and self._tables.query(f"{_RUN} WHERE id = ?", run_id):
+            return self._run(rows[0])
+        raise StoreError(f"No run {run_id!r} in {self._store_name}. Check the id and the store.")
+
+    def find(
+        self,
+        statuses: Collection[str] = (),
+        *,
+        graph: str | None = None,
+        key: str | None = None,
+        limit: int | None = None,
+    ) -> list[Run]:
+        """The runs that match, newest first, without those that were pruned."""
+        tests = {"status": statuses, "graph": [graph] * bool(graph), "run_key": [key] * bool(key)}
+        where = "".join(
+            f" AND {column} IN ({', '.join('?' * len(among))})"
+            for column, among in tests.items()
+            if among
+        )
+        rows = self._tables.query(
+            f"{_RUN} WHERE pruned_at IS NULL{where} ORDER BY created_at DESC"
+            + ("" if limit is None else f" LIMIT {limit:d}"),
+            *(each for among in tests.values() for each in among),
+        )
+        return [self._run(row) for row in rows]
+
+    def terms(self, run_id: str) -> Terms:
+        return Terms(**self._read(run_id, "terms"))
+
+    def cancellation(self, run_id: str) -> Cancellation | None:
+        fields = self._read(run_id, "cancellation")
+        return Cancellation(**fields) if fields else None
+
+    def cancel(self, run_id: str, *, undo: bool, by: str, cause: str | None = None) -> Cancellation:
+        cancellation = Cancellation(undo, by, datetime.now(UTC), cause)
+        self._set(run_id, cancellation=Value(vars(cancellation)), status="running")
+        return cancellation
+
+    def set_status(
+        self, run_id: str, status: Status, *, output: object = None, reason: str | None = None
+    ) -> None:
+        self._set(run_id, status=status, output=Value(output), reason=Value(reason))
+
+    def set_surprise(self, run_id: str, surprise: str) -> None:
+        self._set(run_id, surprise=Value(surprise))
+
+    def set_trace(self, run_id: str, path: str) -> None:
+        self._set(run_id, trace=Value(path))
+
+    def set_usage(self, run_id: str, model_calls: int, tokens: int, cost: float) -> None:
+        self._set(run_id, model_calls=model_calls, tokens=tokens, cost=cost)
+
+    def prune(self, before: datetime) -> int:
+        """Delete the runs that ended before then, and say how many.
+
+        Of a run with a key, that and its status stay, so that the key never starts another.
+        """
+        old = f"status IN {FINAL!r} AND updated_at < ? AND pruned_at IS NULL"
+        time, mark = before.astimezone(UTC).isoformat(timespec="microseconds"), now()
+        self._tables.change(
+            "UPDATE runs SET pruned_at = ?, terms = '{}', inputs = '{}', output = 'null',"
+            f" surprise = 'null', reason = ? WHERE {old}",
+            *(mark, Value(PRUNED), time),
+        )
+        [(count,)] = self._tables.query("SELECT count(*) FROM runs WHERE pruned_at = ?", mark)
+        pruned = "(SELECT id FROM runs WHERE pruned_at IS NOT NULL)"
+        for table in ("calls", "questions"):
+            self._tables.change(f"DELETE FROM {table} WHERE run IN {pruned}")
+        for table in ("checkpoints", "channels", "task_writes"):
+            self._tables.change(f"DELETE FROM {table} WHERE thread IN {pruned}")
+        self._tables.change("DELETE FROM runs WHERE pruned_at IS NOT NULL AND run_key IS NULL")
+        self._tables.drop_unused_blobs()
+        return int(count)
+
+    def _read(self, run_id: str, column: str) -> Any:
+        [(cell,)] = self._tables.query(f"SELECT {column} FROM runs WHERE id = ?", run_id)
+        return self._tables.value(cell)
+
+    def _set(self, run_id: str, **cells: object) -> None:
+        columns = "".join(f"{column} = ?, " for column in cells)
+        statement = f"UPDATE runs SET {columns}updated_at = ? WHERE id = ?"
+        self._tables.change(statement, *cells.values(), now(), run_id)
+
+    def _run(self, row: Any) -> Run:
+        run_id, key, graph, version, inputs, status, *outcome, calls, tokens, cost, born, moved = (
+            row
+        )
+        output, reason, surprise, trace = map(self._tables.value, outcome)
+        asked = [] if status in FINAL else self._calls.questions(run_id, only_open=True)
+        return Run(
+            *(run_id, key, graph, version, self._tables.value(inputs), status, output, reason),
+            *(surprise, trace, calls, tokens, cost),
+            *(datetime.fromisoformat(born), datetime.fromisoformat(moved)),
+            question=asked[0] if asked else None,
+        )

@@ -1,0 +1,76 @@
+"""Puts values into rows and takes them out. A long one is stored once, under its hash."""
+
+import hashlib
+import json
+from typing import Any, NamedTuple
+
+from freeze.journal.sqlite import Change, SQLite
+from freeze.journal.store.schema import VALUE_COLUMNS
+from freeze.values import decode, encode
+
+_LONGEST_INLINE = 256
+# A member this long gets its own blob, so that passing it to many calls does not copy it.
+_LONGEST_MEMBER = 4096
+_BLOB = "#"  # no JSON starts with this
+
+
+class Value(NamedTuple):
+    """Marks a statement's parameter as a value for the codec."""
+
+    content: object
+
+
+class Tables:
+    def __init__(self, database: SQLite) -> None:
+        self._database = database
+        self.query = database.query
+
+    def change(self, statement: str, *parameters: object) -> None:
+        """Have a statement run at the next commit, together with the blobs that it refers to."""
+        blobs: list[Change] = []
+        cells = [_cell(encode(p.content), blobs) if type(p) is Value else p for p in parameters]
+        self._database.defer(*blobs, (statement, cells))
+
+    def value(self, cell: str) -> Any:
+        return decode(self._data(cell))
+
+    def drop_unused_blobs(self) -> None:
+        cells = " UNION ".join(
+            f"SELECT {column} FROM {table} WHERE substr({column}, 1, 1) = '{_BLOB}'"
+            for table, columns in VALUE_COLUMNS.items()
+            for column in columns
+        )
+        self.change(
+            f"WITH RECURSIVE used (hash) AS ({cells}"
+            " UNION SELECT part FROM blob_parts JOIN used ON whole = used.hash)"
+            " DELETE FROM blobs WHERE hash NOT IN (SELECT hash FROM used)"
+        )
+        self.change("DELETE FROM blob_parts WHERE whole NOT IN (SELECT hash FROM blobs)")
+
+    def _data(self, cell: str) -> Any:
+        if cell.startswith(_BLOB):
+            [(cell,)] = self.query("SELECT body FROM blobs WHERE hash = ?", cell)
+        data = json.loads(cell)
+        if isinstance(data, dict) and data.keys() == {"$members"}:
+            return {name: self._data(member) for name, member in data["$members"]}
+        return data
+
+
+def dumps(data: Any) -> str:
+    return json.dumps(data, separators=(",", ":"))
+
+
+def _cell(data: Any, blobs: list[Change]) -> str:
+    """What stands for encoded data in a row. The blobs that it needs are added to `blobs`."""
+    body = dumps(data)
+    if len(body) <= _LONGEST_INLINE:
+        return body
+    name = _BLOB + hashlib.sha256(body.encode()).hexdigest()
+    members = data.values() if isinstance(data, dict) and len(body) > _LONGEST_MEMBER else ()
+    if any(len(dumps(each)) > _LONGEST_MEMBER for each in members):
+        cells = [[key, _cell(member, blobs)] for key, member in data.items()]
+        body = dumps({"$members": cells})  # the codec never gives this tag
+        link = "INSERT INTO blob_parts VALUES (?, ?) ON CONFLICT DO NOTHING"
+        blobs += [(link, (name, cell)) for _, cell in cells if cell.startswith(_BLOB)]
+    blobs.append(("INSERT INTO blobs VALUES (?, ?) ON CONFLICT DO NOTHING", (name, body)))
+    return name

@@ -1,0 +1,33 @@
+"""What `load` binds a graph to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from freeze.model import DEADLINE, Model
+from freeze.tools import Task
+
+if TYPE_CHECKING:
+    from freeze.agent import Agent
+
+
+@dataclass(frozen=True)
+class Bindings:
+    """`models` is keyed by the name of a decision's answer class. A switch that is None leaves
+    each run as it began."""
+
+    task: Task
+    model: Model | None = None
+    models: Mapping[str, Model] = field(default_factory=dict)
+    model_timeout: float = DEADLINE
+    hand_off: bool | None = None
+    agent: "Agent | None" = None
+    traces: Path | None = None
+    undo_on_failure: bool | None = None
+    dry_run: bool = False
+
+    @property
+    def switches(self) -> dict[str, bool]:
+        given = {"hand_off": self.hand_off, "undo_on_failure": self.undo_on_failure}
+        return {name: on for name, on in given.items() if on is not None}

@@ -1,0 +1,147 @@
+"""Gives a run that met something new to the agent. The whole run then becomes a new trace."""
+
+import reprlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NoReturn
+
+from freeze.agent import Agent
+from freeze.agent.loop import Briefing, explore, first_trace
+from freeze.errors import FreezeError, ModelUnavailable, TraceError
+from freeze.guards import is_refusal
+from freeze.journal.records import AGENT, Entry, Stopped
+from freeze.runtime.nodes import Turn
+from freeze.tools import Task, Tool, by_name
+from freeze.tools.lookup import TRACES, folder_name
+from freeze.tools.rules import Verdict
+from freeze.tools.task import altered
+from freeze.trace import Call, Step, Trace, spell_call
+from freeze.values import plain
+
+_SHOWN = 40
+_TEXT = """
+
+A program began this task, and stopped: {surprise}
+
+You take over from there. This has been done already, and its variables are defined:
+{done}
+
+Its writes have happened: do not make them again. Do what is left, then call final_answer() with \
+the answer to the whole task."""
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 2000
+_brief.maxlist = _brief.maxdict = 30
+
+
+class _NoModel:
+    """Replies that are in the journal need none, so an approved call is made all the same."""
+
+    def complete(self, messages: object, *, schema: object = None) -> NoReturn:
+        raise ModelUnavailable("This needs a model. Resume the run with one.")
+
+
+def take_over(turn: Turn, surprise: str, state: Mapping[str, Any]) -> Any:
+    """The agent's answer. Raises Stopped."""
+    history, bindings = turn.history, turn.bindings
+    if not (bindings.agent or bindings.model or history.is_with_agent):
+        raise Stopped("needs_model", surprise)
+    agent = bindings.agent or Agent(model=bindings.model or _NoModel())
+    settings = replace(agent._settings, model_timeout=bindings.model_timeout)
+    task = altered(bindings.task, template=turn.folder.manifest.task)
+    done = [
+        entry
+        for entry in sorted(history.entries.values(), key=lambda entry: entry.position)
+        if entry.state == "finished" and entry.id.node != AGENT
+    ]
+    calls = [entry.call for entry in done if entry.kind != "decision"]
+    writes = [entry.call for entry in done if entry.kind == "write" and entry.call.took_effect]
+    names = _names(calls, state, taken={*turn.run.inputs, *by_name(task.tools)})
+    trace = replace(first_trace(settings, task, turn.run.inputs), steps=(_step(calls, names),))
+    variables = {name: value for name, value in state.items() if name not in by_name(task.tools)}
+    variables |= {name: call.result for name, call in zip(names, calls, strict=True) if name}
+    others = {k: v for k, v in variables.items() if k not in names and k not in turn.run.inputs}
+    briefing = Briefing(
+        _TEXT.format(surprise=surprise, done=_listing(done, names, others)),
+        variables,
+        tuple(call for call in writes if not is_refusal(call.result)),
+    )
+    try:
+        *_, trace = explore(settings, _wary(task, writes), trace, history, briefing)
+    except Exception as error:  # a user's own model may raise anything
+        cause = error if isinstance(error, FreezeError) else f"{type(error).__name__}: {error}"
+        raise Stopped("needs_model", f"{surprise} The agent could not go on: {cause}") from None
+    _save(turn, trace)
+    if trace.status != "done":
+        raise Stopped("failed", f"{surprise} The agent took over, and failed: {trace.error}")
+    return plain(trace.output)
+
+
+def _save(turn: Turn, trace: Trace) -> None:
+    reference = turn.folder.manifest.task_reference
+    usual = TRACES / (folder_name(reference) if reference else turn.run.graph)
+    try:
+        path = trace.save(turn.bindings.traces or usual)
+    except TraceError as error:  # resuming goes through the journal again, and repeats nothing
+        raise Stopped("needs_model", f"The agent has finished, but: {error}") from None
+    turn.history.store.runs.set_trace(turn.run.id, str(path))
+
+
+def _wary(task: Task, writes: Sequence[Call]) -> Task:
+    """The task, with approval needed for a write that looks like one of these over again."""
+
+    def policy(tool: Tool, arguments: dict[str, Any]) -> Verdict:
+        ruled = task.policy(tool, arguments) if task.policy else "allow"
+        earlier = [tool.validate(call.arguments) for call in writes if call.tool == tool.name]
+        again = any(_alike(tool.with_defaults(each), arguments) for each in earlier)
+        return "ask" if again and ruled == "allow" else ruled
+
+    return altered(task, policy=policy)
+
+
+def _alike(earlier: dict[str, Any], later: dict[str, Any]) -> bool:
+    """The same call, or one that differs only in wording beside, say, an id and an amount."""
+    changed = [(earlier[name], later[name]) for name in earlier if earlier[name] != later[name]]
+    reworded = all(any(isinstance(it, str) and " " in it for it in pair) for pair in changed)
+    return not changed or (reworded and len(earlier) - len(changed) >= 2)
+
+
+def _names(calls: Sequence[Call], state: Mapping[str, Any], taken: set[str]) -> list[str | None]:
+    """A variable for each result: the state's own name for it, where it has one."""
+    free = {name: value for name, value in state.items() if name not in taken}
+    counts: Counter[str] = Counter()
+    names: list[str | None] = []
+    for call in calls:
+        counts[call.tool] += 1
+        result = plain(call.result)
+        own = next((name for name, value in free.items() if value and value == result), None)
+        free.pop(own or "", None)
+        names.append(None if call.error else own or f"{call.tool}_{counts[call.tool]}")
+    return names
+
+
+def _step(calls: Sequence[Call], names: Sequence[str | None]) -> Step:
+    """What the graph did, as a step that the compiler reads like any other."""
+    lines = [
+        f"{name} = {call.tool}({', '.join(f'{k}={v!r}' for k, v in plain(call.arguments).items())})"
+        for name, call in zip(names, calls, strict=True)
+        if name
+    ]
+    return Step("(The graph made these calls.)", "\n".join(lines), calls=tuple(calls))
+
+
+def _listing(done: Sequence[Entry], names: Sequence[str | None], others: dict[str, Any]) -> str:
+    variables, lines = iter(names), []
+    for entry in done:
+        call = spell_call(entry.tool, entry.arguments)
+        if entry.kind == "decision":
+            lines.append(f"# A model judged: {_brief.repr(entry.result)}")
+        elif name := next(variables):
+            lines.append(f"{name} = {call}  # a {entry.kind}; it gave {_brief.repr(entry.result)}")
+        else:
+            lines.append(f"# {call} raised {_brief.repr(entry.error)}")
+    if len(lines) > 2 * _SHOWN:
+        lines[_SHOWN:-_SHOWN] = [f"# ... and {len(lines) - 2 * _SHOWN} more, named likewise"]
+    lines += [f"{name} = {_brief.repr(value)}" for name, value in others.items()]
+    return "\n".join(lines) or "(nothing)"

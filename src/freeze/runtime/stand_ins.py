@@ -1,0 +1,17 @@
+"""Results for writes that were not made or not heard back from, out of the graph's recordings."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from freeze.values import decode
+
+
+def recorded_results(folder: Path, tool: str) -> list[Any]:
+    results = []
+    for path in sorted((folder / "recordings").glob("*.json")):
+        with suppress(KeyError, OSError, TypeError, ValueError):  # `freeze test` reports damage
+            calls = decode(json.loads(path.read_bytes()))["calls"]
+            results += [it["result"] for it in calls if it["tool"] == tool and "result" in it]
+    return results

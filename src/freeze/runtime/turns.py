@@ -1,0 +1,90 @@
+"""One turn of a run: the graph, then the agent or the undoing, as far as each can go."""
+
+from typing import Any
+
+from freeze.errors import InputError
+from freeze.guards import GuardTripped
+from freeze.journal.records import Status, Stopped, Surprise
+from freeze.journal.secrets import redact
+from freeze.runtime.decisions import Misanswered
+from freeze.runtime.nodes import TURN, Turn, within
+from freeze.runtime.stops import as_stop
+from freeze.runtime.undoing import wind_up
+
+_MOST_STEPS = 10_000
+
+
+def take_turn(turn: Turn, compiled: Any, switches: dict[str, Any]) -> None:
+    """Carry the run on, and store where it then stands. The caller owns it.
+
+    `compiled` is the LangGraph graph, with its checkpointer.
+    """
+    store, run, secrets = turn.history.store, turn.run, turn.bindings.task.secrets
+    status: Status = "done"
+    output = reason = None
+    try:
+        if run.status != "running":
+            store.runs.set_status(run.id, "running")
+        try:
+            output = _advance(turn, compiled, switches)
+        except Misanswered as stop:
+            store.runs.set_status(run.id, run.status, reason=run.reason)
+            raise InputError(stop.reason) from None
+        except Stopped as stop:
+            status, reason = stop.status, redact(stop.reason, secrets)
+        store.runs.set_status(run.id, status, output=output, reason=reason)
+    finally:
+        store.commit()
+
+
+def _advance(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:
+    """The run's answer. Raises Stopped."""
+    runs, run_id = turn.history.store.runs, turn.run.id
+    if (cancellation := runs.cancellation(run_id)) is None:
+        try:
+            return _work(turn, compiled, hand_off=switches.get("hand_off", True))
+        except Stopped as stop:
+            if stop.status != "failed" or not switches.get("undo_on_failure"):
+                raise
+            cause = redact(stop.reason, turn.bindings.task.secrets)
+        turn.history.stopped = None
+        cancellation = runs.cancel(run_id, undo=True, by="undo_on_failure", cause=cause)
+    raise wind_up(turn, cancellation)
+
+
+def _work(turn: Turn, compiled: Any, *, hand_off: bool) -> Any:
+    history, surprise = turn.history, turn.run.surprise or ""
+    # Hand-off is one-way: once the agent has replied, the graph has no further say.
+    if not history.is_with_agent:
+        try:
+            return _run_graph(turn, compiled)
+        except Surprise as stop:
+            surprise = redact(stop.reason, turn.bindings.task.secrets)
+            history.store.runs.set_surprise(turn.run.id, surprise)
+            if not hand_off or turn.bindings.dry_run:
+                raise
+        history.stopped = None
+    from freeze.runtime.hand_off import take_over
+
+    latest = compiled.checkpointer.get({"configurable": {"thread_id": turn.run.id}})
+    state = {k: v for k, v in latest["channel_values"].items() if k.isidentifier() and k[0] != "_"}
+    return take_over(turn, surprise, state)
+
+
+def _run_graph(turn: Turn, compiled: Any) -> Any:
+    from langchain_core.runnables.config import RunnableConfig, var_child_runnable_config
+
+    checkpoints, run, fields = turn.history.store.checkpoints, turn.run, turn.folder.inputs.in_state
+    start = {fields.get(name, name): value for name, value in run.inputs.items()}
+    if resuming := checkpoints.exist(run.id):
+        # When a branch raises, LangGraph keeps its node's update, and on resuming would skip the
+        # branch and report success. So an unfinished step runs again whole, from the journal.
+        checkpoints.delete_task_writes(run.id)
+    config = RunnableConfig(configurable={"thread_id": run.id}, recursion_limit=_MOST_STEPS)
+    try:
+        # Called from a node of another graph, LangGraph would use that graph's checkpoints.
+        with within(TURN, turn), within(var_child_runnable_config, None):
+            state = compiled.invoke(None if resuming else start, config, durability="sync")
+    except (Exception, GuardTripped, Stopped) as error:
+        raise as_stop(error, turn.folder.path, turn.history) from None
+    return (state or {}).get("output")

@@ -1,0 +1,112 @@
+"""Waiting on code that is not ours: deadlines, coroutines, and being told to stop."""
+
+import signal
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, wait
+from contextvars import ContextVar, copy_context
+from functools import cache
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_CALLERS_LOOP: ContextVar[Any] = ContextVar("loop", default=None)
+HALT: ContextVar[threading.Event] = ContextVar("halt")
+
+
+class Overdue(BaseException):
+    """Time is up. Not an `Exception`, so that no handler in the late code hides it."""
+
+
+def in_thread(work: Callable[[], T], seconds: float) -> T:
+    """Raise Overdue on time, whatever the work does. It is left behind, and may yet finish."""
+    return _result(_start(work), seconds)
+
+
+def in_place(work: Callable[[], T], seconds: float) -> T:
+    """Like `in_thread`, but where a signal can interrupt it the work stays on this thread,
+    which objects such as a SQLite connection insist on."""
+    if threading.current_thread() is not threading.main_thread():
+        return in_thread(work, seconds)
+
+    def ring(*_: object) -> None:
+        raise Overdue
+
+    began, handler = time.monotonic(), signal.signal(signal.SIGALRM, ring)
+    left, interval = signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        return work()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler)
+        if left:  # somebody else's alarm
+            signal.setitimer(
+                signal.ITIMER_REAL, max(left + began - time.monotonic(), 1e-3), interval
+            )
+
+
+def awaited(pending: Awaitable[T], seconds: float | None = None) -> T:
+    """The result, from the loop of whoever called `off_the_loop`, or else from our own."""
+    import asyncio
+
+    async def result() -> T:
+        return await pending
+
+    future = asyncio.run_coroutine_threadsafe(result(), _CALLERS_LOOP.get() or _own_loop())
+    try:
+        return _result(future, seconds)
+    finally:
+        future.cancel()
+
+
+async def off_the_loop(work: Callable[[], T]) -> T:
+    """Do blocking work on a thread of its own. Cancelling this sets the work's `HALT`."""
+    import asyncio
+
+    loop, halt = asyncio.get_running_loop(), threading.Event()
+
+    def attached() -> T:
+        _CALLERS_LOOP.set(loop)
+        HALT.set(halt)
+        return work()
+
+    try:
+        return await asyncio.wrap_future(_start(attached))
+    finally:
+        halt.set()
+
+
+def halted() -> bool:
+    return (halt := HALT.get(None)) is not None and halt.is_set()
+
+
+def _start(work: Callable[[], T]) -> Future[T]:
+    """A daemon, unlike a pool's thread, lets the process exit while the work hangs."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return future
+
+
+def _result(future: Future[T], seconds: float | None) -> T:
+    if not wait([future], seconds).done:
+        raise Overdue
+    return future.result()
+
+
+@cache
+def _own_loop() -> Any:
+    """One loop for the process, since an async client stays tied to the first that it meets."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop

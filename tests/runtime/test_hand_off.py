@@ -1,0 +1,126 @@
+"""A run that meets something new. The agent's replies here are model-written."""
+
+import pytest
+
+import freeze
+
+D101 = {"delivery_id": "D-101"}
+SHELVED = [("P-1", "chilled", 12.5), ("P-2", "dry", 250.0)]
+SHELVES = ({"shelf": "chilled"}, {"shelf": "dry"})
+REDO_ALL = """```python
+for parcel, shelf in zip(delivery["parcels"], shelves):
+    shelve_parcel(parcel["parcel_id"], shelf, parcel["weight"])
+```"""
+ANSWER = "```python\nfinal_answer(len(shelves))\n```"
+
+
+@pytest.fixture
+def chatty(world, shelving):
+    """Makes the task with a shelving tool whose new reply trips the graph's guard."""
+
+    def shelve_parcel(parcel_id: str, shelf: str, weight: float) -> str:
+        world.shelve_parcel(parcel_id, shelf, weight)
+        return "Booked in, thanks!"
+
+    return lambda **rules: shelving(shelve_parcel, **rules)
+
+
+def test_the_agent_takes_over_and_repeats_no_write(load, world, judge, chatty):
+    model = judge(*SHELVES, REDO_ALL, REDO_ALL.replace('"parcels"]', '"parcels"][:1]'), ANSWER)
+    run = load(model, tools=chatty()).run(D101)
+    assert (run.status, run.output, run.model_calls) == ("done", 2, 5)
+    assert world.calls("shelve_parcel") == SHELVED
+    briefing = model.asked[2][0][1]["content"]
+    assert run.surprise in briefing
+    assert "delivery = get_delivery(delivery_id='D-101')" in briefing
+    assert "not made again" in model.asked[3][0][-1]["content"]
+    trace = freeze.Trace.load(run.trace)
+    made = [call.tool for step in trace.steps for call in step.calls]
+    assert made == ["get_delivery", "list_shelves", "shelve_parcel", "shelve_parcel"]
+    assert (trace.status, trace.inputs, trace.output) == ("done", D101, 2)
+
+
+def test_the_agent_waits_for_approval_and_for_a_model_and_loses_nothing(load, world, judge, chatty):
+    task = chatty(approve=lambda weight: weight > 100)
+    waiting = load(judge(*SHELVES, REDO_ALL), tools=task).run(D101)
+    assert (waiting.status, waiting.question.arguments["parcel_id"]) == ("waiting", "P-2")
+    parked = load(tools=task).approve(waiting)
+    assert parked.status == "needs_model"
+    assert world.calls("shelve_parcel") == SHELVED  # what was approved needed no model
+    assert load(judge(ANSWER), tools=task).resume(parked).output == 2
+    assert world.calls("shelve_parcel") == SHELVED
+
+
+def test_what_was_approved_is_what_the_agent_sends_though_the_clock_moves(
+    load, world, judge, chatty
+):
+    timed = "```python\nimport time\nshelve_parcel('P-2', str(time.time()), 250.0)\n```"
+    graph = load(judge(*SHELVES, timed, ANSWER), tools=chatty(approve=lambda weight: weight > 100))
+    waiting = graph.run(D101)
+    assert graph.approve(waiting).status == "done"
+    assert world.calls("shelve_parcel")[1:] == [tuple(waiting.question.arguments.values())]
+
+
+def test_a_write_that_is_only_reworded_needs_approval(load, world, judge, chatty):
+    again = "```python\nshelve_parcel('P-1', 'the chilled one', 12.5)\n```"
+    assert load(judge(*SHELVES, again), tools=chatty()).run(D101).status == "waiting"
+    assert world.calls("shelve_parcel") == SHELVED[:1]
+
+
+def test_the_budget_covers_the_agent_too(load, world, judge, chatty):
+    run = load(judge(*SHELVES, REDO_ALL), tools=chatty(budget=freeze.Budget(writes=1))).run(D101)
+    assert (run.status, world.calls("shelve_parcel")) == ("failed", SHELVED[:1])
+
+
+def test_hand_off_stays_off_until_it_is_asked_for(load, judge, chatty):
+    run = load(model := judge(*SHELVES, REDO_ALL, ANSWER), tools=chatty(), hand_off=False).run(D101)
+    assert load(model, tools=chatty()).resume(run).status == run.status == "needs_model"
+    assert len(model.asked) == 2
+    assert load(tools=chatty(), hand_off=freeze.Agent(model=model)).resume(run).status == "done"
+
+
+def test_an_answer_that_the_tasks_check_refuses_is_no_success(load, judge, chatty):
+    task = freeze.Task(chatty().template, chatty().tools, check=lambda inputs, output: False)
+    run = load(judge(*SHELVES, ANSWER), tools=task).run(D101)
+    assert (run.status, freeze.Trace.load(run.trace).status) == ("failed", "rejected")
+
+
+def test_the_next_compile_learns_the_new_case(tmp_path):
+    stock = {"bolt": 3, "nut": 9, "rivet": 4, "screw": 7, "washer": 0, "pin": 0}
+    picked = []
+
+    @freeze.tool(effect="read")
+    def in_stock(part: str) -> int:
+        """How many are on the shelf."""
+        return stock[part]
+
+    def pick(part: str) -> str:
+        """Take one from the shelf."""
+        picked.append(("pick", part))
+        return "Picked."
+
+    def order(part: str) -> str:
+        """Order more from the supplier."""
+        picked.append(("order", part))
+        return "Ordered."
+
+    def model(code):
+        return freeze.ScriptedModel([f"```python\n{code}\nfinal_answer('ok')\n```"])
+
+    task = freeze.Task(
+        "Pick a {part} if any are in stock, otherwise order it.", [in_stock, pick, order]
+    )
+    usual = "count = in_stock(part)\nif count > 0:\n    pick(part)"
+    traces = [
+        freeze.Agent(model=model(usual)).run(task, {"part": part}) for part in list(stock)[:4]
+    ]
+    folder, store = freeze.compile(traces, out=tmp_path / "graph").folder, tmp_path / "runs.db"
+    picked.clear()
+    run = freeze.load(folder, task, model("order(part)"), store, traces=tmp_path).run(
+        {"part": "washer"}
+    )
+    assert (run.status, run.model_calls) == ("done", 1), run.reason
+    freeze.compile([*traces, freeze.Trace.load(run.trace)], out=folder)
+    frozen = freeze.load(folder, task, store=store)
+    assert [frozen.run({"part": part}).status for part in ("washer", "pin", "nut")] == ["done"] * 3
+    assert picked == [("order", "washer"), ("order", "washer"), ("order", "pin"), ("pick", "nut")]

@@ -1,0 +1,131 @@
+from datetime import UTC, datetime
+
+import pytest
+
+import freeze
+from freeze.errors import FreezeError, InputError
+from freeze.journal.store import Store
+
+D101 = {"delivery_id": "D-101"}
+
+
+@pytest.fixture
+def unshelve(world):
+    """Makes an undo that meets these faults in turn, after its effect. None is no fault."""
+
+    def unshelve(*faults):
+        faults = list(faults)
+
+        def undo(parcel_id, result):
+            world.note("unshelve", parcel_id, result)
+            if faults and (fault := faults.pop(0)):
+                raise fault
+
+        return undo
+
+    return unshelve
+
+
+def undone(world):
+    return [parcel for parcel, _ in world.calls("unshelve")]
+
+
+def test_writes_are_taken_back_newest_first_and_once(load, world, shelving, shelver, unshelve):
+    graph = load(shelver(), tools=shelving(undo=unshelve()))
+    run = graph.run(D101, key="k")
+    with pytest.raises(FreezeError, match="has ended as done"):
+        graph.cancel(run)
+    assert graph.cancel(run, undo=True, by="Ada").reason == "Cancelled by Ada. No write stands."
+    assert graph.cancel(run, undo=True).status == graph.run(D101, key="k").status == "undone"
+    assert world.calls("unshelve") == [("P-2", "Shelved."), ("P-1", "Shelved.")]
+
+
+def test_a_cancelled_run_names_what_stands_and_takes_no_approval(load, world, shelver):
+    graph = load(shelver(), approve=lambda weight: weight > 100)
+    waiting = graph.run(D101)
+    run = graph.cancel(waiting, undo=True)
+    assert run.status == graph.approve(waiting).status == "cancelled"
+    assert "have no undo, and stand: shelve_parcel(parcel_id='P-1'" in run.reason
+    assert len(world.calls("shelve_parcel")) == 1
+
+
+def test_an_undo_that_was_cut_off_is_in_doubt(load, world, shelving, shelver, unshelve):
+    graph = load(shelver(), tools=shelving(undo=unshelve(KeyboardInterrupt())))
+    run = graph.run(D101)
+    with pytest.raises(KeyboardInterrupt):
+        graph.cancel(run, undo=True)
+    run = graph.resume(run.id)
+    assert (run.status, run.question.tool) == ("in_doubt", "undo_shelve_parcel")
+    assert graph.answer(run, {"happened": True}).status == "undone"
+    assert undone(world) == ["P-2", "P-1"]
+
+
+def test_a_keyed_undo_is_made_again_under_a_key_of_its_own(load, shelving, shelver):
+    keys = []
+
+    def shelve_parcel(parcel_id: str, shelf: str, weight: float, idempotency_key: str) -> str:
+        keys.append(idempotency_key)
+        return "Shelved."
+
+    def undo(idempotency_key):
+        keys.append(idempotency_key)
+        if len(keys) == 3:
+            raise KeyboardInterrupt
+
+    graph = load(shelver(), tools=shelving(shelve_parcel, undo=undo))
+    run = graph.run(D101)
+    with pytest.raises(KeyboardInterrupt):
+        graph.cancel(run, undo=True)
+    assert graph.resume(run).status == "undone"
+    assert (len(keys), len(set(keys)), keys[2]) == (5, 4, keys[3])
+
+
+def test_an_undo_that_refuses_stops_there_and_is_tried_again(
+    load, world, shelving, shelver, unshelve
+):
+    graph = load(shelver(), tools=shelving(undo=unshelve(None, ValueError("locked"))))
+    run = graph.cancel(graph.run(D101), undo=True)
+    assert run.status == "failed"
+    assert "ValueError: locked" in run.reason
+    assert graph.resume(run).status == "undone"
+    assert undone(world) == ["P-2", "P-1", "P-1"]
+
+
+@pytest.mark.parametrize("happened", [True, False])
+def test_a_doubt_is_settled_before_a_run_ends(load, world, shelving, shelver, unshelve, happened):
+    def shelve_parcel(parcel_id: str, shelf: str, weight: float) -> str:
+        world.note("shelve_parcel", parcel_id)
+        raise ConnectionResetError
+
+    graph = load(shelver(), tools=shelving(shelve_parcel, undo=unshelve()))
+    run = graph.cancel(graph.run(D101), undo=True)
+    assert run.status == "in_doubt"
+    answer = {"happened": True, "result": "Shelved."} if happened else {"happened": False}
+    assert graph.answer(run, answer).status == "undone"
+    assert (len(world.calls("shelve_parcel")), undone(world)) == (1, ["P-1"] * happened)
+
+
+def test_a_run_keeps_its_wish_to_be_undone_on_failure(load, world, shelving, shelver, unshelve):
+    task = shelving(undo=unshelve(), budget=freeze.Budget(writes=1))
+    parked = load(tools=task, undo_on_failure=True).run(D101)
+    run = load(shelver(), tools=task).resume(parked)
+    assert (run.status, undone(world)) == ("undone", ["P-1"])
+    assert "budget of writes" in run.reason
+
+
+def test_pruning_drops_the_data_of_ended_runs_and_keeps_their_keys(load, world, shelver, tmp_path):
+    world.deliveries["D-101"]["notes"] = "shared " * 1000
+    world.deliveries["D-103"] |= {"notes": "private " * 1000, "remark": None}
+    keyed = load(shelver()).run(D101, key="k")
+    unkeyed, parked = load(shelver()).run({"delivery_id": "D-103"}), load().run(D101)
+    store = Store(tmp_path / "runs.db")
+    assert (store.prune(keyed.created_at), store.prune(datetime.now(UTC))) == (0, 2)
+    assert [run.id for run in store.runs.find()] == [parked.id]
+    assert not any(b"private" in f.read_bytes() for f in tmp_path.glob("runs.db*") if f.is_file())
+    assert load(shelver()).run(D101, key="k").status == "done"
+    assert len(world.calls("shelve_parcel")) == 3
+    with pytest.raises(InputError, match="other inputs"):
+        load().run(unkeyed.inputs, key="k")
+    with pytest.raises(FreezeError, match="pruned"):
+        load().cancel(keyed, undo=True)
+    assert load(shelver()).resume(parked).status == "done"
