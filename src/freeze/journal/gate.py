@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
-from freeze.errors import ArgumentError, CodecError, ToolError
+from freeze.errors import ArgumentError, CodecError, LimitError, ToolError
 from freeze.journal.attempts import Outcome, attempt
 from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.records import Entry
@@ -180,11 +180,12 @@ class Gate:
     def _finish(self, tool: Tool, entry: Entry, result: Any) -> Entry:
         try:
             entry = finished(entry, redact(_carried(result), self._task.secrets))
-        except CodecError:
+        except CodecError as error:
             # Without the value: a shortened repr could hold a part of a secret.
+            plain_data = "The tool must return plain data, dataclasses or pydantic models."
             lost = (
                 f"CodecError: The call was made, but its result, a {type(result).__name__}, cannot "
-                "be recorded. The tool must return plain data, dataclasses or pydantic models."
+                f"be recorded. {error if isinstance(error, LimitError) else plain_data}"
             )
             entry = finished(entry, error=lost)
         return self._history.record(entry, commit=tool.effect == "write")
