@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from freeze import notebook
 from freeze.errors import CodecError, LimitError, TraceError
 from freeze.limits import MB, TRACE_BYTES
 from freeze.tools import Effect, ToolSpec
@@ -140,6 +141,14 @@ class Trace:
             raise TraceError(f"{path} is damaged: {error} Remove it, or explore again.") from None
         return trace
 
+    def _repr_html_(self) -> str:
+        facts = {"task": self.task, "inputs": notebook.brief(self.inputs), "model": self.model}
+        facts["answer" if self.status == "done" else "error"] = self.error or notebook.brief(
+            self.output
+        )
+        steps = (_step_html(number, step) for number, step in enumerate(self.steps, 1))
+        return notebook.card(f"Trace {self.id}: {self.status}", facts, steps)
+
     def _behaviour(self) -> dict[str, Any]:
         return {
             "task": self.task,
@@ -155,6 +164,17 @@ class Trace:
 def spell_call(tool: str, arguments: dict[str, Any]) -> str:
     """A call as code would make it, with long values cut short."""
     return f"{tool}({', '.join(f'{name}={_BRIEF.repr(it)}' for name, it in arguments.items())})"
+
+
+def _step_html(number: int, step: Step) -> str:
+    calls = "\n".join(
+        f"{spell_call(call.tool, call.arguments)} -> {call.error or notebook.brief(call.result)}"
+        for call in step.calls
+    )
+    tools = ", ".join(dict.fromkeys(call.tool for call in step.calls)) or "no call"
+    facts = {"code": step.code or step.reply, "calls": calls, "printed": step.printed}
+    title = f"Step {number}: {tools}{' (failed)' if step.error else ''}"
+    return notebook.section(title, facts | {"error": step.error})
 
 
 def _dump_step(step: Step) -> dict[str, Any]:

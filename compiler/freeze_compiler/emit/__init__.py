@@ -14,6 +14,7 @@ from freeze_compiler.emit.graph import graph_source
 from freeze_compiler.emit.manifest import DIAGRAM, MANIFEST, manifest_source
 from freeze_compiler.emit.nodes import nodes_source
 from freeze_compiler.emit.readme import readme
+from freeze_compiler.emit.server import server_settings
 from freeze_compiler.emit.state import state_source
 from freeze_compiler.emit.summaries import summarise
 from freeze_compiler.emit.tests import test_files
@@ -46,7 +47,11 @@ def emit(
     program = _without_repeaters(program)
     plan = Blueprint.of(program)
     report, drawing = _report(program, plan, out), diagram(plan)
-    files = _files(plan, report) | ({DIAGRAM: drawing} if drawing else {})
+    files = (
+        _files(plan, report)
+        | {"langgraph.json": server_settings(task)}
+        | ({DIAGRAM: drawing} if drawing else {})
+    )
     with folder.replacing(out) as draft:
         folder.write(draft, files)
         formatting.tidy(draft)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from freeze import telemetry
 from freeze.agent import prompt
 from freeze.agent.calls import CallLog
 from freeze.agent.fences import NoCode, code_in
@@ -66,31 +67,40 @@ def explore(
         _say("system", prompt.instructions(trace.tools, {*DEFAULT_IMPORTS, *settings.imports})),
         _say("user", prompt.assignment(task.render(trace.inputs), trace.inputs) + briefing.text),
     ]
-    with Executor(tools, {**briefing.variables, **trace.inputs}, settings.imports) as executor:
+    names = {"gen_ai.agent.name": "freeze", "gen_ai.conversation.id": history.run_id}
+    with (
+        telemetry.span("invoke_agent", "freeze", names),
+        Executor(tools, {**briefing.variables, **trace.inputs}, settings.imports) as executor,
+    ):
         for number in range(1, settings.max_steps + 1):
-            visit = Visit(history, AGENT, number)
-            entry = _reply(settings, visit, messages)
-            reply, keep = entry.result["text"], partial(_keep_readings, history, entry)
-            call = partial(log.call, Gate(task, visit, manner))
-            code, outcome = "", Outcome("Interrupted: the step did not finish")
-            try:
-                code = code_in(reply)
-                outcome = executor.run(
-                    code,
-                    call,
-                    timeout=settings.step_timeout,
-                    readings=entry.result["readings"],
-                    on_readings=keep,
-                )
-                keep(outcome.readings)
-            except NoCode as reason:
-                outcome = Outcome(f"NoCode: {reason}")
-            finally:  # after Ctrl-C too, so that the step's calls are on record
-                calls, repeated = log.end_step(failed=outcome.error is not None)
-                step = Step(reply, code, outcome.printed, outcome.error, calls)
-                trace = _extended(trace, step, history)
-                yield trace
-            visit.close()
+            with telemetry.span("step", str(number), {"freeze.step.number": number}):
+                visit = Visit(history, AGENT, number)
+                entry = _reply(settings, visit, messages)
+                reply, keep = entry.result["text"], partial(_keep_readings, history, entry)
+                call = partial(log.call, Gate(task, visit, manner))
+                code, outcome = "", Outcome("Interrupted: the step did not finish")
+                try:
+                    if entry.result["cut_off"]:
+                        raise NoCode(
+                            "the reply was cut off, so none of it ran. Send a shorter one."
+                        )
+                    code = code_in(reply)
+                    outcome = executor.run(
+                        code,
+                        call,
+                        timeout=settings.step_timeout,
+                        readings=entry.result["readings"],
+                        on_readings=keep,
+                    )
+                    keep(outcome.readings)
+                except NoCode as reason:
+                    outcome = Outcome(f"NoCode: {reason}")
+                finally:  # after Ctrl-C too, so that the step's calls are on record
+                    calls, repeated = log.end_step(failed=outcome.error is not None)
+                    step = Step(reply, code, outcome.printed, outcome.error, calls)
+                    trace = _extended(trace, step, history)
+                    yield trace
+                visit.close()
             if settings.on_step:
                 settings.on_step(step)
             if outcome.answered:
@@ -110,7 +120,8 @@ def _reply(settings: Settings, visit: Visit, messages: list[Message]) -> Entry:
         history.count_model_call(reply)
         history.answer(None, "a hand-off")  # whatever the graph had asked no longer matters
         entry = history.record(
-            finished(entry, {"text": reply.text or "", "readings": ()}), commit=True
+            finished(entry, {"text": reply.text or "", "cut_off": reply.cut_off, "readings": ()}),
+            commit=True,
         )
     return entry
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from freeze.cli import console
 from freeze.errors import InputError, ModelUnavailable
-from freeze.model import LiteLLMModel, Message, Reply
+from freeze.model import Message, Reply
+from freeze.model.naming import named_model
 
 
 class _Run(BaseModel):
@@ -66,7 +67,7 @@ def model_from(name: str | None, replies: Path | None) -> str | Replay | None:
     """The model that --model or --replay asks for."""
     if replies is None:
         if name is not None:  # else a run would make its first writes, and only then find out
-            LiteLLMModel(name).check_setup()
+            named_model(name).check_setup()
         return name
     if name is not None:
         raise InputError("--replay stands in for a model. Give --model or --replay, not both.")

@@ -5,6 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
+from freeze import telemetry
 from freeze.errors import ArgumentError, CodecError, LimitError, ToolError
 from freeze.journal.attempts import Outcome, attempt
 from freeze.journal.history import History, Visit, finished, show
@@ -171,8 +172,14 @@ class Gate:
         def work() -> Any:  # on a copy, since a tool may change what it is given
             return tool.invoke(deepcopy(self._values), idempotency_key=_key(entry))
 
+        names = {"gen_ai.tool.name": tool.name, "freeze.tool.effect": tool.effect}
         try:
-            return attempt(tool, work, self._manner.time_limit)
+            with telemetry.span("execute_tool", tool.name, names) as span:
+                span.note({"gen_ai.tool.call.id": "/".join(map(str, entry.id))})
+                outcome = attempt(tool, work, self._manner.time_limit)
+                if outcome.error is not None:
+                    span.fail(type(outcome.error).__name__)
+                return outcome
         except KeyboardInterrupt as interrupt:
             doubt = "KeyboardInterrupt: The call was cut off, and may or may not have taken effect."
             raise CutOff(Call(tool.name, entry.arguments, error=doubt)) from interrupt

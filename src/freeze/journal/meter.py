@@ -19,7 +19,7 @@ class Meter:
     def add(self, reply: Reply) -> None:
         self.model_calls += 1
         self.tokens += _tokens(reply) or 0
-        self.cost += getattr(reply, "cost", None) or 0
+        self.cost += reply.cost or 0
 
     def against_write(self) -> str | None:
         return self._used_up("writes")
@@ -28,7 +28,7 @@ class Meter:
         return self._used_up("model_calls") or self._used_up("tokens") or self._used_up("cost")
 
     def cannot_measure(self, reply: Reply) -> str | None:
-        reported = {"tokens": _tokens(reply), "cost": getattr(reply, "cost", None)}
+        reported = {"tokens": _tokens(reply), "cost": reply.cost}
         for name, amount in reported.items():
             if amount is None and getattr(self.budget, name) is not None:
                 return (
@@ -45,6 +45,5 @@ class Meter:
 
 
 def _tokens(reply: Reply) -> int | None:
-    # A user's model may answer with any object that has `text`.
-    counts = [getattr(reply, name, None) for name in ("input_tokens", "output_tokens")]
+    counts = [reply.input_tokens, reply.output_tokens]
     return None if counts == [None, None] else sum(each or 0 for each in counts)

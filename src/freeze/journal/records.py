@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from freeze import notebook
 from freeze.trace import Call
 
 Status = Literal[
@@ -101,6 +102,19 @@ class Run:
     created_at: datetime
     updated_at: datetime
     question: Question | None
+
+    def _repr_html_(self) -> str:
+        asked = self.question
+        facts = {
+            "graph": self.graph,
+            "key": self.key,
+            "inputs": notebook.brief(self.inputs),
+            "answer": notebook.brief(self.output) if self.status == "done" else None,
+            "reason": self.reason,
+            "question": asked and (asked.text or f"{asked.kind}: {asked.tool}({asked.arguments})"),
+            "model calls": self.model_calls,
+        }
+        return notebook.card(f"Run {self.id}: {self.status}", facts)
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,26 @@
 """A loaded graph: starts runs, takes answers to their questions, and carries each on."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import Any
 
+from freeze import notebook
 from freeze.errors import FreezeError, InputError
 from freeze.journal.gate import Gate, Manner
 from freeze.journal.history import History, Visit
 from freeze.journal.records import FINAL, Question, Run, Terms
 from freeze.journal.secrets import holds_secret
 from freeze.journal.store import Store
-from freeze.runtime import nesting, versions
+from freeze.runtime import versions
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.inputs import checked
 from freeze.runtime.manifest import Manifest
 from freeze.runtime.nodes import Caller, Offer, Turn
+from freeze.runtime.outward import invoking, nesting
 from freeze.runtime.questions import settle_doubt, whoever
 from freeze.runtime.stand_ins import recorded_results
-from freeze.runtime.turns import take_turn
+from freeze.runtime.turns import state_of, take_turn
 from freeze.runtime.undoing import check_cancellable
 from freeze.tools import Tool
 from freeze.trace import Call
@@ -152,13 +154,48 @@ class Graph:
             self._store.runs.cancel(run.id, undo=undo, by=whoever(by))
             return turn()
 
-    def as_node(self, *, key: nesting.Key, output: str = "output") -> Callable[[Any], Any]:
+    def invoke(self, input: Any, config: invoking.Config = None) -> dict[str, Any]:
+        """As LangGraph's: the last state, with `__interrupt__` if the run has stopped.
+
+        The config's `thread_id` is the run's key, by which `Command(resume=...)` finds it.
+        """
+        return invoking.invoke(self, input, config)
+
+    async def ainvoke(self, input: Any, config: invoking.Config = None) -> dict[str, Any]:
+        return await off_the_loop(partial(self.invoke, input, config))
+
+    def stream(
+        self, input: Any, config: invoking.Config = None, *, stream_mode: str = "updates"
+    ) -> Iterator[dict[str, Any]]:
+        """`invoke`, giving each node's "updates", or the "values" after it, as they come."""
+        return invoking.stream(self, input, config, stream_mode)
+
+    def as_node(self, *, key: nesting.Key, output: str = "output") -> Callable[..., Any]:
         """A node for a LangGraph graph of your own, which needs a checkpointer.
 
         Inputs are read from the state by name, and the answer goes to its field `output`. `key`
         names a field, or is a function of the state. A run that stops surfaces as an interrupt.
         """
         return nesting.as_node(self, list(self._folder.inputs.model_fields), key, output)
+
+    def _repr_html_(self) -> str:
+        manifest, diagram = self.manifest, self._folder.path / "graph.svg"
+        facts = {
+            "task": manifest.task,
+            "inputs": ", ".join(self._folder.inputs.model_fields),
+            "tools": ", ".join(f"{spec.name} ({spec.effect})" for spec in manifest.tools),
+            "decisions": "\n".join(f"{it.node}: {it.reason}" for it in manifest.decisions)
+            or "none",
+            "learned from": f"{len(manifest.traces)} runs",
+        }
+        drawn = [notebook.picture(diagram.read_bytes(), "The graph")] if diagram.is_file() else []
+        return notebook.card(f"Graph {self._folder.path.name}", facts, drawn)
+
+    def _keyed(self, key: str) -> Run | None:
+        return self._store.runs.keyed(key, self.manifest.task, self.manifest.task_reference)
+
+    def _state_of(self, run: Run) -> dict[str, Any]:
+        return state_of(self._version_of(run)[1], run.id)
 
     @cached_property
     def _terms(self) -> Terms:

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
+from freeze import telemetry
 from freeze.errors import CodecError, FreezeError, ToolError
 from freeze.journal.history import History, Visit
 from freeze.journal.records import CallId, Run
@@ -54,6 +55,8 @@ class Turn:
 
 TURN: ContextVar[Turn] = ContextVar("turn")
 VISIT: ContextVar[Visit] = ContextVar("visit")
+# Hears each node's name, the state before it, and its update.
+LISTENER: ContextVar[Any] = ContextVar("listener")
 
 
 def current(variable: ContextVar[T]) -> T:
@@ -84,10 +87,14 @@ def node(function: Callable[[S, Any], Mapping[str, object]]) -> Node[S]:
         name = step["langgraph_node"]
         # A copy: a change made in place would be lost when the run resumes from a checkpoint.
         own_state = type(state)(**plain(vars(state)))
-        with within(VISIT, Visit(turn.history, name, step["langgraph_step"])) as visit:
+        visit = Visit(turn.history, name, step["langgraph_step"])
+        with telemetry.span("node", name, {"freeze.node.name": name}), within(VISIT, visit):
             update = function(own_state, _Tools(turn, turn.gate_for(visit)))
         visit.close()
-        return _storable(turn, name, update, type(state))
+        update = _storable(turn, name, update, type(state))
+        if listener := LISTENER.get(None):
+            listener(name, plain(vars(state)), plain(update))
+        return update
 
     return visit_node
 

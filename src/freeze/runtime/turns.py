@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from freeze import telemetry
 from freeze.errors import InputError
 from freeze.guards import GuardTripped
 from freeze.journal.records import Status, Stopped, Surprise
@@ -19,6 +20,19 @@ def take_turn(turn: Turn, compiled: Any, switches: dict[str, Any]) -> None:
 
     `compiled` is the LangGraph graph, with its checkpointer.
     """
+    runs, run = turn.history.store.runs, turn.run
+    names = {"gen_ai.workflow.name": run.graph, "gen_ai.conversation.id": run.id}
+    earlier = runs.last_span(run.id) if telemetry.is_on() else None
+    with telemetry.span("invoke_workflow", run.graph, names, after=earlier) as span:
+        if span.address:
+            runs.set_last_span(run.id, span.address)
+        status = _take_turn(turn, compiled, switches)
+        span.note({"freeze.graph.version": run.version, "freeze.run.status": status})
+        if status in ("failed", "in_doubt"):
+            span.fail(status)
+
+
+def _take_turn(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Status:
     store, run, secrets = turn.history.store, turn.run, turn.bindings.task.secrets
     status: Status = "done"
     output = reason = None
@@ -35,6 +49,7 @@ def take_turn(turn: Turn, compiled: Any, switches: dict[str, Any]) -> None:
         store.runs.set_status(run.id, status, output=output, reason=reason)
     finally:
         store.commit()
+    return status
 
 
 def _advance(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:
@@ -66,9 +81,14 @@ def _work(turn: Turn, compiled: Any, *, hand_off: bool) -> Any:
         history.stopped = None
     from freeze.runtime.hand_off import take_over
 
-    latest = compiled.checkpointer.get({"configurable": {"thread_id": turn.run.id}})
-    state = {k: v for k, v in latest["channel_values"].items() if k.isidentifier() and k[0] != "_"}
-    return take_over(turn, surprise, state)
+    return take_over(turn, surprise, state_of(compiled, turn.run.id))
+
+
+def state_of(compiled: Any, run_id: str) -> dict[str, Any]:
+    """The state at the run's last checkpoint, without LangGraph's own channels."""
+    latest = compiled.checkpointer.get({"configurable": {"thread_id": run_id}}) or {}
+    channels = latest.get("channel_values", {})
+    return {name: it for name, it in channels.items() if name.isidentifier() and name[0] != "_"}
 
 
 def _run_graph(turn: Turn, compiled: Any) -> Any:

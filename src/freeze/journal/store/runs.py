@@ -62,6 +62,11 @@ class Runs:
             return self._run(rows[0])
         raise StoreError(f"No run {run_id!r} in {self._store_name}. Check the id and the store.")
 
+    def keyed(self, key: str, template: str, task: str | None) -> Run | None:
+        where = "run_key = ? AND (template = ? OR task = ?) ORDER BY created_at"
+        rows = self._tables.query(f"{_RUN} WHERE {where}", key, digest(template), task)
+        return self._run(rows[0]) if rows else None
+
     def find(
         self,
         statuses: Collection[str] = (),
@@ -106,6 +111,13 @@ class Runs:
 
     def set_trace(self, run_id: str, path: str) -> None:
         self._set(run_id, trace=Value(path))
+
+    def last_span(self, run_id: str) -> str | None:
+        [(address,)] = self._tables.query("SELECT last_span FROM runs WHERE id = ?", run_id)
+        return str(address) if address else None
+
+    def set_last_span(self, run_id: str, address: str) -> None:
+        self._set(run_id, last_span=address)
 
     def set_usage(self, run_id: str, model_calls: int, tokens: int, cost: float) -> None:
         self._set(run_id, model_calls=model_calls, tokens=tokens, cost=cost)

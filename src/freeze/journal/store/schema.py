@@ -31,6 +31,7 @@ MIGRATIONS = [
         created_at TEXT NOT NULL,
         updated_at TEXT NOT NULL,
         pruned_at TEXT,
+        last_span TEXT,
         UNIQUE (run_key, template),
         UNIQUE (run_key, task)
     );

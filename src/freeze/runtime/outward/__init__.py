@@ -1,0 +1,1 @@
+"""A loaded graph as LangGraph's users meet it: invoked, streamed, nested or served."""

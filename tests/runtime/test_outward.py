@@ -1,0 +1,118 @@
+import asyncio
+import json
+import os
+import pkgutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import TypedDict
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
+from langgraph.types import Command
+
+import freeze
+from freeze.errors import FreezeError
+from freeze_compiler.emit.server import server_settings
+
+THREAD = {"configurable": {"thread_id": "t"}}
+
+
+class Outer(TypedDict):
+    delivery_id: str
+    shelved: int
+
+
+@pytest.fixture(params=["invoke", "ainvoke"])
+def nest(request):
+    def nest(graph):
+        outer = StateGraph(Outer)
+        outer.add_node("receive", graph.as_node(key="delivery_id", output="shelved"))
+        outer.add_edge(START, "receive")
+        compiled = outer.compile(InMemorySaver())
+        if request.param == "invoke":
+            return lambda given: compiled.invoke(given, THREAD)
+        return lambda given: asyncio.run(compiled.ainvoke(given, THREAD))
+
+    return nest
+
+
+def asked(state):
+    [interrupt] = state["__interrupt__"]
+    return interrupt.value
+
+
+def test_a_nested_graph_writes_once_and_asks_once(load, world, shelver, nest):
+    invoke = nest(load(shelver(), approve=lambda weight: weight > 100))
+    assert asked(invoke({"delivery_id": "D-101"}))["question"]["arguments"]["parcel_id"] == "P-2"
+    assert "True to approve" in asked(invoke(Command(resume="no")))["error"]
+    assert len(world.calls("shelve_parcel")) == 1
+    assert invoke(Command(resume=True)) == {"delivery_id": "D-101", "shelved": 2}
+    assert len(world.calls("shelve_parcel")) == 2
+
+
+def test_each_answer_meets_its_own_question(load, world, shelver, nest):
+    invoke = nest(load(shelver(), approve=True))
+    invoke({"delivery_id": "D-101"})
+    assert asked(invoke(Command(resume=True)))["question"]["arguments"]["parcel_id"] == "P-2"
+    with pytest.raises(FreezeError, match="ended as rejected"):
+        invoke(Command(resume=False))
+    assert [call[0] for call in world.calls("shelve_parcel")] == ["P-1"]
+
+
+def test_an_answer_to_a_question_that_was_settled_elsewhere_is_dropped(load, world, shelver, nest):
+    invoke = nest(graph := load(shelver(), approve=True))
+    graph.approve(asked(invoke({"delivery_id": "D-101"}))["run"])
+    assert asked(invoke(Command(resume=True)))["question"]["number"] == 2
+    assert len(world.calls("shelve_parcel")) == 1
+
+
+def test_invoke_pauses_and_resumes_by_its_thread(load, world, shelver):
+    heavy = {"approve": lambda weight: weight > 100}
+    state = load(shelver(), **heavy).invoke({"delivery_id": "D-101"}, THREAD)
+    assert (state["shelves"], asked(state)["status"]) == (["chilled", "dry"], "waiting")
+    assert asyncio.run(load(**heavy).ainvoke(Command(resume=True), THREAD))["output"] == 2
+    assert load().invoke(None, THREAD)["output"] == len(world.calls("shelve_parcel")) == 2
+    with pytest.raises(FreezeError, match="No run has the thread_id"):
+        load().invoke(Command(resume=True))
+
+
+def test_stream_gives_each_node_and_then_the_interrupt(load, shelver):
+    graph = load(shelver(), approve=lambda weight: weight > 100)
+    events = list(graph.stream({"delivery_id": "D-101"}, THREAD))
+    assert [name for each in events for name in each] == [
+        *("read_delivery", "choose_shelves", "__interrupt__")
+    ]
+    [last] = graph.stream(Command(resume=True), THREAD, stream_mode="values")
+    assert (last["delivery_id"], last["output"]) == ("D-101", 2)
+
+
+def test_the_folder_is_valid_and_runs_as_a_langgraph_server_would_run_it(folder, edit, monkeypatch):
+    (folder / "langgraph.json").write_text(server_settings("depot:task"))
+    cli = [sys.executable, "-c", "from langgraph_cli.cli import cli; cli()", "validate"]
+    subprocess.run(
+        cli, cwd=folder, env=os.environ | {"LANGGRAPH_CLI_NO_ANALYTICS": "1"}, check=True
+    )
+    world = (Path(__file__).parent / "warehouse.py").read_text()
+    (folder / "served_depot.py").write_text(
+        f"{world}\ntask = freeze.Task(TEMPLATE, Warehouse('calls.log').tools())"
+    )
+    edit("freeze.json", '"task_reference": null', '"task_reference": "served_depot:task"')
+    monkeypatch.chdir(folder)
+    served = pkgutil.resolve_name(json.loads(server_settings("depot:task"))["graphs"]["depot"])()
+    served.checkpointer = InMemorySaver()
+    assert asked(served.invoke({"delivery_id": "D-103"}, THREAD))["status"] == "needs_model"
+    served.invoke(Command(resume={"next": "shelve_parcel"}), THREAD)
+    assert served.invoke(Command(resume={"shelf": "frozen"}), THREAD)["output"] == 1
+
+
+def test_what_a_notebook_shows_stays_text(load, folder, edit):
+    hostile = "<script>alert(1)</script>"
+    edit("freeze.json", "Receive delivery", hostile)
+    (folder / "graph.svg").write_text(f"<svg>{hostile}</svg>")
+    model = freeze.ScriptedModel([f"```python\nprint(note)\nfinal_answer({hostile!r})\n```"])
+    trace = freeze.Agent(model=model).run("Echo {note}.", {"note": hostile})
+    for shown in (trace, graph := load(), graph.run({"delivery_id": hostile}, key=hostile)):
+        assert "&lt;script&gt;" in shown._repr_html_()
+        assert "<script" not in shown._repr_html_()
