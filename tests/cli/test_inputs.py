@@ -1,5 +1,5 @@
 import json
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -64,6 +64,9 @@ def test_files_as_people_save_them(read, name, content):
         ("in.csv", "claim_id,amount\n1,2\n2,3\nTotal,5\n", "line 4.*sum of the rows"),
         ("in.json", '[{"claim_id": "1", "amount": 2},\n{"claim_id":\n x}]', "line 3 is not valid"),
         ("in.json", '{"claim_id": "1", "amount": 1e999}', "not a finite number"),
+        ("in.csv", "claim_id,amount\n1.23457E+11,2\n", "line 2.*dropped digits"),
+        ("in.csv", CLEAN.encode() + "é,1".encode("cp1252"), "line 2 is UTF-8, and another"),
+        ("in.json", '[{"claim_id": "1", "amount": 2},]', "ends with a comma"),
         ("in.json", "[1]", "item 1 is not an object"),
         ("in.jsonl", '{"claim_id": "1", "amount": 2}\n{"claim_id": "2"}', "line 2.*missing"),
     ],
@@ -83,6 +86,9 @@ def test_faults_are_named(read, name, content, said):
         ("1.250", float, {"decimal_mark": ","}, 1250),
         ("1.250", float, {}, 1.25),
         ("1.5E-03", float, {}, 0.0015),
+        ("1.5E+11", float, {}, 1.5e11),
+        ("3/4/2025 2:05 PM", datetime, {"day_first": False}, datetime(2025, 3, 4, 14, 5)),
+        ("25.03.2025 09:05:30", datetime, {}, datetime(2025, 3, 25, 9, 5, 30)),
         ("No", bool, {}, False),
         ("", int | None, {}, None),
         ("5", Literal[5], {}, 5),

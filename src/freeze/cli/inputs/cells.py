@@ -17,6 +17,7 @@ from freeze.cli.inputs.rows import Row
 from freeze.errors import ConversionError, InputError
 
 _SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
+_DAY_THEN_TIME = re.compile(r"(.{6,40}?),? ([0-9]{1,2}:[0-9:]{2,5}(?: ?[aApP][mM])?)")
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -89,7 +90,7 @@ def _from_text(text: str, kind: Any, spelling: Spelling, semicolons: bool) -> An
     if kind is timedelta:
         return convert.parse_duration(text)
     if kind is datetime:
-        return convert.parse_datetime(text)
+        return _datetime(text, spelling)
     try:
         return _from_json(text, kind)
     except ConversionError:
@@ -149,6 +150,15 @@ def _date(text: str, spelling: Spelling) -> date:
             f"Cannot be sure which day {text!r} is. Write it like 2025-03-04; for dates like "
             "04/03/2025, give --day-first or --month-first."
         ) from None
+
+
+def _datetime(text: str, spelling: Spelling) -> datetime:
+    try:
+        return convert.parse_datetime(text)
+    except ConversionError:
+        if not (parts := _DAY_THEN_TIME.fullmatch(text)):
+            raise
+    return datetime.combine(_date(parts[1], spelling), convert.parse_time(parts[2]))
 
 
 @cache

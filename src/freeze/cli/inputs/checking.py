@@ -1,6 +1,7 @@
 """Joins --input and --inputs into one checked set of inputs for each run."""
 
 import difflib
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from freeze.cli.inputs.rows import Row, name_for
 from freeze.errors import CodecError, ConversionError, InputError
 
 _MOST_UNUSED_NAMED = 20
+_SHORTENED = re.compile(r"[1-9][.,][0-9]{1,5}E\+[12][0-9]")
 
 
 def read_jobs(
@@ -45,6 +47,8 @@ def read_jobs(
             _refuse_unknown(shared, names)
             inputs = _typed(values, types, spelling, row.semicolons)
             marks.compare(row, inputs)
+            if row.delimiter:
+                _refuse_shortened(row.values | inputs, names)
             check(inputs)
             jobs.add(replace(row, values=values), inputs, _key(key, values | inputs))
         except (CodecError, InputError) as error:
@@ -101,6 +105,15 @@ def _typed(
         except ConversionError as error:
             raise InputError(f"The input {name!r} cannot be used. {error}") from None
     return inputs
+
+
+def _refuse_shortened(values: Mapping[str, Any], names: Sequence[str]) -> None:
+    for name in names:
+        if isinstance(text := values.get(name), str) and _SHORTENED.fullmatch(text):
+            raise InputError(
+                f"{name!r} is {text}, which is how a spreadsheet saves a long id once it has "
+                "dropped digits. Export that column as text; if the value is meant, use JSON."
+            )
 
 
 def _key(name: str | None, values: Mapping[str, Any]) -> str | None:

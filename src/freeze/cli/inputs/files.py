@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import stat
 import tempfile
 from collections.abc import Collection, Iterator
@@ -23,6 +24,9 @@ _MARKED_ENCODINGS = {
     codecs.BOM_UTF8: "utf-8-sig",
 }
 _CHUNK = 2**16
+_UTF8_AS_CP1252 = re.compile(
+    rb"\xc3[\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]"
+)  # accents, quotes, euros
 
 
 def read_rows(path: Path, names: Collection[str]) -> Iterator[Row]:
@@ -33,6 +37,8 @@ def read_rows(path: Path, names: Collection[str]) -> Iterator[Row]:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
         encoding = _encoding(path, copy)
+        if encoding == "cp1252":
+            _refuse_mixture(path, copy)
         copy.seek(0)
         with io.TextIOWrapper(copy, encoding) as text:
             reader = json_rows if _is_json(path, text) else table_rows
@@ -69,6 +75,20 @@ def _encoding(path: Path, data: IO[bytes]) -> str:
         except UnicodeDecodeError:
             continue
     raise InputError(f"{path} is not text that freeze can read. Save it as CSV or JSON, in UTF-8.")
+
+
+def _refuse_mixture(path: Path, data: IO[bytes]) -> None:
+    """One stray byte in UTF-8 must not garble every accent in the file."""
+    data.seek(0)
+    line = 1
+    while chunk := data.read(_CHUNK):
+        if found := _UTF8_AS_CP1252.search(chunk):
+            line += chunk.count(b"\n", 0, found.start())
+            raise InputError(
+                f"{path}, line {line} is UTF-8, and another part of the file is not. Save all of "
+                "it as UTF-8."
+            )
+        line += chunk.count(b"\n")
 
 
 def _is_json(path: Path, text: IO[str]) -> bool:

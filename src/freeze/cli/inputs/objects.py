@@ -30,7 +30,8 @@ def _items(cursor: "_Cursor") -> Iterator[str]:
             return
         if number > 1 and not cursor.take(","):
             raise cursor.invalid("a list needs a comma or its closing bracket")
-        cursor.peek()
+        if cursor.peek() == "]":
+            raise cursor.invalid("a list ends with a comma")
         yield f"{cursor.where}, item {number}"
 
 

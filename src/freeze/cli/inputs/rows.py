@@ -16,7 +16,12 @@ class Row:
 
     where: str
     values: dict[str, Any]
-    semicolons: bool = False  # such files mostly come from places that write 1.234,5
+    delimiter: str | None = None  # of a table
+
+    @property
+    def semicolons(self) -> bool:
+        """Such files mostly come from places that write 1.234,5."""
+        return self.delimiter == ";"
 
 
 @lru_cache(maxsize=1024)

@@ -38,7 +38,7 @@ def table_rows(path: Path, text: IO[str], names: Collection[str]) -> Iterator[Ro
             )
         label = next(filter(None, cells)) if row else ""
         values = named(where, [(name, cell or None) for name, cell in pairs if name], names)
-        yield (row := Row(where, values, semicolons=delimiter == ";"))
+        yield (row := Row(where, values, delimiter))
     if row and _TOTAL.fullmatch(label):
         raise InputError(
             f"{row.where} begins with {label!r}, and may be the sum of the rows above. Remove it; "
