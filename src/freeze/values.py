@@ -116,11 +116,16 @@ class _Encoder:
             raise _too_deep() from None
 
     def _encode(self, value: Any) -> Any:
-        if type(value) is str:
+        kind = type(value)  # the commonest kinds first, for speed
+        if kind is str:
             self._spend(len(value))
             return value
-        if value is None or type(value) is bool:
+        if value is None or kind is bool or (kind is int and abs(value) <= _LARGEST_EXACT_INT):
             return value
+        if kind is list:
+            return self._members(value)
+        if kind is dict:
+            return self._pairs(value.items())
         match value:
             case Enum():
                 return self._encode(value.value)

@@ -210,6 +210,7 @@ def test_a_bad_place_for_results_is_refused_before_any_write(command, office, to
     (office / "link.csv").symlink_to("today.csv")
     faults = {
         "link.csv": "is the file of inputs",
+        "nowhere/../today.csv": "is the file of inputs",
         "results.xlsx": ".csv or .jsonl",
         "today.csv/results.csv": "today.csv/results.csv",
         "busy.csv": "Another batch",

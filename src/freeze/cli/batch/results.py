@@ -41,9 +41,9 @@ def writing(path: Path, jobs: Jobs) -> Iterator[Write]:
 def _check_place(path: Path, inputs: Path | None) -> None:
     if path.suffix.lower() not in (".csv", ".jsonl"):
         raise InputError(f"--out takes a file that ends in .csv or .jsonl, not {path}.")
-    if path.exists() and not path.is_file():
+    if path.resolve().exists() and not path.resolve().is_file():
         raise InputError(f"{path} is not a file. Give --out another name.")
-    for written in (path, _draft_of(path)) if inputs else ():
+    for written in (path.resolve(), _draft_of(path)) if inputs else ():
         with suppress(FileNotFoundError):
             if written.samefile("/dev/stdin" if str(inputs) == "-" else str(inputs)):
                 raise InputError(f"{written} is the file of inputs. Give --out another name.")
@@ -64,7 +64,7 @@ def _open_draft(path: Path) -> Iterator[IO[str]]:
     with file:
         if not _take(file, draft):
             raise InputError(f"Another batch is writing {path}. Wait for it to end.")
-        if path.exists():
+        with suppress(FileNotFoundError):
             shutil.copymode(path, draft)
         file.truncate(0)  # what a killed batch left is in the store
         yield file

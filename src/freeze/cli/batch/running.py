@@ -133,11 +133,10 @@ class _Tally:
             rows = console.counted(self.repeats, "row")
             console.note(f"{rows} repeated an earlier row's key, and started no other run.")
         if self.done_before:
-            console.note(
-                f"Done earlier, and not run again: {console.counted(self.done_before, 'run')}. To "
-                "run every row afresh, give --batch with a new name.",
-                "yellow",
-            )
+            earlier = console.counted(self.done_before, "run")
+            console.note(f"Done earlier, and not run again: {earlier}.", "yellow")
         if self.rows_left:
             rows = console.counted(self.rows_left, "row")
             console.note(f"Stopped with {rows} to go. The same command carries on.", "yellow")
+        elif self.done_before == self.statuses.total():
+            console.note("Nothing was left to do. To do it all again, give --batch a new name.")
