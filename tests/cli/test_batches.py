@@ -115,6 +115,22 @@ def test_a_key_that_ran_with_other_inputs_stops_every_row(command, today, claims
     assert claims_paid() == ["a", "b"]
 
 
+def test_a_key_taken_by_a_single_run_stops_every_row(command, today, claims_paid):
+    command(RUN.replace("--inputs today.csv", "--input claim=b --input amount=2 --key claim"))
+    today("a,1", "b,1")
+    assert "today.csv, line 3: The key" in command(f"{RUN} --key claim", code=2).stderr
+    assert claims_paid() == ["b"]
+
+
+def test_a_dry_run_lists_its_writes_and_holds_no_row_back(command, office, today, claims_paid):
+    today("a")
+    command(f"{RUN} --dry-run --out results.csv", code=3)  # no recording shows a result
+    [writes] = map(json.loads, column(office / "results.csv", "writes"))
+    assert ([write["tool"] for write in writes], claims_paid()) == (["pay"], [])
+    command(RUN)
+    assert claims_paid() == ["a"]
+
+
 def test_one_key_on_many_rows_is_one_run(command, today, claims_paid):
     today(*"aaaaab")
     done = command(f"{PLAIN} --key claim --jobs 4")

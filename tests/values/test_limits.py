@@ -50,6 +50,7 @@ def test_a_graph_never_repeats_a_write_whose_result_is_too_large(tmp_path, payme
         run = graph.run({"claim": "a", "amount": "1", "day": "2025-03-04"}, key="a")
         assert run.status != "done"
         assert "The call was made" in run.reason
+        assert "100 MB" in run.reason
     assert made == ["a"]
 
 

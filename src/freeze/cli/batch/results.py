@@ -18,7 +18,7 @@ from freeze.errors import InputError
 
 Write = Callable[[Mapping[str, Any]], object]
 
-_COLUMNS = ("status", "output", "reason", "model_calls", "id", "key")
+_COLUMNS = ("status", "output", "reason", "model_calls", "id", "key", "writes")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _SIGNS = "-=+@\uff0d\uff1d\uff0b\uff20"
 # A spreadsheet that splits on semicolons or tabs also starts a cell after one, or on a new line.
@@ -103,14 +103,15 @@ def _line_writer(file: IO[str]) -> Write:
 
 def _csv_writer(file: IO[str], names: list[str]) -> Write:
     table = csv.writer(file)
-    header = [*(f"inputs.{name}" if name in _COLUMNS else name for name in names), *_COLUMNS]
+    columns: list[str] = []
 
     def write(run: Mapping[str, Any]) -> None:
-        if header:
+        if not columns:
+            columns.extend(name for name in _COLUMNS if name in run)
+            inputs = [f"inputs.{name}" if name in columns else name for name in names]
             file.write("\ufeff")  # without it, Excel does not read UTF-8
-            table.writerow(map(_cell, header))
-            header.clear()
-        values = [*map(run["inputs"].get, names), *map(run.get, _COLUMNS)]
+            table.writerow(map(_cell, inputs + columns))
+        values = [*map(run["inputs"].get, names), *map(run.get, columns)]
         table.writerow(map(_cell, values))
 
     return write

@@ -10,13 +10,15 @@ from typing import Any
 from freeze.cli import console
 from freeze.cli.batch import results
 from freeze.cli.batch.pool import Brake, braking_on_signals, in_order
-from freeze.cli.batch.register import register_for
+from freeze.cli.batch.register import Batch, Register, register_for
 from freeze.cli.inputs import Job, Jobs, Spelling, read_jobs
 from freeze.cli.runs import Setup
 from freeze.errors import FreezeError, InputError
+from freeze.journal.store import DEFAULT_PATH, Store
 from freeze.runtime import Run
 from freeze.runtime.folder import Folder
 from freeze.tools import slots
+from freeze.values import digest
 
 
 def jobs_for(
@@ -74,7 +76,7 @@ def run_batch(
             tally.add(job, before, after)
             keep(after)
             if write:
-                write(setup.summary(after))
+                write(setup.summary(after) | {"inputs": job.inputs})  # a pruned run has none
     return tally.statuses
 
 
@@ -87,14 +89,23 @@ def _keyed(setup: Setup, jobs: Jobs, name: str | None) -> Iterator[Iterable[Job]
     manifest = setup.graph.manifest
     with register_for(manifest.task_reference or manifest.task, setup.store) as register:
         batch = register.batch_for(jobs, name)
-        for job in filter(register.had_other_inputs, register.keyed(jobs, batch)):
-            _start(setup, job, jobs)  # refuses if a run did begin with those
+        if batch.key_name:
+            _refuse_taken_keys(setup, jobs, register, batch)
         if batch.name and (earlier := register.last_given(batch)):
             console.note(f"Carrying on the batch {batch.name}, last given as {earlier}.")
         elif batch.name:
             console.note(f"Starting the batch {batch.name}. The same command carries it on.")
         register.enter(jobs, batch)
         yield register.keyed(jobs, batch)
+
+
+def _refuse_taken_keys(setup: Setup, jobs: Jobs, register: Register, batch: Batch) -> None:
+    """Before any write, rather than on reaching the row. Only the register knows pruned runs."""
+    runs = Store(setup.store or DEFAULT_PATH).runs
+    for job in register.keyed(jobs, batch):
+        others = (digest(run.inputs) != digest(job.inputs) for run in runs.find(key=job.key))
+        if any(others) or register.had_other_inputs(job):
+            _start(setup, job, jobs)  # refuses if a run of this task did begin with those
 
 
 def _start(setup: Setup, job: Job, jobs: Jobs) -> Run:
