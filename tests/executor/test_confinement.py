@@ -182,7 +182,7 @@ def test_the_memory_limit_cannot_be_raised(workers):
 @pytest.mark.parametrize(
     ("one_more", "too_many"),
     [
-        ("os.fork() or os._exit(time.sleep(30) or 0)", 20),
+        ("os.fork() or os._exit(time.sleep(30) or 0)", 40),
         ("threading.Thread(target=time.sleep, args=[30]).start()", 300),
     ],
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 from freeze.agent.loop import Settings, explore, first_trace
 from freeze.errors import DefinitionError, ModelUnavailable
+from freeze.executor import Backend, Local
 from freeze.journal.gate import Confirm
 from freeze.journal.history import History
 from freeze.journal.records import Stopped
@@ -30,6 +31,7 @@ class Agent:
 
     `step_timeout` is in seconds. It limits a step's own code and, apart from that, each call to a
     tool that has no `timeout`. `imports` adds modules to those that the code may import.
+    `executor` says where the code runs and what it is granted: see `freeze.executor`.
     `confirm(tool, arguments)` is asked before each write, which is made only if it returns True.
     `on_step(step)` sees each finished step.
     """
@@ -42,6 +44,7 @@ class Agent:
         step_timeout: float = 30.0,
         max_steps: int = 30,
         imports: Iterable[str] = (),
+        executor: Backend | None = None,
         confirm: Confirm | None = None,
         on_step: Callable[[Step], object] | None = None,
     ) -> None:
@@ -53,9 +56,19 @@ class Agent:
             raise DefinitionError(f"max_steps is {max_steps!r}. Give a whole number, 1 or more.")
         if isinstance(imports, str):
             raise DefinitionError(f"imports= takes a list. Write imports=[{imports!r}].")
+        if not isinstance(executor, Backend | None):
+            raise DefinitionError(
+                f"executor is {executor!r}. Give settings such as freeze.executor.Container()."
+            )
         self._tools = by_name(tools)
         self._settings = Settings(
-            resolve_model(model), step_timeout, max_steps, tuple(imports), confirm, on_step
+            resolve_model(model),
+            step_timeout,
+            max_steps,
+            tuple(imports),
+            confirm,
+            on_step,
+            executor=executor or Local(),
         )
 
     def run(self, task: str | Task, inputs: Mapping[str, Any] | None = None) -> Trace:

@@ -12,6 +12,7 @@ from freeze import telemetry
 from freeze.agent import prompt
 from freeze.agent.calls import CallLog
 from freeze.agent.fences import NoCode, code_in
+from freeze.executor import Backend, Local
 from freeze.executor.host import DEFAULT_IMPORTS, Executor, Outcome, Reading
 from freeze.journal.gate import Confirm, Gate, Manner
 from freeze.journal.history import History, Visit, finished
@@ -32,6 +33,7 @@ class Settings:
     confirm: Confirm | None
     on_step: Callable[[Step], object] | None
     model_timeout: float = DEADLINE
+    executor: Backend = field(default_factory=Local)
 
 
 @dataclass(frozen=True)
@@ -63,14 +65,18 @@ def explore(
     briefing = briefing or Briefing()
     tools = by_name(task.tools)
     log = CallLog(tools, briefing.writes)
+    rules = prompt.instructions(trace.tools, {*DEFAULT_IMPORTS, *settings.imports})
     messages = [
-        _say("system", prompt.instructions(trace.tools, {*DEFAULT_IMPORTS, *settings.imports})),
+        _say(
+            "system", rules + prompt.folders(settings.executor.readable, settings.executor.writable)
+        ),
         _say("user", prompt.assignment(task.render(trace.inputs), trace.inputs) + briefing.text),
     ]
+    variables = {**briefing.variables, **trace.inputs}
     names = {"gen_ai.agent.name": "freeze", "gen_ai.conversation.id": history.run_id}
     with (
         telemetry.span("invoke_agent", "freeze", names),
-        Executor(tools, {**briefing.variables, **trace.inputs}, settings.imports) as executor,
+        Executor(tools, variables, settings.imports, backend=settings.executor) as executor,
     ):
         for number in range(1, settings.max_steps + 1):
             with telemetry.span("step", str(number), {"freeze.step.number": number}):

@@ -66,6 +66,12 @@ def instructions(tools: Sequence[ToolSpec], imports: Iterable[str]) -> str:
     return _INSTRUCTIONS.format(imports=", ".join(public), tools="\n\n".join(stubs) or "(none)")
 
 
+def folders(readable: Sequence[str], writable: Sequence[str]) -> str:
+    granted = [f"\n- read files under {folder}" for folder in readable]
+    granted += [f"\n- read and write files under {folder}" for folder in writable]
+    return f"\n\nAs an exception, with open() you may:{''.join(granted)}" if granted else ""
+
+
 def assignment(task: str, inputs: Mapping[str, Any]) -> str:
     variables = "".join(f"\n{name} = {_brief.repr(value)}" for name, value in inputs.items())
     return f"Task: {task}" + (f"\n\nThese variables are defined:{variables}" if inputs else "")

@@ -13,6 +13,7 @@ from freeze.cli.commands import (
     compile,
     demo,
     diff,
+    doctor,
     explore,
     reject,
     resume,
@@ -44,6 +45,7 @@ for _command in (
     answer.answer,
     cancel.cancel,
     demo.demo,
+    doctor.doctor,
 ):
     _app.command()(_command)
 _app.add_typer(runs.app, name="runs")

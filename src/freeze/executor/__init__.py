@@ -5,6 +5,10 @@ speaks the `protocol`. The names here are the settings that `Agent(executor=...)
 """
 
 from freeze.executor.backends.base import Backend
+from freeze.executor.backends.blaxel import Blaxel
+from freeze.executor.backends.container import Container
+from freeze.executor.backends.e2b import E2B
 from freeze.executor.backends.local import Local
+from freeze.executor.backends.modal import Modal
 
-__all__ = ["Backend", "Local"]
+__all__ = ["E2B", "Backend", "Blaxel", "Container", "Local", "Modal"]

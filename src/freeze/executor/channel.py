@@ -20,7 +20,10 @@ class Channel:
 
     def send(self, op: str, **fields: Any) -> None:
         self._seq += 1
-        self.transport.write(pack(op, self._seq, **fields), time.monotonic() + TRANSFER_SECONDS)
+        data = pack(op, self._seq, **fields)
+        if self._seq == 1:
+            data = self.transport.greeting + data
+        self.transport.write(data, time.monotonic() + TRANSFER_SECONDS)
 
     def receive(self, deadline: float) -> Message:
         """The next message that answers the last one sent. Other lines are dropped."""

@@ -123,6 +123,11 @@ class Executor:
         self._stop()
         raise ExecutorError(f"Cannot read the versions of {', '.join(names)}. Reinstall them.")
 
+    @property
+    def unconfined(self) -> str | None:
+        """Why the worker is not confined, if its back end preferred that it be."""
+        return self._unconfined
+
     def _rebuild(self) -> bool:
         """Start a new worker and repeat the kept steps in it. Says if the variables are back."""
         channel = self._start()
@@ -154,7 +159,7 @@ class Executor:
                 match channel.receive(time.monotonic() + TRANSFER_SECONDS):
                     case {"op": "ready", "python": str(python), "unconfined": str() | None as why}:
                         self._backend.admit(unconfined=why)
-                        self._python = python
+                        self._python, self._unconfined = python, why
                         return channel
             raise ExecutorError(
                 f"The process that runs the agent's code did not start. {self._backend.advice()}\n"

@@ -48,6 +48,7 @@ def _perform(report: dict[str, Any]) -> None:
     from freeze.cli.inputs import Spelling
     from freeze.cli.replay import Replay
     from freeze.cli.runs import Setup, summary
+    from freeze.executor import Local, probe
 
     console.say("A bakery reconciles its suppliers' invoices with a SQLite ledger.")
     console.say(
@@ -58,7 +59,15 @@ def _perform(report: dict[str, Any]) -> None:
     _stage("1. Explore", "explore", _TASK, "--replay", _EXPLORE_REPLIES, "--yes")
     replies = Replay(_EXPLORE_REPLIES)
     replies.announce()
-    traces = [trace for trace, _ in explore.explore_each(found, replies.inputs, replies, yes=True)]
+    if problem := probe.confinement_problem():
+        console.note(
+            f"This machine cannot confine an agent's code: {problem}. The demo goes on, since its "
+            "replies come with freeze. See `freeze doctor`.",
+            "yellow",
+        )
+    trusting = Local(confinement="preferred")
+    explored = explore.explore_each(found, replies.inputs, replies, yes=True, executor=trusting)
+    traces = [trace for trace, _ in explored]
 
     _stage("2. Compile", "compile", _TASK)
     graph = compile.compile_task(found)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from freeze.cli import console, options
+from freeze.cli import console, executors, options
 from freeze.cli.exits import exit_code
 from freeze.errors import InputError
 from freeze.tools import Task, Tool
@@ -17,6 +17,7 @@ from freeze.trace import Step, Trace
 
 if TYPE_CHECKING:
     from freeze.cli.replay import Replay
+    from freeze.executor import Backend
 
 
 def explore(
@@ -27,6 +28,13 @@ def explore(
     replay: options.ReplayFile = None,
     yes: Annotated[bool, typer.Option("--yes", help="Make every write without asking.")] = False,
     max_steps: Annotated[int, typer.Option(min=1, help="The most replies for one run.")] = 30,
+    executor: executors.Name = "local",
+    image: executors.Image = None,
+    imports: executors.Imports = None,
+    read: executors.Read = None,
+    write: executors.Write = None,
+    memory: executors.Memory = None,
+    unconfined: executors.Unconfined = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Let an agent do the task, and save each run as a trace.
@@ -37,6 +45,7 @@ def explore(
     from freeze.cli.replay import Replay, model_from
 
     with console.reporting(as_json) as report:
+        backend = executors.backend_from(executor, image, read, write, memory, unconfined)
         found = find_task(task)
         explorer = model_from(model, replay)
         if explorer is None:
@@ -51,7 +60,15 @@ def explore(
             jobs = read_jobs(pairs or [], inputs, types=types, check=check, spelling=Spelling())
             batch = [job.inputs for job in jobs]
         runs = report["runs"] = []
-        for trace, path in explore_each(found, batch, explorer, yes=yes, max_steps=max_steps):
+        for trace, path in explore_each(
+            found,
+            batch,
+            explorer,
+            yes=yes,
+            max_steps=max_steps,
+            imports=imports or (),
+            executor=backend,
+        ):
             runs.append(_summary(trace, path))
         console.say(f"Saved {console.counted(len(runs), 'trace')} in {found.traces}.")
         if any(run["status"] == "done" for run in runs):
@@ -66,6 +83,8 @@ def explore_each(
     *,
     yes: bool,
     max_steps: int = 30,
+    imports: Sequence[str] = (),
+    executor: "Backend | None" = None,
 ) -> Iterator[tuple[Trace, Path]]:
     """Explore each set of inputs, show how it went, and save its trace."""
     from freeze.agent import Agent, Interrupted
@@ -74,7 +93,14 @@ def explore_each(
         _require_someone_to_ask(found.task)
     found.traces.mkdir(parents=True, exist_ok=True)  # to fail before a write, rather than after
     confirm = partial(_confirm, yes=yes)
-    agent = Agent(model=model, max_steps=max_steps, confirm=confirm, on_step=_show_error)
+    agent = Agent(
+        model=model,
+        max_steps=max_steps,
+        imports=imports,
+        executor=executor,
+        confirm=confirm,
+        on_step=_show_error,
+    )
     with console.tracked(batch, "Exploring") as pending:
         for inputs in pending:
             console.note(f"Exploring {console.named_values(inputs)}")

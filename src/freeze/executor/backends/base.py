@@ -1,6 +1,7 @@
 """What every back end provides."""
 
 import os
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from freeze.executor.protocol import Message
 
 Folders = Sequence[str | os.PathLike[str]]
 
+PYTHON_IMAGE = "docker.io/library/python:{}.{}-slim".format(*sys.version_info)
 _LEAST_MEMORY_MB = 64
 
 
@@ -23,6 +25,7 @@ class Transport(Protocol):
     """A started worker's standard streams. Deadlines are times on `time.monotonic`."""
 
     image: str | None  # the id of what it was started from
+    greeting: bytes  # what it must be sent before the first message
     latency: float  # the most seconds that a message and its answer should spend on the way
 
     def write(self, data: bytes, deadline: float) -> None:

@@ -10,11 +10,14 @@ from collections.abc import Mapping, Sequence
 from freeze.errors import ExecutorError
 from freeze.executor.backends.base import WorkerLost
 
+_PATIENCE_SECONDS = 10
+
 
 class Pipes:
     """The kernel closes these however the host ends, and the supervisor then ends the rest."""
 
     image: str | None = None
+    greeting = b""
     latency = 0.001
 
     def __init__(self, command: Sequence[str], environment: Mapping[str, str] | None) -> None:
@@ -62,11 +65,18 @@ class Pipes:
     def close(self) -> None:
         for stream in (self._requests, self._replies, self._errors):
             stream.close()
-        self._end()
-        self._child.wait()
+        self._ask_to_end()
+        try:
+            self._child.wait(_PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._force_to_end()
+            self._child.wait()
 
-    def _end(self) -> None:
+    def _ask_to_end(self) -> None:
         self._child.terminate()  # closing is not enough if a fork of the host has a copy
+
+    def _force_to_end(self) -> None:
+        self._child.kill()
 
 
 def _wait(descriptor: int, event: int, deadline: float) -> None:

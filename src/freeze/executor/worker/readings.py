@@ -83,16 +83,19 @@ def install(readings: Readings) -> None:
     def seconds() -> float:
         return readings.microseconds() / 1e6
 
-    # A partial, like a built-in and unlike a function, does not become a method in a class's body.
+    def replace(name: str, function: Callable[..., Any]) -> None:
+        # Like the built-in, it must not become a method when a class's body assigns it.
+        setattr(time, name, staticmethod(function))
+
     # The steady clocks follow the calendar's, so that they carry on in another process.
     for name in ("time", "monotonic", "perf_counter"):
-        setattr(time, name, partial(seconds))
-        setattr(time, f"{name}_ns", partial(lambda: readings.microseconds() * 1000))
+        replace(name, seconds)
+        replace(f"{name}_ns", lambda: readings.microseconds() * 1000)
     for name in ("localtime", "gmtime", "ctime"):
-        setattr(time, name, partial(_by_default, getattr(time, name), 0, seconds))
+        replace(name, partial(_by_default, getattr(time, name), 0, seconds))
     for name, position in (("asctime", 0), ("strftime", 1)):
-        setattr(time, name, partial(_by_default, getattr(time, name), position, time.localtime))
-    vars(time)["sleep"] = readings.sleep
+        replace(name, partial(_by_default, getattr(time, name), position, time.localtime))
+    replace("sleep", readings.sleep)
 
     def now(kind: type[datetime], /, tz: tzinfo | None = None) -> datetime:
         return kind.fromtimestamp(seconds(), tz)

@@ -1,6 +1,12 @@
-"""Rollback. A fork made before each step holds the heap, and takes over if the step goes wrong."""
+"""Rollback. A fork made before each step holds the heap, and takes over if the step goes wrong.
 
+Freeing a large heap takes as long as forking it, and slows a fork that runs beside it. So the
+process that is no longer needed stays until the next spare is made, and nobody waits for its end.
+"""
+
+import _thread
 import os
+import select
 import sys
 import time
 from collections.abc import Callable
@@ -8,6 +14,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 _TAKE_OVER, _DISMISSED = b"take over\n", b"dismissed\n"
+_MOST_UNREAPED = 4  # they count towards the limit on processes
 _now = time.monotonic  # the real one
 
 
@@ -16,21 +23,25 @@ class Spare:
 
     def __init__(self, report_death: Callable[[int, bool], None]) -> None:
         self._report_death = report_death
-        self._leaving: list[int] = []
+        self._notes: int | None = None  # this end of the pipe to the other process
+        self._children: list[int] = []
 
     def make(self) -> None:
         """Returns at once in this process, and again in the copy if it takes over."""
         random = sys.modules.get("random")
         state = random.getstate() if random else None
         while True:  # a copy that takes over needs a spare of its own
-            notes, self._notes = os.pipe()
-            self._pid = os.fork()
-            if self._pid:
-                os.close(notes)
+            reading, writing = os.pipe()
+            child = os.fork()
+            if self._notes is not None:
+                os.close(self._notes)  # which lets the last one go
+            os.close(reading if child else writing)
+            self._notes = writing if child else reading
+            if child:
+                self._children.append(child)
                 return
-            os.close(self._notes)
-            self._leaving = []
-            self._stand_by(notes)
+            self._children = []
+            self._stand_by(reading)
             if random:  # a fork reseeds it
                 random.setstate(state)
 
@@ -40,31 +51,45 @@ class Spare:
 
     def take_over(self) -> NoReturn:
         """End this process, whose step is over and reported."""
-        self._note(_TAKE_OVER)
-        os._exit(0)
+        try:
+            self._note(_TAKE_OVER)
+            if self._notes is not None and not _thread._count():  # threads would go on working
+                closed = select.poll()
+                closed.register(self._notes, 0)
+                closed.poll(1000)
+        finally:
+            os._exit(0)
 
     def dismiss(self) -> None:
-        """Freeing a large heap takes as long as forking it, so the copy is reaped a step later."""
+        """The copy is out of date, and is never to take over."""
         self._note(_DISMISSED)
-        os.close(self._notes)
-        for pid in self._leaving:
-            with suppress(ChildProcessError):
-                os.waitpid(pid, 0)
-        self._leaving = [self._pid]
+        self._children = [child for child in self._children if not _reaped(child)]
+        if len(self._children) > _MOST_UNREAPED:
+            # A fork that the code made may be holding its pipe open, so this cannot wait for ever.
+            time_up = _now() + 1
+            while not _reaped(self._children[0]) and _now() < time_up:
+                select.select([], [], [], 0.001)
 
     def _note(self, note: bytes) -> None:
+        assert self._notes is not None
         with suppress(BrokenPipeError):
             os.write(self._notes, note)
 
     def _stand_by(self, notes: int) -> None:
-        owed = b""
-        with os.fdopen(notes, "rb") as pipe:
-            for note in pipe:
-                if note == _DISMISSED:
-                    os._exit(0)
-                if note == _TAKE_OVER:
+        last = b""
+        with open(notes, "rb", closefd=False) as pipe:
+            for last in pipe:
+                if last == _TAKE_OVER:
                     return
-                owed = note
-        if owed:
-            seq, expiry = owed.split()
+        if last == _DISMISSED:
+            os._exit(0)
+        if last:
+            seq, expiry = last.split()
             self._report_death(int(seq), _now() >= float(expiry))
+
+
+def _reaped(child: int) -> bool:
+    try:
+        return os.waitpid(child, os.WNOHANG)[0] != 0
+    except ChildProcessError:
+        return True

@@ -4,7 +4,7 @@ import os
 import signal
 from contextlib import suppress
 
-PROCESS_LIMIT = 16
+PROCESS_LIMIT = 32
 THREAD_LIMIT = 256
 
 
