@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import typer
 
-from freeze.cli import console, options, trials
+from freeze.cli import console, crashes, options, trials
 from freeze.cli.exits import FAILED
 from freeze.errors import FreezeError
 
@@ -17,12 +17,18 @@ def test(
     folder: options.Folder,
     paths: trials.Paths = None,
     traces: trials.Flag = False,
+    crash_everywhere: crashes.Flag = False,
+    task: options.OtherTask = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Run a graph's generated tests. They call no live tool and no model."""
     with console.reporting(as_json) as report:
         on_traces = trials.chosen(traces, paths)
         report.update(trials.run_trials(folder, paths) if on_traces else run_tests(folder))
+        if crash_everywhere:
+            passed, report["ok"] = report["ok"], False  # as it must stand after an error
+            report["crashes"] = crashes.run_crashes(folder, task)
+            report["ok"] = passed and not report["crashes"]["faults"]
     raise typer.Exit(0 if report["ok"] else FAILED)
 
 

@@ -1,28 +1,18 @@
-"""Replays recorded runs through a graph, with no live tool or model. Generated tests use it."""
+"""One run as a graph makes it: its file, and variations on it."""
 
-import inspect
 import json
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from freeze.errors import CodecError
-from freeze.journal.records import Status
-from freeze.journal.store import IN_MEMORY, Store
-from freeze.model import Message, Reply
-from freeze.runtime import Graph, GraphError, prompt
-from freeze.runtime.bindings import Bindings
-from freeze.runtime.folder import Folder
+from freeze.runtime import GraphError
 from freeze.runtime.manifest import RESTORE
-from freeze.runtime.stops import GUARD_TRIPPED
-from freeze.tools import Task
 from freeze.trace import Call
 from freeze.values import decode, encode, plain
-
-__all__ = ["Call", "Decided", "Recording", "Replay", "replay"]
 
 FORMAT = "freeze-recording"
 VERSION = 1
@@ -131,102 +121,6 @@ class Recording:
 
     def _index(self, tool: str, nth: int) -> int:
         return _nth([call.tool for call in self.calls], tool, nth)
-
-
-@dataclass(frozen=True)
-class Replay:
-    """How a replay ended. `calls` are the recorded calls that the graph made, in its order."""
-
-    status: Status
-    reason: str | None
-    output: Any
-    calls: list[Call]
-    writes: list[Call]
-
-    @property
-    def tripped_a_guard(self) -> bool:
-        """Whether a guard stopped the run, rather than some error further on."""
-        return self.status == "needs_model" and str(self.reason).startswith(GUARD_TRIPPED)
-
-
-def replay(folder: str | os.PathLike[str], recording: Recording) -> Replay:
-    """Run the real graph on a recording. A call or decision that it lacks fails the test."""
-    __tracebackhide__ = True
-    compiled = Folder.read(Path(folder))
-    for decision in recording.supposed:
-        _skip_if_ruled(compiled, decision)
-    player = _Player(compiled, recording)
-    bindings = Bindings(Task(compiled.manifest.task), player, hand_off=False)
-    run = Graph(compiled, Store(IN_MEMORY), bindings, lambda _: player).run(recording.inputs)
-    if player.lacking:
-        raise AssertionError(player.lacking)
-    reads = {spec.name for spec in compiled.manifest.tools if spec.effect == "read"}
-    writes = [call for call in player.made if call.tool not in reads]
-    return Replay(run.status, run.reason, run.output, player.made, writes)
-
-
-def _skip_if_ruled(folder: Folder, decision: str) -> None:
-    """An answer that a test supposes means nothing once the graph's own code gives the answer."""
-    code = (file.read_text("utf-8") for file in folder.path.glob("*.py"))
-    if not any(re.search(rf"\bdecide\(\s*(\w+[.=])*{decision}\b", text) for text in code):
-        import pytest
-
-        pytest.skip(f"The graph no longer asks a model for {decision}.")
-
-
-class _Player:
-    """Stands in for the gate and the model. Each recorded call and answer is given once."""
-
-    def __init__(self, folder: Folder, recording: Recording) -> None:
-        self._folder = folder
-        self._calls = list(recording.calls)
-        self._answers = list(recording.answers)
-        self.made: list[Call] = []
-        self.lacking: str | None = None
-
-    def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call:
-        signature = inspect.signature(self._folder.methods[name])
-        try:
-            _, *bound = signature.bind(None, *args, **kwargs).arguments.items()
-            arguments = plain(decode(encode(dict(bound))))
-        except (CodecError, TypeError) as error:
-            raise self._lack(f"The graph calls {name} wrongly: {error}") from None
-        defaults = self._defaults(name, signature)
-        candidates = [call for call in self._calls if call.tool == name]
-        for call in candidates:
-            if defaults | call.arguments == defaults | arguments:
-                self._calls.remove(call)
-                self.made.append(call)
-                return call
-        unused = ", ".join(str(call.arguments) for call in candidates[:3]) or "none"
-        raise self._lack(f"The recording has no call {name}({arguments}). Unused: {unused}.")
-
-    def complete(
-        self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
-    ) -> Reply:
-        name, last = (schema or {})["title"], messages[-1]
-        if last["content"].startswith("Evidence"):  # else the last answer was unusable
-            for each in self._answers:
-                if each.decision == name and (
-                    not each.evidence or prompt.shown(each.evidence) == last
-                ):
-                    self._answers.remove(each)
-                    return Reply(prompt.as_json(each.answer))
-        raise self._lack(f"The recording has no {name} for this:\n{last['content']}")
-
-    def _defaults(self, name: str, signature: inspect.Signature) -> dict[str, Any]:
-        """Passing a default and leaving it out are the same call."""
-        specs = [spec for spec in self._folder.manifest.tools if spec.name == name]
-        properties = specs[0].parameters.get("properties", {}) if specs else {}
-        parameters = signature.parameters.values()
-        return {key: it["default"] for key, it in properties.items() if "default" in it} | {
-            it.name: it.default for it in parameters if it.default not in (it.empty, ...)
-        }
-
-    def _lack(self, message: str) -> AssertionError:
-        """Remembered as well as raised, since the graph takes any error for something new."""
-        self.lacking = self.lacking or message
-        return AssertionError(message)
 
 
 def _nth(names: list[str], name: str, nth: int) -> int:

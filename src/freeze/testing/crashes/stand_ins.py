@@ -1,0 +1,126 @@
+"""The world of one recording, as the tools of a process that may be killed."""
+
+import dataclasses
+import functools
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from freeze.errors import ToolError
+from freeze.journal.records import Entry
+from freeze.testing.crashes.log import Log
+from freeze.testing.recording import Recording
+from freeze.tools import Tool
+from freeze.tools.tool import IDEMPOTENCY_KEY
+from freeze.trace import Call, spell_call
+from freeze.values import decode, encode, plain
+
+
+class World:
+    """Answers calls from a recording, and keeps each write's effect in the log as a service would.
+
+    A call is known by its index in the recording. `order` has those that this process has met.
+    """
+
+    def __init__(
+        self,
+        recording: Recording,
+        tools: Mapping[str, Tool],
+        log: Log,
+        boundary: Callable[[str], None],
+    ) -> None:
+        self._calls = recording.calls
+        self._tools = tools
+        self._log = log
+        self._boundary = boundary
+        self._arguments = [self._whole(call.tool, call.arguments) for call in self._calls]
+        self.order: list[int] = []
+
+    def skip(self, entries: Iterable[Entry]) -> None:
+        """Move past the calls that an earlier process finished: a read may change over time."""
+        for entry in entries:
+            self.order.append(self._find(entry.tool, entry.arguments))
+
+    def call(self, name: str, arguments: Mapping[str, Any], key: str | None) -> Any:
+        self.order.append(index := self._find(name, arguments))
+        call = self._calls[index]
+        if not self._is_read(call):
+            self._boundary(f"just before {_show(call)}")
+            seen = key is not None and any(key == used for _, used in self._log.read("effect"))
+            if call.error is None and not seen:
+                self._log.add("effect", [index, key])
+            self._boundary(f"during {_show(call)}")
+        if call.error is not None:
+            raise ToolError.parse(call.error)
+        return plain(call.result)
+
+    def last_write(self) -> str | None:
+        """The call just made, if it was a write."""
+        call = self._calls[self.order[-1]] if self.order else None
+        return _show(call) if call and not self._is_read(call) else None
+
+    def look_up(self, name: str, arguments: Mapping[str, Any]) -> tuple[Call, bool]:
+        """A write that was cut off, and whether it took effect."""
+        index = self._find(name, arguments)
+        if happened := any(index == made for made, _ in self._log.read("effect")):
+            self.order.append(index)
+        return self._calls[index], happened
+
+    def wrong_writes(self, *, ended: bool) -> Iterator[str]:
+        """The writes that happened more than once, and if the run has ended, never."""
+        made = Counter(index for index, _ in self._log.read("effect"))
+        for index, call in enumerate(self._calls):
+            if made[index] > 1:
+                yield f"{_show(call)} happened {made[index]} times."
+            elif ended and not (made[index] or call.error or self._is_read(call)):
+                yield f"{_show(call)} never happened."
+
+    def _is_read(self, call: Call) -> bool:
+        return self._tools[call.tool].effect == "read"
+
+    def _find(self, name: str, arguments: Mapping[str, Any]) -> int:
+        """The first such call that is still to come, or else the last, which is being repeated."""
+        whole, met = self._whole(name, arguments), set(self.order)
+        fitting = [
+            index
+            for index, call in enumerate(self._calls)
+            if call.tool == name and self._arguments[index] == whole
+        ]
+        if not fitting:
+            lack = f"The recording has no call {spell_call(name, dict(arguments))}."
+            self._log.add("fault", lack)  # as well as raised, since a node may catch it
+            raise AssertionError(lack)
+        return next((index for index in fitting if index not in met), fitting[-1])
+
+    def _whole(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments as the tool would get them, defaults and all."""
+        tool = self._tools[name]
+        defaults = tool.with_defaults({})
+        given = {key: it for key, it in arguments.items() if it is not defaults.get(key, ...)}
+        return {**defaults, **plain(decode(encode(tool.validate(given))))}
+
+
+def stand_in(real: Tool, world: Callable[[], World]) -> Tool:
+    """A tool that is keyed, reconciled and approved as the real one is, and does not call it."""
+    signature = inspect.signature(real.function)
+
+    @functools.wraps(real.function)
+    def function(*args: Any, **kwargs: Any) -> Any:
+        arguments = signature.bind(*args, **kwargs).arguments
+        key = arguments.pop(IDEMPOTENCY_KEY, None)
+        return world().call(real.name, arguments, key)
+
+    def reconcile(idempotency_key: str, **arguments: Any) -> Any:
+        call, happened = world().look_up(real.name, arguments)
+        if not happened:
+            return None
+        return True if call.result is None else plain(call.result)
+
+    return dataclasses.replace(
+        real, function=function, reconcile=real.reconcile and reconcile, undo=None, timeout=None
+    )
+
+
+def _show(call: Call) -> str:
+    return spell_call(call.tool, call.arguments)

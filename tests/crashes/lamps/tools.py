@@ -1,0 +1,9 @@
+from typing import Protocol
+
+
+class Tools(Protocol):
+    def dark_lamps(self) -> list[str]: ...
+
+    def light(self, lamp: str) -> str: ...
+
+    def ring_bell(self, times: int = 1) -> str: ...
