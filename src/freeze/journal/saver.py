@@ -132,6 +132,23 @@ class Saver(BaseCheckpointSaver[str]):
         return CheckpointTuple(_config(key), checkpoint, body["metadata"], parent_config, writes)
 
 
+class WholeStepSaver(Saver):
+    """Keeps nothing of a step until all of it is done, so an unfinished one runs again whole.
+
+    When a branch raises, LangGraph saves its node's update, and on resuming would skip the branch
+    and report success. A run needs no such update: its journal has the node's results.
+    """
+
+    def put_writes(
+        self,
+        config: RunnableConfig,
+        writes: Sequence[tuple[str, Any]],
+        task_id: str,
+        task_path: str = "",
+    ) -> None:
+        pass
+
+
 def _key(config: RunnableConfig, checkpoint_id: str) -> CheckpointKey:
     where = config["configurable"]
     return CheckpointKey(where["thread_id"], where.get("checkpoint_ns", ""), checkpoint_id)

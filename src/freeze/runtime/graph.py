@@ -239,9 +239,9 @@ class Graph:
         return self._versions[run.version]
 
     def _compile(self, folder: Folder) -> tuple[Folder, Any]:
-        from freeze.journal.saver import Saver
+        from freeze.journal.saver import WholeStepSaver
 
-        return folder, folder.graph.compile(checkpointer=Saver(self._store))
+        return folder, folder.graph.compile(checkpointer=WholeStepSaver(self._store))
 
     def _gate(self, visit: Visit) -> Gate:
         def stand_in(tool: Tool) -> Any:

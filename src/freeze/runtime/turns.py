@@ -96,10 +96,7 @@ def _run_graph(turn: Turn, compiled: Any) -> Any:
 
     checkpoints, run, fields = turn.history.store.checkpoints, turn.run, turn.folder.inputs.in_state
     start = {fields.get(name, name): value for name, value in run.inputs.items()}
-    if resuming := checkpoints.exist(run.id):
-        # When a branch raises, LangGraph keeps its node's update, and on resuming would skip the
-        # branch and report success. So an unfinished step runs again whole, from the journal.
-        checkpoints.delete_task_writes(run.id)
+    resuming = checkpoints.exist(run.id)
     config = RunnableConfig(configurable={"thread_id": run.id}, recursion_limit=_MOST_STEPS)
     try:
         # Called from a node of another graph, LangGraph would use that graph's checkpoints.

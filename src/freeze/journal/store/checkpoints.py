@@ -74,9 +74,6 @@ class Checkpoints:
         )
         return [(task, channel, self._tables.value(content)) for task, channel, content in rows]
 
-    def delete_task_writes(self, thread: str) -> None:
-        self._tables.change("DELETE FROM task_writes WHERE thread = ?", thread)
-
     def delete(self, thread: str) -> None:
         for table in ("checkpoints", "channels", "task_writes"):
             self._tables.change(f"DELETE FROM {table} WHERE thread = ?", thread)

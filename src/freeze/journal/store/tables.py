@@ -12,6 +12,7 @@ _LONGEST_INLINE = 256
 # A member this long gets its own blob, so that passing it to many calls does not copy it.
 _LONGEST_MEMBER = 4096
 _BLOB = "#"  # no JSON starts with this
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)  # the codec has checked
 
 
 class Value(NamedTuple):
@@ -57,7 +58,7 @@ class Tables:
 
 
 def dumps(data: Any) -> str:
-    return json.dumps(data, separators=(",", ":"))
+    return "null" if data is None else _COMPACT.encode(data)
 
 
 def _cell(data: Any, blobs: list[Change]) -> str:
