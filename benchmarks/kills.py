@@ -1,0 +1,174 @@
+"""Kill runs of the refunds example at random moments, resume them, and count the payments.
+
+Each run settles a ticket of its own, and should make one payment and send one mail. About half
+need an approval. A process first finishes the run that the one before it was killed in, then
+starts its own, and gets SIGKILL after a random time. A kill that comes after the run's end is not
+counted. The payment service is a process apart. The exit status is 1 if a frozen run repeats a
+write, or loses one without being in doubt.
+"""
+
+import argparse
+import functools
+import gc
+import os
+import random
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from itertools import count
+from pathlib import Path
+from types import ModuleType
+from typing import TextIO
+
+import peers
+from shop import GRAPH, AlwaysRefund, open_shop
+
+import freeze
+
+Settle = Callable[[str, bool], str]  # takes a ticket and whether to resume; gives a status
+CALM_RUNS = 9
+
+
+def frozen(shop: ModuleType, store: Path, keyed: bool) -> Settle:
+    def refund(order_id: str, amount: Decimal) -> str:
+        return shop.refund(order_id, amount, idempotency_key="")
+
+    unkeyed = freeze.tool(refund, approve=shop.refund.approve)
+    tools = [unkeyed if each is shop.refund and not keyed else each for each in shop.task.tools]
+    graph = freeze.load(GRAPH, tools, AlwaysRefund(), store)
+
+    def settle(ticket: str, resuming: bool) -> str:
+        run = graph.run({"ticket_id": ticket}, key=ticket)
+        return (graph.approve(run) if run.status == "waiting" else run).status
+
+    return settle
+
+
+def hand_written(shop: ModuleType, store: Path, keyed: bool) -> Settle:
+    tools = {each.name: each.function for each in shop.task.tools}
+    peer = peers.Peer(peers.refunds(tools, AlwaysRefund(), keyed=keyed), store)
+
+    def settle(ticket: str, resuming: bool) -> str:
+        (peer.resume if resuming else peer.run)({"ticket_id": ticket}, ticket)
+        return "done"
+
+    return settle
+
+
+class Series:
+    """The runs of one graph on one store."""
+
+    def __init__(self, shop: ModuleType, name: str, load: Callable[[], Settle]) -> None:
+        self._shop, self._load = shop, load
+        self._books = sys.modules["payments"].Books()
+        self._tickets = (f"{name} {number}" for number in count())
+
+    def kill(self, kills: int) -> dict[str, str]:
+        """The status in which each killed run ended, once resumed."""
+        statuses: dict[str, str] = {}
+        spans: list[float] = []
+        cut_off = None
+        while len(statuses) < kills:
+            # Every run follows another in its process, as in a worker that has warmed up.
+            first, ticket = cut_off or self.new_ticket(), self.new_ticket()
+            with self._process(first, bool(cut_off), ticket) as (child, said):
+                status, began = said.readline().strip(), time.perf_counter()
+                if not status:
+                    sys.exit(f"The run of {first} broke.")
+                if cut_off:
+                    statuses[cut_off] = status
+                if len(spans) < CALM_RUNS:
+                    said.readline()
+                    spans.append(time.perf_counter() - began)
+                    cut_off = None
+                    continue
+                time.sleep(random.uniform(0, 1.5 * statistics.median(spans)))
+                os.kill(child, signal.SIGKILL)
+                cut_off = None if said.read() else ticket
+        return statuses
+
+    def tally(self, statuses: dict[str, str]) -> Counter[str]:
+        refunds = self._books.execute("SELECT order_id FROM refunds")
+        payments, tally = Counter(row["order_id"] for row in refunds), Counter[str]()
+        for ticket, status in statuses.items():
+            paid, mailed = payments[ticket], len(self._shop.helpdesk.closings(ticket))
+            tally["kills"] += 1
+            tally["paid twice"] += paid > 1
+            tally["mailed twice"] += mailed > 1
+            tally["lost"] += status != "in_doubt" and not (status == "done" and paid and mailed)
+            tally["in doubt, paid"] += status == "in_doubt" and paid > 0
+            tally["in doubt, unpaid"] += status == "in_doubt" and paid == 0
+        return tally
+
+    def new_ticket(self) -> str:
+        ticket = next(self._tickets)  # its order has the same id
+        total = random.choice(["40.00", "140.00"])
+        self._books.execute("INSERT INTO orders VALUES (?, 'Jug', ?)", ticket, total)
+        self._shop.helpdesk.TICKETS[ticket] = {"order_id": ticket, "message": "It came broken."}
+        return ticket
+
+    @contextmanager
+    def _process(self, first: str, resuming: bool, second: str) -> Iterator[tuple[int, TextIO]]:
+        """A child that settles two tickets, and says each status as it gets it."""
+        hear, say = os.pipe()
+        if not (child := os.fork()):
+            try:
+                settle = self._load()
+                os.write(say, f"{settle(first, resuming)}\n".encode())
+                os.write(say, f"{settle(second, False)}\n".encode())
+            except BaseException:
+                traceback.print_exc()
+            os._exit(0)
+        os.close(say)
+        with os.fdopen(hear) as said:
+            yield child, said
+        os.waitpid(child, 0)
+
+
+@contextmanager
+def payment_service(shop: ModuleType) -> Iterator[None]:
+    command = [sys.executable, Path(shop.__file__).with_name("payments.py")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
+        try:
+            os.environ["PAYMENTS_PORT"] = service.stdout.readline().partition("=")[2]
+            yield
+        finally:
+            service.terminate()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=1000, help="for each graph and kind of tool")
+    kills, missed = parser.parse_args().kills, False
+    random.seed(0)
+    with tempfile.TemporaryDirectory() as scratch:
+        shop = open_shop(Path(scratch))
+        with payment_service(shop):
+            for keyed in (True, False):
+                for graph in (frozen, hand_written):
+                    name = f"{graph.__name__}, {'keyed' if keyed else 'unkeyed'}"
+                    load = functools.partial(graph, shop, Path(scratch, f"{name}.db"), keyed)
+                    series = Series(shop, name, load)
+                    # The slow imports are made here, once, rather than in every child.
+                    graph(shop, Path(":memory:"), keyed)(series.new_ticket(), False)
+                    gc.freeze()
+                    tally = series.tally(series.kill(kills))
+                    print(
+                        f"{name}: {'; '.join(f'{n} {it}' for it, n in tally.items())}", flush=True
+                    )
+                    wrong = tally["paid twice"] + tally["mailed twice"] + tally["lost"]
+                    doubts = tally["in doubt, paid"] + tally["in doubt, unpaid"]
+                    missed |= graph is frozen and bool(wrong or (keyed and doubts))
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
