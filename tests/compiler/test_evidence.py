@@ -124,3 +124,27 @@ def test_the_manual_lists_every_finding_with_its_hint():
     page = (Path(__file__).parents[2] / "docs" / "compiling.md").read_text().splitlines()
     rows = {line.split("`")[1]: line for line in page if line.startswith("| `")}
     assert [code for code, hint in KINDS.items() if hint not in rows.get(code, "")] == []
+
+
+class Hoist(World):
+    load = ""
+
+    @write
+    def lift(self, crate: str) -> str:
+        """Lift a crate."""
+        self.load = crate
+        return "Up."
+
+    @write
+    def lower(self) -> str:
+        """Set down what is on the hook."""
+        return f"You lower {self.load}."
+
+
+def test_a_call_without_arguments_is_not_taken_for_refused_because_it_comes_again(tmp_path):
+    task, step = "Move {a}, then {b}.", "lift(a)\nlower()\nlift(b)\nlower()\nfinal_answer('done')"
+    pairs = ("flour", "sugar"), ("apples", "pears"), ("nails", "rope")
+    traces = [explore(task, Hoist(), {"a": a, "b": b}, step) for a, b in pairs]
+    hoist = Hoist()
+    assert Compiled(traces, tmp_path).run(hoist, a="salt", b="rice").status == "done"
+    assert hoist.written == [("lift", "salt"), ("lower",), ("lift", "rice"), ("lower",)]

@@ -62,4 +62,6 @@ def _retried(call: Event, calls: list[Event]) -> bool:
     if retry is None or not isinstance(call.result, str):
         return False
     before, after = (set(re.findall(r"[a-z]{4,}", outline(one).lower())) for one in (call, retry))
-    return " " in outline(call) and len(before & after) * 2 <= len(before) > 0
+    # With no arguments, any later call looks like a retry: only wholly other words make it one.
+    shared = len(before) // 2 if call.arguments else 0
+    return " " in outline(call) and bool(before) and len(before & after) <= shared

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, takewhile
 
 from freeze_compiler import decisions
 from freeze_compiler.evidence.events import Event
@@ -56,13 +56,9 @@ def _better(best: Segment, points: Sequence[Point]) -> Segment | None:
     return _planned(best.scope.only(points), best.open)
 
 
-def _open_kinds(found: Segment) -> set[str]:
-    return {x.code for x in s.walk(found.body) if isinstance(x, s.Decide)}
-
-
 def _is_unsure(best: Segment) -> bool:
     """Whether a plan leaves more to a model than where to look."""
-    return bool(_open_kinds(best) - {"open-list"})
+    return bool(best.open_kinds - {"open-list"})
 
 
 def _meeting_refusals(best: Segment) -> Segment | None:
@@ -95,16 +91,19 @@ def _without_detours(best: Segment) -> Segment | None:
 
 def _by_the_usual_route(scope: Scope) -> Segment | None:
     """Where runs move about to search, a few may reach the same deeds by another route."""
-    looking, points = scope.bank.code.looking, scope.points
+    bank, looking, points = scope.bank, scope.bank.code.looking, scope.points
     deeds = {frozenset(call.tool for call in point.due) - looking for point in points}
     if not looking or len(deeds) > 1:
         return None
-    for size in range(len(points), max(len(points) // 2, len(points) - 3), -1):
-        for some in combinations(points, size):
-            found = None if scope.bank.exhausted else _planned(scope.only(some), MAX_SEARCHES + 1)
-            if found and _open_kinds(found) == {"open-list"}:
-                return found
-    return None
+    sizes = range(len(points), max(len(points) // 2, len(points) - 3), -1)
+    groups = (some for size in sizes for some in combinations(points, size))
+    reserve = bank.steps_left / 4  # for the plan that must follow if there is no such route
+    affordable = takewhile(lambda _: bank.steps_left > reserve, groups)
+    plans = (_planned(scope.only(some), MAX_SEARCHES + 1) for some in affordable)
+    anything, bank.may_ask = bank.may_ask, frozenset({"open-list"})
+    found = next((one for one in plans if one and one.open), None)
+    bank.may_ask = anything
+    return found
 
 
 def _without_odd_routes(best: Segment) -> Segment | None:

@@ -9,6 +9,7 @@ from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import is_number
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.world import World
+from freeze_compiler.findings import KINDS
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import applied
@@ -62,6 +63,7 @@ class Bank:
         self.settled: set[Event] = set()  # recorded reads that those explain, loops aside
         self.lookups: dict[t.Term, list[t.Term]] = {}  # the reads that go with a picked row
         self.attempted: frozenset[str] = frozenset()  # tools whose refusals the program meets
+        self.may_ask: frozenset[str] = frozenset(KINDS)  # the kinds of decision open to a plan
         self.decisions = count()  # numbers their variables
         self.code = Code()
         self.wanted: frozenset[t.Term] = frozenset()  # inputs that an earlier plan left unused

@@ -24,7 +24,7 @@ def plan(scope: Scope, answers: bool, limit: float = math.inf) -> Segment | None
     scope.bank.steps_left -= STEPS
     best = None
     for segment in _segments(scope, answers, limit):
-        if segment.open >= limit:
+        if segment.open >= limit or not segment.open_kinds <= scope.bank.may_ask:
             continue
         rest = plan(segment.scope, answers and not segment.answers, limit - segment.open)
         if rest:

@@ -18,6 +18,10 @@ class Segment:
         return sum(len(one.fields) for one in s.walk(self.body) if isinstance(one, s.Decide))
 
     @property
+    def open_kinds(self) -> set[str]:
+        return {one.code for one in s.walk(self.body) if isinstance(one, s.Decide)}
+
+    @property
     def answers(self) -> bool:
         return any(isinstance(one, s.Return) for one in s.walk(self.body))
 
