@@ -12,6 +12,7 @@ KINDS = {
     "unused-input": "Explore inputs for which it changes what is done.",
     "held-input": "Explore another value of it.",
     "chance-constant": "Check it; if it is meant, state it in the task.",
+    "read-from-prose": "If people write this text freely, have a tool give the value as a field.",
     "one-run": "Explore a few more inputs, as unlike this one as you can.",
     "over-budget": "Split the task, or compile fewer or shorter runs.",
     "model-written": "Review it: it fits the recorded runs, but no agent ran it.",

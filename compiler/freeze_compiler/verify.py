@@ -4,6 +4,7 @@ from itertools import combinations
 
 from freeze.errors import CompileError
 from freeze.guards import GuardTripped
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.findings import Finding
@@ -63,7 +64,8 @@ def cautions(body: s.Body, bank: Bank) -> list[Finding]:
 
 def _refuse_contradictions(evidence: Evidence) -> None:
     for a, b in combinations(evidence.runs, 2):
-        if same(a.inputs, b.inputs) and _saw_the_same(a, b) and _deeds(a) != _deeds(b):
+        differ = _deeds(a).lower() != _deeds(b).lower()
+        if differ and same(a.inputs, b.inputs) and _saw_the_same(a, b):
             raise CompileError(
                 f"Traces {a.name} and {b.name} contradict each other: with the same inputs and "
                 f"results, one did {_deeds(a)} and the other {_deeds(b)}. "
@@ -83,9 +85,10 @@ def _saw_the_same(a: Run, b: Run) -> bool:
 
 def _deeds(run: Run) -> str:
     """What a run did, but for the wording of free text."""
-    shown = (
-        f"{call.tool}({', '.join(f'{k}={v!r}' for k, v in call.arguments.items() if not is_prose(v))})"
-        for call in run.writes
-    )
     answer = [] if is_prose(run.output) else [f"final_answer({run.output!r})"]
-    return ", ".join([*sorted(shown), *answer]).lower()
+    return ", ".join([*sorted(map(_deed, run.writes), key=str.lower), *answer])
+
+
+def _deed(call: Event) -> str:
+    given = (f"{name}={value!r}" for name, value in call.arguments.items() if not is_prose(value))
+    return f"{call.tool}({', '.join(given)})"

@@ -98,6 +98,49 @@ CHOOSE_TREATMENT_EXAMPLES = [
     Example(
         evidence={
             "delivery": {
+                "number": "GR-0423",
+                "supplier": "Orchard Street Grocers",
+                "goods": [
+                    {
+                        "item": "Caster sugar, 25 kg",
+                        "quantity": 10,
+                        "unit_price": Decimal("26.45"),
+                    },
+                    {
+                        "item": "Ground almonds, 5 kg",
+                        "quantity": 4,
+                        "unit_price": Decimal("52.80"),
+                    },
+                    {
+                        "item": "Raisins, 10 kg",
+                        "quantity": 3,
+                        "unit_price": Decimal("31.10"),
+                    },
+                ],
+            },
+            "document": (
+                "ORCHARD STREET GROCERS\n"
+                "112 Orchard Street, Aldermoor\n\n"
+                "To Harbour Lane Bakery                       No. OS-1164\n"
+                "Against delivery GR-0423                   10 March 2025\n\n"
+                " Qty  Item                              Each        Line\n"
+                "--------------------------------------------------------\n"
+                "  10  Caster sugar, 25 kg              26.45      264.50\n"
+                "   4  Ground almonds, 5 kg             52.80      211.20\n"
+                "   3  Raisins, 10 kg                   31.10       93.30\n"
+                "   1  Collection allowance            -15.00      -15.00\n"
+                "--------------------------------------------------------\n"
+                "      Please pay                                 £554.00\n\n"
+                "Remarks\n"
+                "You chose to fetch this order in your own van, so we have taken "
+                "off the carriage.\n"
+            ),
+        },
+        answer={"treatment": "absorb"},
+    ),
+    Example(
+        evidence={
+            "delivery": {
                 "number": "GR-0431",
                 "supplier": "Brackenfold Dairy",
                 "goods": [

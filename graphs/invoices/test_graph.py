@@ -10,10 +10,10 @@ FOLDER = Path(__file__).parent
 RUNS = [
     "01a2fecd6c63",
     "1ab9d649bec0",
+    "1b6d5ea51592",
     "1ed60c4c0d89",
     "39f48962712d",
     "477038d90f51",
-    "944bc50812ed",
     "b2cd331bc317",
 ]
 
@@ -32,8 +32,8 @@ def test_repeats_the_recorded_run(name: str) -> None:
 
 
 def test_copes_when_ids_are_renamed() -> None:
-    varied = recording("1ab9d649bec0").renamed(
-        {"PW-5530": "PW-95530", "GR-0419": "GR-90419"}
+    varied = recording("1b6d5ea51592").renamed(
+        {"OS-1164": "OS-91164", "GR-0423": "GR-90423"}
     )
     run = replay(FOLDER, varied)
     assert run.status == "done", run.reason
@@ -42,7 +42,7 @@ def test_copes_when_ids_are_renamed() -> None:
 
 
 def test_stops_when_open_document_says_something_new() -> None:
-    varied = recording("1ab9d649bec0").with_result(
+    varied = recording("1b6d5ea51592").with_result(
         "open_document", "Something unexpected."
     )
     run = replay(FOLDER, varied)
@@ -51,14 +51,14 @@ def test_stops_when_open_document_says_something_new() -> None:
 
 
 def test_stops_when_find_delivery_lacks_a_key() -> None:
-    varied = recording("1ab9d649bec0").without_key("find_delivery", "quantity")
+    varied = recording("1b6d5ea51592").without_key("find_delivery", "quantity")
     run = replay(FOLDER, varied)
     assert run.status == "needs_model"
     assert run.writes == []
 
 
 def test_stops_when_post_payable_is_refused() -> None:
-    varied = recording("1ab9d649bec0").with_result(
+    varied = recording("1b6d5ea51592").with_result(
         "post_payable", "Error: that cannot be done."
     )
     run = replay(FOLDER, varied)
@@ -67,7 +67,7 @@ def test_stops_when_post_payable_is_refused() -> None:
 
 
 def test_stops_when_book_variance_is_refused() -> None:
-    varied = recording("1ab9d649bec0").with_result(
+    varied = recording("1b6d5ea51592").with_result(
         "book_variance", "Error: that cannot be done."
     )
     run = replay(FOLDER, varied)
@@ -76,7 +76,7 @@ def test_stops_when_book_variance_is_refused() -> None:
 
 
 def test_stops_when_choose_treatment_says_none_of_these() -> None:
-    varied = recording("1ab9d649bec0").with_answer(
+    varied = recording("1b6d5ea51592").with_answer(
         "TreatmentAnswer", {"treatment": None}
     )
     run = replay(FOLDER, varied)
@@ -84,19 +84,37 @@ def test_stops_when_choose_treatment_says_none_of_these() -> None:
     assert run.writes == []
 
 
-def test_copes_when_choose_treatment_says_absorb() -> None:
-    varied = recording("1ab9d649bec0").with_answer(
-        "TreatmentAnswer", {"treatment": "absorb"}
+def test_copes_when_choose_treatment_says_reclaim() -> None:
+    varied = recording("1b6d5ea51592").with_answer(
+        "TreatmentAnswer", {"treatment": "reclaim"}
     )
     varied = varied.with_call(
         "book_variance",
-        {"invoice": "PW-5530", "amount": Decimal("136.60"), "treatment": "absorb"},
+        {"invoice": "OS-1164", "amount": Decimal("-15.00"), "treatment": "reclaim"},
         "booked",
     )
     run = replay(FOLDER, varied)
     assert run.status == "done", run.reason
     assert [call.arguments for call in run.writes] == [
-        {"invoice": "PW-5530", "delivery": "GR-0419", "amount": Decimal("530.55")},
-        {"invoice": "PW-5530", "amount": Decimal("136.60"), "treatment": "absorb"},
+        {"invoice": "OS-1164", "delivery": "GR-0423", "amount": Decimal("554.00")},
+        {"invoice": "OS-1164", "amount": Decimal("-15.00"), "treatment": "reclaim"},
     ]
-    assert run.output == Decimal("136.60")
+    assert run.output == Decimal("-15.00")
+
+
+def test_copes_when_choose_treatment_says_absorb() -> None:
+    varied = recording("1ed60c4c0d89").with_answer(
+        "TreatmentAnswer", {"treatment": "absorb"}
+    )
+    varied = varied.with_call(
+        "book_variance",
+        {"invoice": "BD-0902", "amount": Decimal("28.50"), "treatment": "absorb"},
+        "booked",
+    )
+    run = replay(FOLDER, varied)
+    assert run.status == "done", run.reason
+    assert [call.arguments for call in run.writes] == [
+        {"invoice": "BD-0902", "delivery": "GR-0431", "amount": Decimal("1184.30")},
+        {"invoice": "BD-0902", "amount": Decimal("28.50"), "treatment": "absorb"},
+    ]
+    assert run.output == Decimal("28.50")

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from freeze._prose import doubts
 from freeze.errors import ToolError
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "expect_complete",
     "expect_error",
     "expect_found_or_complete",
+    "expect_plain",
     "expect_reply",
     "expect_rows",
     "first",
@@ -90,6 +92,16 @@ def expect_reply(reply: T, *forms: str) -> T:
             return reply
     wanted = " or ".join(map(repr, forms)) or "acceptance"
     raise GuardTripped(f"expected {wanted}, but got {_brief(reply)}")
+
+
+def expect_plain(piece: str, text: str, *, beside: Sequence[str] = ()) -> str:
+    """A piece cut from a text, unless it may be cut short, denied or corrected there.
+
+    `beside` holds the words that stood next to such pieces in the recorded runs.
+    """
+    doubt = next(doubts(piece, text, beside), "")
+    expect(not doubt, f"{_brief(text)} to give {_brief(piece)} plainly, but {doubt}")
+    return piece
 
 
 def expect_error(*type_names: str) -> None:

@@ -92,6 +92,15 @@ def test_compile_names_a_bad_trace(command, office, damage, said):
     assert not (office / "new").exists()
 
 
+def test_compile_warns_of_a_tool_that_the_task_has_lost(command, office):
+    command(f"{REPLAY} --yes")
+    with (office / "claims.py").open("a") as file:
+        file.write("\ntask = freeze.Task(task.template, tools=task.tools[1:])\n")
+    assert "which claims:task lacks" in " ".join(
+        command("compile claims.py --out new").stderr.split()
+    )
+
+
 def test_ctrl_c_keeps_the_unfinished_run_and_compile_learns_nothing_from_it(command, office, paid):
     (office / "signal.txt").write_text("SIGINT")
     [run] = json.loads(command(f"{REPLAY} --yes --json", code=130).stdout)["runs"]

@@ -76,6 +76,7 @@ def test_runs_that_contradict_each_other_are_named(traces, tmp_path, deeds):
         freeze.compile([*traces, odd], out=tmp_path / "graph")
     named = [trace for trace in (*traces, odd) if trace.id in str(refusal.value)]
     assert named == [traces[0], odd]
+    assert "water(bed_id='B11')" in str(refusal.value)
     assert not (tmp_path / "graph").exists()
 
 

@@ -27,6 +27,10 @@ EARLIEST = re.compile(r"\b(first|next|earliest|oldest|soonest|upcoming)\b", re.I
 LATEST = re.compile(
     r"\b(last|latest|final(?! answer)|newest|recent|recently|previous)\b", re.IGNORECASE
 )
+STATES = frozenset({"availability", "state", "status"})  # fields that say how a row stands
+# Words that a task and such a field may use for the same thing.
+FIT = frozenset({"active", "available", "free", "idle", "on duty", "ready", "vacant"})
+OPEN = frozenset({"open", "outstanding", "pending", "unpaid", "unresolved", "unsettled"})
 SPAN = r"(?:week|month|quarter|year)"
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 
@@ -105,6 +109,21 @@ class Wording:
         found = re.search(rf"{clock}\s*(?:and|to|until|-)\s*{clock}", self.task, re.IGNORECASE)
         return (found[1], found[2]) if found else None
 
+    @cached_property
+    def qualifier(self) -> str:
+        """The word, if any, by which the task asks for rows that are fit for use."""
+        others = "eligible|in service|qualified|serviceable|suitable|usable|valid"
+        return next(iter(self.phrases("|".join((*sorted(FIT), others)))), "")
+
+    def denies(self, word: str) -> bool:
+        """Whether the task asks for what is not so, as "unpaid" does of "paid"."""
+        return bool(word) and bool(self.phrases(rf"(?:un|non-?|not yet ){re.escape(word)}"))
+
+    def paraphrases(self, state: str) -> bool:
+        """Whether the task has another word for a state, as "outstanding" is for "open"."""
+        groups = (group for group in (FIT, OPEN) if state.lower().replace("_", " ") in group)
+        return any(says(self.text, word) for group in groups for word in group)
+
     def phrases(self, pattern: str) -> list[str]:
         return list(dict.fromkeys(m[0] for m in re.finditer(rf"(?i)\b(?:{pattern})\b", self.text)))
 
@@ -120,6 +139,12 @@ class Wording:
         return bool(every and (nouns & words(self.text) or not self.order)) or (
             bool(nouns & plurals) and not self.order
         )
+
+    def says_each(self, nouns: frozenset[str]) -> bool:
+        """Whether the task says "each", "every" or "all" of some rows, or with no nouns, of any."""
+        time = rf"(?!\s(?:day|time|hour|morning|other|{SPAN}|{WEEKDAY})\b)"
+        phrases = self.phrases(rf"(?:each|every|all){time}(?: [\w{{}}'-]+){{1,4}}")
+        return any(nouns & words(phrase) or not nouns for phrase in phrases)
 
     def is_today(self, name: str) -> bool:
         """Whether an input tells the date of the run."""

@@ -4,7 +4,9 @@ from freeze_compiler.findings import Finding
 from freeze_compiler.guard.accounts import account_for
 from freeze_compiler.guard.inputs import hold_inputs
 from freeze_compiler.guard.pages import check_pages
+from freeze_compiler.guard.qualifiers import check_qualifiers
 from freeze_compiler.guard.replies import check_replies
+from freeze_compiler.guard.texts import check_texts
 from freeze_compiler.guard.untaken import untaken_writes
 from freeze_compiler.ir.statements import Body
 from freeze_compiler.search.scope import Scope
@@ -16,5 +18,7 @@ def add_guards(body: Body, scope: Scope) -> tuple[Body, list[Finding]]:
     accounts, second = account_for(body, scope, foreseen)
     body = (*accounts, *body)
     held, third = hold_inputs(body, scope)
-    body = check_replies(check_pages((*held, *body), scope), scope.bank)
-    return body, [*first, *second, *third]
+    body, fourth = check_qualifiers((*held, *body), scope)
+    body, fifth = check_texts(body, scope.bank.evidence)
+    body = check_replies(check_pages(body, scope), scope.bank)
+    return body, [*first, *second, *third, *fourth, *fifth]

@@ -1,5 +1,6 @@
 """Closes each gap with a guard, or failing that, makes the writes wait for a model."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from freeze_compiler.findings import Finding
@@ -7,9 +8,9 @@ from freeze_compiler.guard.gaps import Audit, Gap, judged_first
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import conjoin, each, negate
-from freeze_compiler.ir.library import apply, guard
+from freeze_compiler.ir.library import applied, apply, guard
 from freeze_compiler.search.flow import holes
-from freeze_compiler.search.rows.conditions import all_tests
+from freeze_compiler.search.rows.conditions import TOTALS, all_tests
 from freeze_compiler.search.rows.lists import open_rows
 from freeze_compiler.search.rows.picks import picked
 from freeze_compiler.search.scope import Scope
@@ -46,18 +47,29 @@ def _described(test: t.Term) -> str:
             return f"every {_described(inner)}"
         case t.Binary(symbol, left, right) if symbol in RELATIONS:
             other = repr(right.value) if isinstance(right, t.Const) else leaves.name_of(right)
-            return f"{leaves.name_of(left) or 'the value'} to be {RELATIONS[symbol]}{other}"
+            return f"{_subject(left)} to be {RELATIONS[symbol]}{other}"
         case t.Unary("not", flag):
             return f"nothing from {leaves.name_of(flag)}"
     return f"{leaves.name_of(test) or 'the condition'} to hold"
+
+
+def _subject(term: t.Term) -> str:
+    name = leaves.name_of(term) or "the value"
+    if applied(term) == "len":
+        return f"the number of rows in {name}"
+    if word := {"sum": "total", "mean": "average"}.get(applied(term)):
+        fields = [leaves.name_of(one) for one in term.find(t.Item) if one.free]
+        return f"the {word} {' times '.join(fields) or f'of {name}'}"
+    return name
 
 
 def _one_sided(body: s.Body, scope: Scope, gap: Gap) -> list[t.Term]:
     """The tests about a gap that the task spells out, and that held wherever they were tried."""
 
     def steady(candidates: Sequence[Test], points: int) -> list[t.Term]:
-        about = (test for test in candidates if gap.part in test.term.nodes)
-        spelt = (test for test in about if test.stated or (test.written and test.true))
+        about = [test for test in candidates if gap.part in test.term.nodes]
+        stated = (test for test in about if test.stated and not _totals_by_chance(test.term, scope))
+        spelt = (*stated, *(test for test in about if test.written and test.true))
         return [test.term for test in spelt if test.true.bit_count() == points]
 
     searches = (x for x in scope.bank.reads if gap.part in x.nodes and leaves.holds(scope, x, list))
@@ -74,6 +86,21 @@ def _one_sided(body: s.Body, scope: Scope, gap: Gap) -> list[t.Term]:
             for rows in (open_rows(scope, term) for term in _lists(body, scope))
             for test in steady(tests(rows.inner, rows.row), len(rows.inner.points))
         ]
+    )
+
+
+def _totals_by_chance(test: t.Term, scope: Scope) -> bool:
+    """Whether a test adds up a field that the task limits row by row."""
+    if not isinstance(test, t.Binary) or applied(test.left) not in ("sum", "mean"):
+        return False
+    wording = scope.bank.wording
+    names = [leaves.name_of(one) for one in test.left.find(t.Item) if one.free]
+    clauses = (clause for one in wording.sentences for clause in re.split(r"[,;:] ", one))
+    return not any(
+        re.search(TOTALS[applied(test.left)], clause, re.IGNORECASE)
+        and all(wording.mentions(name, clause) for name in names)
+        and not re.search(r"(?i)\b(each|every|whose|its)\b", clause)
+        for clause in clauses
     )
 
 

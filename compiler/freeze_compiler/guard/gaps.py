@@ -92,19 +92,22 @@ class Audit:
             yield Gap(f"The input {given.name} varied, and explains nothing that was done.", given)
 
     def _numbers(self) -> Iterator[Gap]:
-        used = [n for text in self._texts for n in numbers(text)]
-        for node in self._nodes:
-            parts = node.children[:2] if applied(node) == "round" else node.children
-            used += [float(x.value) for x in parts if isinstance(x, t.Const) and is_number(x.value)]
+        """What a limit leads to, such as a tier's rate, is part of that limit's gap."""
+        checks = [
+            one for one in self._body if isinstance(one, s.Do) and applied(one.value) == "expect"
+        ]
+        used = _numbers_in(self._nodes)
+        acted_on = _numbers_in([x for one in self._body if one not in checks for x in one.nodes])
         for sentence in self._wording.sentences:
             text = NOT_A_LIMIT.sub("", sentence)
-            for n in numbers(text) if CUE.search(text) or LIMIT.search(text) else ():
-                # As a rate, in other units, or as a bound that does not count.
-                forms = [n, n / 100, 1 + n / 100, 1 - n / 100, n * 60, n * 7]
-                forms += [n + 1, n - 1] if n > 3 else []
-                matters = n > 1 or LIMIT.search(text)
-                if matters and not any(abs(form - one) < 1e-9 for form in forms for one in used):
-                    yield Gap(f"No run shows what the task's {n} changes.", t.Const(n))
+            if not CUE.search(text) and not LIMIT.search(text):
+                continue
+            given = [n for n in dict.fromkeys(numbers(text)) if n > 1 or LIMIT.search(text)]
+            limits = [n for n in given if comparisons.line(self._wording, comparisons.number(n))]
+            unmet = [n for n in limits if not _is_among(n, text, acted_on)]
+            others = [n for n in given if n not in limits and not _is_among(n, text, used)]
+            for n in (*(n for n in unmet if not _is_among(n, text, used)), *others[len(unmet) :]):
+                yield Gap(f"No run shows what the task's {n} changes.", t.Const(n))
 
     def _quotes(self) -> Iterator[Gap]:
         for quote in (quote for one in self._sentences for quote in QUOTED.findall(one)):
@@ -172,6 +175,29 @@ class Audit:
                     )
             if not tests and (premise or not filtered):
                 yield Gap(f"Every run went the same way at: {sentence}")
+
+
+def _numbers_in(nodes: list[Node]) -> list[float]:
+    found: list[float] = []
+    for node in nodes:
+        parts = node.children[:2] if applied(node) == "round" else node.children
+        values = [part.value for part in parts if isinstance(part, t.Const)]
+        texts = (*values, *(node.pieces if isinstance(node, t.Text) else ()))
+        found += [float(value) for value in values if is_number(value)]
+        found += [n for text in texts if isinstance(text, str | tuple) for n in numbers(str(text))]
+    return found
+
+
+def _is_among(n: float, sentence: str, used: list[float]) -> bool:
+    """As it is, as a bound that does not count, or in the other units that the sentence allows."""
+    forms = [n, n + 1, n - 1] if n > 3 else [n]
+    for unit, others in (
+        (r"%|per ?cent|cents?\b|pence|p\b|cm\b", [n / 100, 1 + n / 100, 1 - n / 100]),
+        (r"h\b|hour|min", [n * 60]),
+        (r"week", [n * 7]),
+    ):
+        forms += others if re.search(rf"{comparisons.number(n)}[ -]?(?:{unit})", sentence) else []
+    return any(abs(form - one) < 1e-9 for form in forms for one in used)
 
 
 def judged_first(body: s.Body) -> bool:

@@ -1,1 +1,1 @@
-"""The intermediate representation: a small, safe subset of Python, plus tool calls and decisions."""
+"""The intermediate representation: a small, safe subset of Python, with calls and decisions."""

@@ -21,9 +21,10 @@ _NAMES = {
     "re": "DOTALL I IGNORECASE M MULTILINE S escape findall fullmatch match search split sub",
     "statistics": "fmean mean median pstdev stdev",
     "freeze.convert": """changed_by choose compare extract minutes parse_amount parse_date
-        parse_datetime parse_duration parse_number parse_percent parse_period parse_time""",
+        parse_datetime parse_duration parse_integer parse_number parse_percent parse_period
+        parse_time""",
     "freeze.guards": """agreed expect expect_complete expect_error expect_found_or_complete
-        expect_reply expect_rows first greatest last least only until_exhausted""",
+        expect_plain expect_reply expect_rows first greatest last least only until_exhausted""",
 }
 
 # Full name -> the module to import it from ("" for a builtin).

@@ -17,8 +17,8 @@ PICKS = frozenset({"first", "greatest", "last", "least", "max", "min", "next", "
 CONVERSIONS = {
     "parse_date": "day", "parse_datetime": "moment", "parse_time": "time_of_day",
     "parse_duration": "duration", "parse_period": "period", "parse_percent": "fraction",
-    "parse_amount": "amount", "parse_number": "number", "strptime": "moment",
-    "fromisoformat": "moment", "combine": "moment", "timedelta": "duration",
+    "parse_amount": "amount", "parse_number": "number", "parse_integer": "number",
+    "strptime": "moment", "fromisoformat": "moment", "combine": "moment", "timedelta": "duration",
 }  # fmt: skip
 _VAGUE = re.compile(
     r"(..?|all_pages|data|field|new|obj|old|out|query|raw|res|resp|results?|ret|rows?|select|te?mp"

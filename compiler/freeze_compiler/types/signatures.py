@@ -16,9 +16,9 @@ def _table(names: dict[Type, str]) -> dict[str, Type]:
 _FUNCTIONS = _table(
     {
         m.BOOL: "all any bool changed_by compare expect_found_or_complete isclose isinstance",
-        m.INT: "ceil floor int len minutes",
+        m.INT: "ceil floor int len minutes parse_integer",
         m.FLOAT: "float fmean fsum parse_number parse_percent sqrt",
-        m.STR: "dumps escape extract format str sub",
+        m.STR: "dumps escape expect_plain extract format str sub",
         m.DECIMAL: "Decimal parse_amount",
         m.DATE: "date date.fromisoformat parse_date",
         m.DATETIME: """datetime datetime.combine datetime.fromisoformat datetime.strptime

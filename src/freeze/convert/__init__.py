@@ -5,7 +5,7 @@ Each one reads the whole of its text or raises `ConversionError`: none guesses o
 
 from freeze.convert._comparisons import changed_by, compare
 from freeze.convert._dates import parse_date, parse_datetime
-from freeze.convert._numbers import parse_amount, parse_number, parse_percent
+from freeze.convert._numbers import parse_amount, parse_integer, parse_number, parse_percent
 from freeze.convert._periods import Period, parse_period
 from freeze.convert._text import choose, extract
 from freeze.convert._times import minutes, parse_duration, parse_time
@@ -21,6 +21,7 @@ __all__ = [
     "parse_date",
     "parse_datetime",
     "parse_duration",
+    "parse_integer",
     "parse_number",
     "parse_percent",
     "parse_period",

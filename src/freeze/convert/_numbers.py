@@ -84,6 +84,14 @@ def parse_number(
     return number
 
 
+def parse_integer(text: str | int | float | Decimal) -> int:
+    """What `parse_amount` reads, if it is a whole number."""
+    amount = parse_amount(text)
+    if amount != amount.to_integral_value():
+        raise refusal(text, "a whole number", "it has a fraction")
+    return int(amount)
+
+
 def parse_percent(text: str) -> float:
     """The fraction that a percentage stands for: "7.5%" is 0.075."""
     match = re.fullmatch(r"(.+?) ?(?:%|per ?cent)", tidy(text, "a percentage"))

@@ -15,7 +15,7 @@ from freeze_compiler.search.reads.discover import usable
 from freeze_compiler.search.rows.picks import picked, source_of
 from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.values import leaves
-from freeze_compiler.search.values.explain import explain
+from freeze_compiler.search.values.explain import agreeing, capped, explain
 from freeze_compiler.search.values.target import Target
 
 Columns = Mapping[str, Sequence[Any]]  # each name's value at each point
@@ -52,8 +52,9 @@ def solve(scope: Scope, wanted: Columns, tool: str | None) -> Solved:
             continue
         asked, row = _field(start, target, name, wanted[name], tool)
         chosen[asked] = wanted[name]
-        terms[name] = t.Attr(target, asked.name)
         scope = holes.decided(scope, target, chosen).knowing(rows=row)
+        given = Target(scope, [[value] for value in wanted[name]], name, tool)
+        terms[name] = agreeing(given, *capped(given, t.Attr(target, asked.name)))
         scope = _explain(scope, wanted, tool, terms)
     if chosen:
         before += (_decision(start, target, chosen, tool),)

@@ -45,6 +45,16 @@ class Loop:
         ]
         return any(len({count[tool] for count in made} - {0}) > 1 for one in made for tool in one)
 
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether the task says "each" of these rows, so that one a run is only chance."""
+        scope = self.rows.outer
+        if scope.depth or not self.rows.are_records or max(_counts(self.rows, self.shares)) > 1:
+            return False
+        wording, few = scope.bank.wording, len(scope.points) < 3
+        unnamed = few and not wording.order and wording.says_each(frozenset())
+        return wording.says_each(words(self.rows.noun)) or unnamed
+
     def planned(self, plan: Planner, limit: float) -> Segment | None:
         rows, outer = self.rows, self.rows.outer
         inner = self._inside()
@@ -93,7 +103,7 @@ def loops(scope: Scope) -> list[Loop]:
 def _is_plausible(loop: Loop) -> bool:
     if max(_counts(loop.rows, loop.shares)) == 1:  # then not if the one row is simply picked
         picks = (x for x in loop.source.nodes if applied(x) in PICKS and loop.rows.term in x.nodes)
-        return loop.filtered and not any(picks)
+        return (loop.filtered or loop.is_asked_for) and not any(picks)
     tools = {call.tool for share in loop.shares for call in share}
     return loop.filtered or tools.isdisjoint(loop.rows.outer.bank.code.looking)
 

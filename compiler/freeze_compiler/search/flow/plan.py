@@ -50,13 +50,15 @@ def _segments(scope: Scope, answers: bool, limit: float) -> Iterator[Segment]:
 
 def _after_reading(scope: Scope, answers: bool, limit: float) -> Iterator[Segment]:
     found = loops(scope)[:MAX_LOOPS]
-    sure = [loop for loop in found if loop.filtered or loop.is_evident]
+    sure = [loop for loop in found if loop.filtered or loop.is_evident or loop.is_asked_for]
     planned = False
     for segment in filter(None, (loop.planned(plan, limit) for loop in sure)):
         planned = True
         yield segment
     # To take such a loop apart, row by row, would only find chance fits.
     if (planned or limit < math.inf) and any(loop.is_evident for loop in sure):
+        return
+    if planned and any(loop.is_asked_for for loop in sure):
         return
     stepped = list(steps(scope))
     yield from stepped

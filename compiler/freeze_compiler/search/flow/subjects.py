@@ -27,7 +27,8 @@ def deal(rows: Rows, due: Sequence[Event], span: range | None) -> dict[Event, in
                 + (len(own) == len(scores))
             )
             using = [n for n in scores if _uses(call, values[n])]
-            if len(using) < len(scores) or (len(scores) == 1 and leaves.varies(rows.inner, mark)):
+            telling = leaves.varies(rows.inner, mark) or len(values) == 1
+            if len(using) < len(scores) or (len(scores) == 1 and telling):
                 scores |= {n: scores[n] + weight / len(using) for n in using}
         for earlier, n in owners.items():
             unique = sum(same(other.result, earlier.result) for other in due) == 1

@@ -13,7 +13,7 @@ from freeze_compiler.ir.building import conjoin, field, negate, some, substitute
 from freeze_compiler.ir.interpreter import OPERATORS
 from freeze_compiler.ir.library import applied, convert, guard
 from freeze_compiler.search.rows import filters
-from freeze_compiler.search.rows.lists import MAX_LISTS, open_rows
+from freeze_compiler.search.rows.lists import MAX_LISTS, is_looped_over, open_rows
 from freeze_compiler.search.rows.totals import totals
 from freeze_compiler.search.scope import Missing, Scope, per_scope
 from freeze_compiler.search.tests import tests
@@ -28,6 +28,9 @@ TOTALS = {
     "sum": r"total|\bsum|altogether|combined|add(?:s|ed)? up",
     "mean": r"average|\bmean",
 }
+AMONG_ROWS = (
+    r"same|(?:an)?others?|already|twice|once|unique|only|(?:duplicat|overlap|clash|repeat)\w*"
+)
 TRENDS = "higher|lower|up|down|grew|fell|rose|dropped|increased|decreased"
 
 
@@ -37,7 +40,8 @@ def condition(scope: Scope, wanted: Sequence[bool]) -> tuple[t.Term, float] | No
         return None
     goal, everything = bits(wanted), (1 << len(wanted)) - 1
     # A task that states no condition may still have nothing to act on.
-    limit = math.inf if scope.depth or scope.bank.wording.conditions else 2.0
+    repeated = scope.depth and len(scope.bank.evidence.runs) > 1
+    limit = math.inf if repeated or scope.bank.wording.conditions else 2.0
     candidates = [test for test in all_tests(scope) if test.written or test.cost < limit]
     candidates += [test for test in _about_any_row(scope, goal) if test.cost < limit + 1.3]
     candidates = sorted((_excused(scope, test, goal) for test in candidates), key=lambda x: x.cost)
@@ -154,9 +158,13 @@ def _where_some_row(scope: Scope, term: t.Term, goal: int) -> Iterator[Test]:
     def right(through: int) -> bool:
         return viable(through) and not through & sum(lacking)
 
+    # Some other row of a loop's own list will be like its row in some way, by chance.
+    by_chance = is_looped_over(scope, term) and not scope.bank.wording.phrases(AMONG_ROWS)
     for rank, chosen in enumerate(
         filters.of_rows(rows, viable, right) if having and lacking else ()
     ):
+        if by_chance and not all(test.written or test.stated for test in chosen):
+            continue
         price = 0.5 + scope.bank.cost(term) / 2 + 0.8 * filters.cost(chosen, rows.everything)
         found = some(rows.row, term, [test.term for test in chosen])
         yield measure(scope, Proposal(found, price + rank / 100))

@@ -65,7 +65,9 @@ def is_data(term: t.Term) -> bool:
 
 def is_spoken_of(scope: Scope, term: t.Term) -> bool:
     name = leaves.name_of(term)
-    return isinstance(term, t.Input) or not name or scope.bank.wording.mentions(name)
+    wording = scope.bank.wording
+    named = wording.mentions(name) or wording.denies(name.removeprefix("is_"))
+    return isinstance(term, t.Input) or not name or named
 
 
 def _compared(symbol: str, left: Any, right: Any) -> Any:

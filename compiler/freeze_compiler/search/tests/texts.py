@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from freeze_compiler.evidence.comparisons import equated
-from freeze_compiler.evidence.wording import QUOTED, words
+from freeze_compiler.evidence.wording import QUOTED, STATES, words
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, field
 from freeze_compiler.ir.library import method
@@ -29,10 +29,15 @@ def _kinds(
 ) -> Iterator[Proposal]:
     wording = scope.bank.wording
     named = [word.casefold() for word in equated(wording, leaves.name_of(text))]
+    is_state = not STATES.isdisjoint(words(leaves.name_of(text)))
     for value in () if leaves.is_prose(values) else values[:MAX_KINDS]:
         test = t.Binary("==", text, t.Const(value))
         if wording.states(value):
             yield Proposal(test, 1.8 - 0.3 * is_spoken_of(scope, text), value.casefold() in named)
+        elif wording.denies(value):
+            yield Proposal(test, 1.6, stated=True)
+        elif is_state and wording.paraphrases(value):
+            yield Proposal(test, 1.9, stated=any(map(wording.denies, values)))
         elif about and len(values) <= 6 and wording.documents(value):
             yield Proposal(test, 4.5)
     for word in named if len(values) <= 6 else ():  # a kind that the task rules out and no run met

@@ -12,6 +12,8 @@ from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.target import Target
 
 DATED = re.compile(r"\d{4}-\d\d|\d\d?[/.]\d\d?[/.]\d{2,4}")
+SIGNING_OFF = re.compile(r"(?i)(all )?(done|ok|finished|completed?)\W?")
+ASKING = "answer|reply|respond|return|report|say|tell|whether"  # for an answer that means something
 
 
 def constants(target: Target) -> Iterator[t.Term]:
@@ -33,6 +35,8 @@ def _credible(target: Target, value: Any, runs: set[Run]) -> bool:
         return True
     if is_dated(value):
         return False
+    if not target.tool and SIGNING_OFF.fullmatch(str(value)) and not wording.phrases(ASKING):
+        return True
     if target.tool and isinstance(value, str) and wording.documents(value, target.tool):
         return True
     if not target.tool and is_number(value) and value:  # an answer that counts something

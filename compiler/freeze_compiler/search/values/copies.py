@@ -14,7 +14,8 @@ from freeze_compiler.search.values.target import Target
 
 def copies(target: Target) -> Iterator[t.Term]:
     scope = target.scope
-    for leaf in leaves.data(scope) + leaves.written(scope):
+    halves = leaves.name_parts(scope) if target.is_of(str) else []
+    for leaf in leaves.data(scope) + leaves.written(scope) + halves:
         if target.reaches(leaf):
             yield leaf
             if target.is_of(str) and leaves.holds(scope, leaf, str):
@@ -36,7 +37,7 @@ def copies(target: Target) -> Iterator[t.Term]:
 def as_numbers(target: Target, text: t.Term) -> list[t.Term]:
     """The ways to read a text as the kind of number that is wanted."""
     if target.is_of(int) and not _takes_fractions(target):
-        return [apply("int", text)]
+        return [convert("parse_integer", text)]
     reader = "parse_amount" if target.is_of(Decimal) else "parse_number"
     return [convert(reader, text), convert(reader, text, decimal_mark=t.Const(","))]
 
@@ -66,7 +67,7 @@ def _aliases(runs: Sequence[Run], tool: str, name: str, offered: tuple[str, ...]
         used = [call.arguments.get(name) for call in run.writes if call.tool == tool]
         for text in (value for value in run.inputs.values() if isinstance(value, str)):
             shared = {option: len(words(option) & words(text)) for option in offered}
-            best, *others = sorted(offered, key=lambda option: -shared[option])  # noqa: B023
+            best, *others = sorted(offered, key=lambda option: -shared[option])
             clear = (
                 len(words(text)) > shared[best] > max(map(shared.__getitem__, others), default=0)
             )

@@ -4,6 +4,7 @@ import re
 
 from freeze_compiler.evidence import comparisons
 from freeze_compiler.evidence.matching import Number, is_number
+from freeze_compiler.evidence.wording import says
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import applied, apply, guard
 from freeze_compiler.ir.node import Node
@@ -47,8 +48,12 @@ def explain(target: Target) -> t.Term | None:
     if not found:
         return None
     best, *others = found
-    term, *rivals = _capped(target, best.term)
+    term, *rivals = capped(target, best.term)
     rivals = [*rivals, *_rivals(target, best, others)][:MAX_RIVALS]
+    return agreeing(target, term, *rivals)
+
+
+def agreeing(target: Target, term: t.Term, *rivals: t.Term) -> t.Term:
     return guard("agreed", term, *rivals, on=t.Const(target.name)) if rivals else term
 
 
@@ -108,20 +113,32 @@ def _never_varied(target: Target, fit: Fit) -> bool:
     return fit.distinct == 1 and given and isinstance(fit.term, t.Item)
 
 
-def _capped(target: Target, term: t.Term) -> list[t.Term]:
-    """A computed number within the limits that the task sets and no run reached, with any rival."""
+def capped(target: Target, term: t.Term) -> list[t.Term]:
+    """A number within the limits that the task sets and no run passed, with any rival."""
     wording = target.scope.bank.wording
+    if not target.is_of(Number) or isinstance(term, t.Const) or leaves.is_identifier(target.name):
+        return [term]
     computed = isinstance(term, t.Binary) or applied(term) in ("round", "sum", "ceil")
-    for bound, limit, sentence in (
-        comparisons.caps(wording) if computed and target.is_of(Number) else ()
-    ):
-        capped = apply(bound, term, t.Const(limit))
+    for bound, limit, sentence in comparisons.caps(wording):
+        held = apply(bound, term, t.Const(limit))
         present = any(applied(one) == bound for one in term.nodes)
-        if not present and not target.fit(capped).misses:
+        if not present and not target.fit(held).misses:
             names = [target.name, *(leaves.name_of(one) for one in term.find(t.Item))]
-            meant = any(wording.mentions(name, sentence) for name in names)
-            return [capped] if meant else [term, capped]
+            if any(wording.mentions(name, sentence) for name in names):
+                return [held]
+            if _is_the_only_number(target):
+                verb = (target.tool or "").partition("_")[0]
+                return [held] if says(sentence, verb) else [term, held]
+            if computed:
+                return [term, held]
     return [term]
+
+
+def _is_the_only_number(target: Target) -> bool:
+    """Whether a write takes no other quantity, which a limit could be meant for."""
+    calls = (x for p in target.scope.points for x in p.run.writes if x.tool == target.tool)
+    names = {name for call in calls for name, value in call.arguments.items() if is_number(value)}
+    return {name for name in names if not leaves.is_identifier(name)} == {target.name}
 
 
 def _rivals(target: Target, best: Fit, others: list[Fit]) -> list[t.Term]:

@@ -13,6 +13,7 @@ from freeze_compiler.ir.library import applied, apply, convert, method
 from freeze_compiler.search.scope import Missing, Scope, per_scope
 
 MAX_DEPTH = 4
+NAME = r"[^\W\d_]+(?:[-'][^\W\d_]+)*"
 LABEL = re.compile(r"^[ \t]*([A-Za-z][\w ./#()-]{0,30}?)[ \t]*:[ \t]*\S", re.MULTILINE)
 
 
@@ -98,6 +99,20 @@ def numbers(scope: Scope) -> list[t.Term]:
             if works(scope, number := convert("parse_number", digits)):
                 scope.bank.prices[number] = scope.bank.cost(term) + 1.2
                 found.append(number)
+    return found
+
+
+@per_scope
+def name_parts(scope: Scope) -> list[t.Term]:
+    """The halves of each name of two words. Where to split a longer one is left open."""
+    found: list[t.Term] = []
+    for term in of_type(scope, str):
+        for gap in (" ", ", "):
+            names = (re.fullmatch(rf"{NAME}{gap}{NAME}", str(x)) for x in scope.known(term))
+            if all(name and name[0][0].isupper() for name in names):
+                for pattern in (rf"^([^\s,]+){gap}\S+$", rf"^[^\s,]+{gap}(\S+)$"):
+                    found.append(half := convert("extract", t.Const(pattern), term))
+                    scope.bank.prices[half] = scope.bank.cost(term) + 1.8
     return found
 
 

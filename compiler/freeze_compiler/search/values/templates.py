@@ -72,6 +72,7 @@ def _slots(scope: Scope, dated: bool) -> list[t.Slot]:
     for term in (
         *leaves.scalars(scope, with_code=True),
         *(temporal(scope) if dated else ()),
+        *leaves.name_parts(scope),
         *lengths,
     ):
         sample = scope.first_known(term)

@@ -1,6 +1,7 @@
 """`freeze compile`."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -65,9 +66,17 @@ def compile_task(
     traces = _load_traces(found, sources or [found.traces])
     out = out or Path("graphs", found.name)
     with console.working(f"Compiling {console.counted(len(traces), 'trace')}"):
-        return freeze.compile(
+        report = freeze.compile(
             traces, out=out, task=found.reference, model=model, keep=keep, discard=discard
         )
+    called = {tool for node in report.nodes for tool in (*node.reads, *node.writes)}
+    if missing := sorted(called - {tool.name for tool in found.task.tools}):
+        warning = (
+            f"The graph calls {', '.join(missing)}, which {found.reference} lacks, so it will not "
+            "run. Put that back among the task's tools, or explore again without it."
+        )
+        return replace(report, notes=(*report.notes, warning))
+    return report
 
 
 def _load_traces(found: FoundTask, sources: list[Path]) -> list[Trace]:

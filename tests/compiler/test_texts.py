@@ -1,0 +1,91 @@
+"""A value in a text is read whole and plainly, or not at all."""
+
+import pytest
+from tests.compiler.workshop import Compiled, World, explore, read, write
+
+DONE = "final_answer('done')"
+ORDERS = {"Leeds": 3, "York": 12, "Hull": 7, "Bath": 25}
+IN_THE_HEAD = "ship({boxes}, {city!r})"
+BY_PATTERN = r"""import re
+ship(int(re.search(r'ship (\d+)', text).group(1)), re.search(r' to (\w+)', text).group(1))"""
+BY_SPLITTING = "ship(int(text.split('ship ')[1].split()[0]), text.split(' to ')[1].split('.')[0])"
+
+
+class Depot(World):
+    @read
+    def read_message(self, message_id: str) -> str:
+        """A customer's message."""
+        return self.message
+
+    @write
+    def ship(self, boxes: int, city: str) -> str:
+        """Send boxes to a city."""
+        return "Shipped."
+
+
+@pytest.fixture(scope="module", params=[IN_THE_HEAD, BY_PATTERN, BY_SPLITTING], ids=range(3))
+def shipping(request, tmp_path_factory):
+    traces = [
+        explore(
+            "Ship what message {message_id} asks for.",
+            Depot(message=f"Please ship {boxes} boxes to {city}. Thanks"),
+            {"message_id": f"M{n}"},
+            "text = read_message(message_id)\nprint(text)",
+            f"{request.param.format(boxes=boxes, city=city)}\n{DONE}",
+        )
+        for n, (city, boxes) in enumerate(ORDERS.items())
+    ]
+    return Compiled(traces, tmp_path_factory.mktemp("shipping"))
+
+
+def test_a_plain_message_is_read_and_the_pattern_is_pointed_out(shipping):
+    depot = Depot(message="Please ship 40 boxes to Ely. Many thanks")
+    assert shipping.run(depot, message_id="M9").status == "done"
+    assert depot.written == [("ship", 40, "Ely")]
+    assert "read-from-prose" in shipping.codes
+
+
+@pytest.mark.parametrize(
+    ("message", "meant"),
+    [
+        ("Please ship 4 boxes to Milton Keynes. Thanks", (4, "Milton Keynes")),
+        ("Please ship 4 boxes to St. Albans. Thanks", (4, "St. Albans")),
+        ("Please ship 4 boxes to Stoke on Trent. Thanks", (4, "Stoke on Trent")),
+        ("Please ship 4 boxes to King's Lynn. Thanks", (4, "King's Lynn")),
+        ("Please ship 1,200 boxes to Leeds. Thanks", (1200, "Leeds")),
+        ("Please ship 4 dozen boxes to Leeds. Thanks", (48, "Leeds")),
+        ("Please ship 2.5 boxes to Leeds. Thanks", None),
+        ("Please ship 4 boxes, not to Leeds, to York. Thanks", (4, "York")),
+        ("Please don't ship 4 boxes to Leeds. Thanks", None),
+        ("Please ship 4 boxes to Leeds. Sorry, I meant York.", (4, "York")),
+    ],
+)
+def test_a_value_is_never_cut_short_or_read_against_its_sentence(shipping, message, meant):
+    depot = Depot(message=message)
+    run = shipping.run(depot, message_id="M9")
+    right = run.status == "done" and meant and depot.written == [("ship", *meant)]
+    assert right or (run.status, depot.written) == ("needs_model", [])
+
+
+class Members(World):
+    @write
+    def enrol(self, first_name: str, last_name: str, points: int) -> str:
+        """Add a member."""
+        return "Enrolled."
+
+
+def test_a_name_of_two_words_is_split_and_a_count_is_read_strictly(tmp_path):
+    traces = [
+        explore(
+            "Enrol {name} with {points} points.",
+            Members(),
+            {"name": f"{first} {last}", "points": str(points)},
+            f"enrol({first!r}, {last!r}, {points})\n{DONE}",
+        )
+        for first, last, points in (("Ana", "Ruiz", 30), ("Bo", "Lind", 45), ("Cy", "Okoro", 8))
+    ]
+    graph, members = Compiled(traces, tmp_path), Members()
+    assert graph.run(members, name="Zoë O'Neill", points="1,200").status == "done"
+    assert graph.run(members, name="Mary Ann Lee", points="5").status == "needs_model"
+    assert "Cannot read 'a few'" in graph.run(members, name="Di Fox", points="a few").reason
+    assert members.written == [("enrol", "Zoë", "O'Neill", 1200)]
