@@ -174,3 +174,40 @@ def test_until_exhausted_stops_when_a_full_page_does_not_move():
     assert next(pages) == [1, 2, 3]
     with pytest.raises(GuardTripped, match="still full"):
         next(pages)
+
+
+@pytest.mark.parametrize(
+    ("piece", "text"),
+    [
+        ("Leeds", "Send it to Leeds. Cheers"),
+        ("Leeds", "Send it to Leeds by van, please. Do not stack."),
+        ("Leeds", "City: Leeds\nSorry, we were not in."),
+        ("oat", "One carton of oat, please"),
+        ("12", "Send 12kg to Leeds"),
+        ("A-12", "I have not had order A-12 yet"),
+        ("Plans for May", "Find the mail called 'Plans for May' at once"),
+    ],
+)
+def test_expect_plain_gives_a_piece_that_stands_whole(piece, text):
+    assert guards.expect_plain(piece, text) == piece
+
+
+@pytest.mark.parametrize(
+    ("piece", "text", "cause"),
+    [
+        ("Milton", "City: Milton Keynes", "'Keynes'"),
+        ("Keynes", "Use the Milton Keynes depot", "'Milton'"),
+        ("oat", "One carton of oat milk", "'milk'"),
+        ("morrow", "Send it tomorrow", "part of a word"),
+        ("4", "We need 4k of them", "'k'"),
+        ("Leeds", "Send it anywhere except to Leeds", "'except' may deny"),
+        ("A-12", "Cancel my order A-12. No, the other one", "'No' may correct"),
+    ],
+)
+def test_expect_plain_names_what_puts_a_piece_in_doubt(piece, text, cause):
+    with pytest.raises(GuardTripped, match=cause):
+        guards.expect_plain(piece, text)
+
+
+def test_expect_plain_knows_the_words_that_the_recorded_runs_had():
+    assert guards.expect_plain("Leeds", "Use the Leeds depot", beside=("depot",)) == "Leeds"

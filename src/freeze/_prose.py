@@ -13,7 +13,7 @@ _NEGATION = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _CODE = re.compile(r"@|\d{5}|^(?=.*\d).*[^\W\d]")
-_GLUED = re.compile(r"[-/'\u2019&]\w+|(?<=\d)[.,:]\d+|(?<=[^\W\d])\.[^\W\d]+")
+_GLUED = re.compile(r"[-/'\u2019&]\w+|(?<=\d)(?:[.,:]\d+|(?:k|m|bn)\b)|(?<=[^\W\d])\.[^\W\d]+")
 _NEXT = re.compile(r"(\.?) ([\w&]+)(?: (\w))?")
 _PREVIOUS = re.compile(r"\w,? ([^\W\d]+)[ -]$")
 _SCALES = frozenset({"dozen", "hundred", "thousand", "million", "billion", "k", "m", "bn", "or"})
@@ -25,9 +25,11 @@ _ENDS = _NAME_LINKS | frozenset(
 
 
 def doubts(piece: str, text: str, beside: Sequence[str]) -> Iterator[str]:
+    if not places(piece, text):
+        yield "it is only part of a word"
     for place in places(piece, text):
         if more := next((word for word in neighbours(place) if word not in beside), None):
-            yield f"{more!r} may be part of it"
+            yield f"{more!r} leaves it unclear where that ends"
     if is_in_prose(piece, text):
         if correction := _CORRECTION.search(text):
             yield f"{correction[0]!r} may correct it"
@@ -38,7 +40,9 @@ def doubts(piece: str, text: str, beside: Sequence[str]) -> Iterator[str]:
 
 
 def places(piece: str, text: str) -> list[re.Match[str]]:
-    return list(re.finditer(rf"(?<!\w){re.escape(piece)}(?!\w)", text)) if piece else []
+    """Where a piece stands whole. A number may have a unit or a sign joined to it."""
+    before, after = (r"\d" if end.isdigit() else r"\w" for end in (piece[:1], piece[-1:]))
+    return list(re.finditer(rf"(?<!{before}){re.escape(piece)}(?!{after})", text)) if piece else []
 
 
 def is_in_prose(piece: str, text: str) -> bool:
@@ -52,12 +56,14 @@ def is_in_prose(piece: str, text: str) -> bool:
 
 
 def neighbours(place: re.Match[str]) -> Iterator[str]:
-    """The words next to a piece that could belong to it."""
+    """The words next to a piece that may belong to it, and those inside that may not."""
     piece, text = place[0], place.string
     if glued := _GLUED.match(text, place.end()):
         yield glued[0]
     if _CODE.search(piece):
         return
+    if is_in_prose(piece, text) and text[place.start() - 1] not in "\"'":
+        yield from (word for word in piece.split()[1:] if word in _ENDS)
     previous = _PREVIOUS.search(text[: place.start()])
     if previous and previous[1][0].isupper() and piece[0].isupper():
         yield previous[1]
@@ -65,7 +71,8 @@ def neighbours(place: re.Match[str]) -> Iterator[str]:
         return
     stop, word, initial = following.groups("")
     if piece[-1].isdigit():
-        goes_on = not stop and (word.lower() in _SCALES or word.isdigit())
+        in_a_range = word == "to" and initial.isdigit()
+        goes_on = not stop and (word.lower() in _SCALES or word.isdigit() or in_a_range)
     elif stop:  # it ends a sentence, or an abbreviation
         goes_on = bool(re.search(r"\b([A-Z][a-z]?|Mrs|Ste|Prof)$", piece))
     else:

@@ -54,6 +54,8 @@ def test_a_plain_message_is_read_and_the_pattern_is_pointed_out(shipping):
         ("Please ship 4 boxes to King's Lynn. Thanks", (4, "King's Lynn")),
         ("Please ship 1,200 boxes to Leeds. Thanks", (1200, "Leeds")),
         ("Please ship 4 dozen boxes to Leeds. Thanks", (48, "Leeds")),
+        ("Please ship 4 to 6 boxes to Leeds. Thanks", None),
+        ("Please ship 4 boxes to Leeds by van. Thanks", (4, "Leeds")),
         ("Please ship 2.5 boxes to Leeds. Thanks", None),
         ("Please ship 4 boxes, not to Leeds, to York. Thanks", (4, "York")),
         ("Please don't ship 4 boxes to Leeds. Thanks", None),

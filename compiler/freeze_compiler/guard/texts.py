@@ -70,7 +70,7 @@ class _Watcher:
         text = _text_of(term) if isinstance(value, str) else None
         if text and text not in self._replies and not any(text.find(t.Call)):
             whole = self.values[text][-1]
-            if isinstance(whole, str) and places(value, whole):
+            if isinstance(whole, str) and value and value in whole:
                 self.cuts[term].append((value, whole))
 
 

@@ -11,6 +11,7 @@ from freeze_compiler.ir.library import applied, apply, guard
 from freeze_compiler.ir.node import Node
 from freeze_compiler.search.code.harvest import Path, Site
 from freeze_compiler.search.code.lift import is_sound
+from freeze_compiler.search.rows.picks import PICKS
 from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.tests.numbers import directions
 from freeze_compiler.search.values import leaves
@@ -69,6 +70,8 @@ def _asks_for_rows(test: t.Term) -> bool:
     match test:
         case t.Binary(_, length, t.Const(0 | 1)):
             return applied(length) == "len"
+        case t.Binary("is not", row, t.Const(None)):
+            return applied(row) in PICKS
         case t.Read() | t.Comprehension():
             return True
     return applied(test) in ("expect_rows", "isinstance")

@@ -133,12 +133,15 @@ class Nouns:
                 return "_by_".join(words) if all(words) else ""
             case t.Comprehension(_, element, (clause, *_)):
                 if element == clause.target:
-                    return self.of(clause.source, seen)
+                    counted = library.applied(clause.source) == "range"
+                    return "candidates" if counted else self.of(clause.source, seen)
                 return (word := self.of(element, seen)) and plural(word)
             case t.Display("tuple", (_, _)):
                 return "pair"
             case t.Apply():
                 return self._of_application(term, seen)
+            case t.Binary("//" | "%" as symbol, _, t.Const(60)):
+                return "hour" if symbol == "//" else "minute"
             case t.Binary(symbol) if symbol in _RESULTS:
                 kind = self._types.type_of(term).name
                 return {"date": "day", "datetime": "moment", "str": "text"}.get(

@@ -57,7 +57,8 @@ class VariableNames(dict[str, str]):
                 field = next((one.value for one in fields if isinstance(one, t.Const)), None)
                 for one in arguments:
                     name = f"new_{field}" if field and one.name.endswith("value") else one.name
-                    if (variable := _formatted(one.value)) and not is_vague(name):
+                    telling = name == "query" or not is_vague(name)
+                    if (variable := _formatted(one.value)) and telling:
                         self._fills[variable].append(snake(name))
             case t.Pair(t.Const(str(key)), value) if variable := _formatted(value):
                 self._fills[variable] += [snake(key)] * (not is_vague(snake(key)))

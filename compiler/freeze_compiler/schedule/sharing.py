@@ -18,7 +18,8 @@ Known = dict[t.Term, t.Var]
 ROOMY_LINE, LONG_TERM, REPEATED_TERM = 72, 44, 22  # characters, roughly
 PICKS = frozenset({"first", "greatest", "last", "least", "only"})
 ITERATORS = frozenset({"enumerate", "filter", "iter", "map", "reversed", "until_exhausted", "zip"})
-_STEPS = PICKS | {"agreed", "choose", "expect_complete", "expect_rows", "extract", "sorted"}
+_CHECKS = frozenset({"agreed", "expect_complete", "expect_plain", "expect_rows"})
+_STEPS = PICKS | _CHECKS | {"choose", "extract", "sorted"}
 _CONTAINERS = frozenset({"Counter", "defaultdict", "dict", "list", "set"})
 
 
@@ -86,6 +87,7 @@ class Sharing:
             return (
                 isinstance(term, t.Read | s.Block)
                 or computed
+                or library.applied(term) in _STEPS
                 or _converts(term)
                 or _width(term, known) > REPEATED_TERM
             )
@@ -93,6 +95,8 @@ class Sharing:
         if isinstance(user, s.Return):
             return False
         wrapper = library.applied(user)
+        if wrapper == "expect_plain" and user.children[1] == term:
+            return False
         if wrapper in _STEPS and user.children[1] == term and isinstance(term, t.Read | t.Apply):
             return wrapper != "expect_rows" and _width(user, known) > ROOMY_LINE
         step = library.applied(term) in _STEPS or _converts(term)

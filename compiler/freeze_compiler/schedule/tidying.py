@@ -82,6 +82,8 @@ def simplified(part: Node) -> Node:
             _, t.Apply(t.Global("list"), (t.Apply(t.Attr(_, "items" | "values")) as view,))
         ):
             return replace(part, source=view)
+        case t.Apply(t.Global("int"), (t.Apply(t.Global("str"), (whole,)),)):
+            return whole if library.applied(whole) in ("int", "len", "minutes") else part
     return part
 
 

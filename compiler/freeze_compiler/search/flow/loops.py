@@ -102,7 +102,11 @@ def loops(scope: Scope) -> list[Loop]:
 
 def _is_plausible(loop: Loop) -> bool:
     if max(_counts(loop.rows, loop.shares)) == 1:  # then not if the one row is simply picked
-        picks = (x for x in loop.source.nodes if applied(x) in PICKS and loop.rows.term in x.nodes)
+        tested = (x for one in loop.source.find(t.Clause) for test in one.tests for x in test.nodes)
+        tool = next((read.tool for read in loop.rows.term.find(t.Read)), None)
+        alike = {x for x in tested if any(read.tool == tool for read in x.find(t.Read))}
+        own = (x for x in loop.source.nodes if loop.rows.term in x.nodes or x in alike)
+        picks = (x for x in own if applied(x) in PICKS)
         return (loop.filtered or loop.is_asked_for) and not any(picks)
     tools = {call.tool for share in loop.shares for call in share}
     return loop.filtered or tools.isdisjoint(loop.rows.outer.bank.code.looking)

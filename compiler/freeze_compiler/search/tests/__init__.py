@@ -5,6 +5,7 @@ agent's code. None is ever fitted to the data.
 """
 
 from freeze_compiler.ir import terms as t
+from freeze_compiler.ir.library import applied
 from freeze_compiler.search.scope import Scope, per_scope
 from freeze_compiler.search.tests.days import of_days
 from freeze_compiler.search.tests.flags import of_flags, of_refusals
@@ -21,7 +22,8 @@ def tests(scope: Scope, about: t.Var | None = None) -> list[Test]:
     proposals = [
         Proposal(term, 0.5 + scope.bank.cost(term) / 10, written=True)
         for term in dict.fromkeys(filled)
-        if concerns(term, about) and not _ignores_direction(scope, term)
+        if concerns(term, about)
+        if not _ignores_direction(scope, term) and not _counts_fields(scope, term)
     ]
     for propose in (of_refusals, of_flags, of_texts, of_numbers, of_days):
         proposals += () if scope.bank.exhausted else propose(scope, about)
@@ -38,3 +40,10 @@ def _ignores_direction(scope: Scope, term: t.Term) -> bool:
     ranking = (one for one in term.find(t.Binary) if one.operator in ("<", "<=", ">", ">="))
     ranks = any(any(one.find(t.Input)) for one in ranking)
     return ranks and any(direction not in term.nodes for direction in directions(scope))
+
+
+def _counts_fields(scope: Scope, term: t.Term) -> bool:
+    """Code that was written for the length of a list says nothing about a row."""
+    counted = (one.children[1] for one in term.nodes if applied(one) == "len" and one.children[1:])
+    rows = (one for one in counted if isinstance(one, t.Var) and one.name in term.free)
+    return any(isinstance(scope.first_known(row), dict | tuple) for row in rows)

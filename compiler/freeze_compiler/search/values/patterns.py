@@ -66,6 +66,7 @@ def _patterns(
         for rank, shape in enumerate(shapes):
             if lead:
                 label, gap = lead[1].split(), re.sub(r" +", r"\\s*", escape(lead[2]))
+                gap = r"\s+" if lead[2].isspace() else gap  # or "to" would match in "today"
                 is_field = ":" in lead[2]
                 for size in range(1, len(label) + 1):
                     cost = 2 + rank / 4 + (-size / 10 if is_field else 0.5 + size / 10)
