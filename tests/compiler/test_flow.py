@@ -264,3 +264,38 @@ def test_a_fallback_is_not_taken_for_another_kind_of_failure(tmp_path, no, code,
         "needs_model",
         [("book_seat", "Flo")],
     )
+
+
+class Yard(World):
+    @read
+    def list_carts(self) -> list[dict]:
+        """Every cart of every yard."""
+        return [{"cart_id": f"C{n}", "yard": x, "load": y} for n, (x, y) in enumerate(self.carts)]
+
+    @write
+    def open_job(self, title: str) -> str:
+        """Open a job, and give its id."""
+        return self.job
+
+    @write
+    def attach(self, job_id: str, cart_id: str) -> str:
+        """Add a cart to a job."""
+        return "Attached."
+
+
+def test_a_first_write_with_a_total_in_its_text_stays_ahead_of_the_loop(tmp_path):
+    task, traces = 'Open a job "{yard} holds <total load>" and attach all carts of {yard}.', []
+    carts = [("Elm", 12), ("Ash", 31), ("Elm", 45), ("Oak", 7), ("Ash", 18), ("Ash", 26)]
+    for n, name in enumerate(("Elm", "Ash", "Oak")):
+        own = {f"C{at}": load for at, (yard, load) in enumerate(carts) if yard == name}
+        opening = f"print(open_job('{name} holds {sum(own.values())}'))"
+        attaching = "".join(f"attach('J{n}', {cart!r})\n" for cart in own)
+        steps = "print(list_carts())", opening, attaching + DONE
+        traces.append(explore(task, Yard(carts=carts, job=f"J{n}"), {"yard": name}, *steps))
+    yard = Yard(carts=[("Yew", 5), ("Elm", 9), ("Yew", 60)], job="J7")
+    assert Compiled(traces, tmp_path).run(yard, yard="Yew").status == "done"
+    assert yard.written == [
+        ("open_job", "Yew holds 65"),
+        ("attach", "J7", "C0"),
+        ("attach", "J7", "C2"),
+    ]

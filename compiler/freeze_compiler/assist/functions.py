@@ -85,7 +85,7 @@ def _checked(rule: t.Term, parameters: Sequence[str]) -> t.Term:
     if isinstance(rule, s.Block) and not checker.ends(rule.body):
         rule = s.Block(rule.name, (*rule.body, s.Return(t.Const(None))))
     if OPAQUE in rule.nodes:
-        raise Useless("the function uses what is not in the library")
+        raise Useless("the function changes its arguments, or uses what is not in the library")
     if faults := checker.faults((s.Return(rule),), {}, parameters):
         raise Useless(f"in the function, {faults[0]}")
     return rule

@@ -18,7 +18,7 @@ from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, is_looped_over, open_rows
 from freeze_compiler.search.rows.picks import PICKS
 from freeze_compiler.search.rows.totals import selected
-from freeze_compiler.search.scope import Missing, Scope
+from freeze_compiler.search.scope import Missing, Point, Scope
 from freeze_compiler.search.tests.test import bits
 from freeze_compiler.search.values import leaves
 
@@ -119,6 +119,7 @@ def _shares(rows: Rows) -> Iterator[Shares]:
     owners = {call: n for p, span in known.items() for call, n in deal(rows, p.due, span).items()}
     calls = [call for point in known for call in point.due]
     tools = {call.tool for call in calls} - {call.tool for call in calls if call not in owners}
+    tools -= _opening(list(known))
     closing = {
         tool
         for tool in tools
@@ -130,6 +131,15 @@ def _shares(rows: Rows) -> Iterator[Shares]:
         for call in (call for point in known for call in leading(scope, point, chosen)):
             shares[owners[call]].append(call)
         yield shares
+
+
+def _opening(points: list[Point]) -> set[str]:
+    """A tool that every run calls first and once only, ahead of calls that it repeats."""
+    orders = [[call.tool for call in point.due] for point in points]
+    repeats = any(len(set(order)) < len(order) for order in orders)
+    firsts = {order[0] if order else "" for order in orders}
+    once = len(firsts) == 1 and all(order and order[0] not in order[1:] for order in orders)
+    return firsts if once and repeats and orders[1:] else set()
 
 
 def _counts(rows: Rows, shares: Shares) -> list[int]:

@@ -1,6 +1,7 @@
 """Chooses among the terms that explain a value at every point, and keeps its equals as a guard."""
 
 import re
+from dataclasses import replace
 
 from freeze_compiler.evidence import comparisons
 from freeze_compiler.evidence.matching import Number, is_number
@@ -21,7 +22,7 @@ from freeze_compiler.search.values.copies import copies, options
 from freeze_compiler.search.values.patterns import patterns
 from freeze_compiler.search.values.tables import tables
 from freeze_compiler.search.values.target import Fit, Target, fits
-from freeze_compiler.search.values.templates import templates
+from freeze_compiler.search.values.templates import figures, templates
 from freeze_compiler.search.values.times import times
 
 # Each group is tried only if those before it found nothing convincing.
@@ -46,11 +47,23 @@ def explain(target: Target) -> t.Term | None:
         if found and (_price(target, found[0]) <= CONVINCING or found[0].term in bank.code.terms):
             break
     if not found:
-        return None
+        return None if bank.exhausted else _around_a_figure(target)
     best, *others = found
     term, *rivals = capped(target, best.term)
     rivals = [*rivals, *_rivals(target, best, others)][:MAX_RIVALS]
     return agreeing(target, term, *rivals)
+
+
+def _around_a_figure(target: Target) -> t.Term | None:
+    """A fixed text around a number that has to be worked out first, such as a total."""
+    for numbers in figures(target):
+        if figure := explain(Target(target.scope, [[number] for number in numbers], "figure")):
+            target.scope.bank.prices[figure] = min(target.scope.bank.cost(figure), 2.0)
+            wider = replace(target, scope=target.scope.knowing(figure))
+            found = [fit for fit in fits(wider, [templates]) if _holds(wider, fit)]
+            if found:
+                return min(found, key=lambda fit: _price(wider, fit)).term
+    return None
 
 
 def agreeing(target: Target, term: t.Term, *rivals: t.Term) -> t.Term:
@@ -100,6 +113,7 @@ def _price(target: Target, fit: Fit) -> float:
         cost = min(cost - 0.3, 2.0)
     looping = [row.name for row in target.scope.rows if isinstance(row, t.Var)]
     cost -= 1.5 * (fit.distinct > 1 and not term.free.isdisjoint(looping[-1:]))
+    cost += 4 * (fit.unknown > len(fit.hits))  # it needs a read that most runs did without
     cost -= 1.5 * len(bank.wanted.intersection(term.nodes))
     return cost + 0.7 * fit.unknown + (0.2 * (len(fit.hits) - fit.exact) if fit.exact else 3)
 

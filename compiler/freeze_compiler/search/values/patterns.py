@@ -21,7 +21,8 @@ def patterns(target: Target) -> Iterator[t.Term]:
     scope = target.scope
     if not target.is_of(str) and not target.is_of(Number):
         return
-    for source in leaves.of_type(scope, str):
+    given = (one for one in leaves.of_type(scope, str) if not isinstance(one, t.Text))
+    for source in given:  # a text that the program made holds nothing new
         for point, value in target.seeds[:5]:
             text = scope.value(source, point)
             if not isinstance(text, str) or len(text) <= len(str(value)):
