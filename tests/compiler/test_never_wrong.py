@@ -8,7 +8,8 @@ from collections import Counter
 import pytest
 from tests.compiler.made_up.trials import Trial
 
-INTERPRETED, WHOLE_WAY = range(24), range(24, 27)
+ONCE_WRONG = (248,)
+INTERPRETED, WHOLE_WAY = (*range(24), *ONCE_WRONG), range(24, 27)
 FLOOR = 0.7  # of the cases, so that deferring them all cannot pass
 
 
