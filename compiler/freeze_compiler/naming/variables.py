@@ -57,8 +57,9 @@ class VariableNames(dict[str, str]):
                 field = next((one.value for one in fields if isinstance(one, t.Const)), None)
                 for one in arguments:
                     name = f"new_{field}" if field and one.name.endswith("value") else one.name
-                    telling = name == "query" or not is_vague(name)
-                    if (variable := _formatted(one.value)) and telling:
+                    variable = _formatted(one.value)
+                    composed = isinstance(self._nouns.values.get(variable or ""), t.Text)
+                    if variable and (not is_vague(name) or (composed and name == "query")):
                         self._fills[variable].append(snake(name))
             case t.Pair(t.Const(str(key)), value) if variable := _formatted(value):
                 self._fills[variable] += [snake(key)] * (not is_vague(snake(key)))

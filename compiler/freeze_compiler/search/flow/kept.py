@@ -21,7 +21,7 @@ from freeze_compiler.search.flow.listed import list_decision
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.scope import Point, Scope
 
-NOT_FOUND = s.Stop("the search ended with nothing found, unlike every recorded run")
+NOT_FOUND = s.Stop("expected the search to find something")
 
 
 def kept_loops(scope: Scope, *, paging: bool) -> Iterator[Segment]:
