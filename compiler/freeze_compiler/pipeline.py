@@ -1,15 +1,17 @@
 """The passes, in order: lower, prune and search; open decisions; guard; verify; emit."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from freeze.model import Model
+from freeze.runtime.manifest import contents
 from freeze.trace import Trace
 from freeze_compiler import decisions
 from freeze_compiler.assist import Assistant, better_names, with_rules
 from freeze_compiler.emit import emit
+from freeze_compiler.emit.manifest import text_of
 from freeze_compiler.evidence.runs import Evidence, gather
 from freeze_compiler.findings import Finding
 from freeze_compiler.guard import add_guards
@@ -37,11 +39,17 @@ def compile(
     Edits in `out` are carried over. `keep` and `discard` name those whose conflicts you settle.
     """
     assistant = None if model is None else Assistant(model)
+    traces = list(traces)
     program = find_program(gather(traces), assistant=assistant)
     if assistant:
         program = better_names(program, assistant)
+    if marks := [mark for trace in traces for mark in trace.sensitive]:
+        from freeze_compiler.privacy.disguise import disguise
+
+        program = disguise(program, marks)
     report = emit(program, Path(out), task, keep=keep, discard=discard)
-    return replace(report, notes=(*assistant.notes, *report.notes)) if assistant else report
+    notes = [*(assistant.notes if assistant else ()), *report.notes]
+    return replace(report, notes=(*notes, *_leaks(program, report)))
 
 
 def find_program(
@@ -58,3 +66,11 @@ def find_program(
     left_out = {**evidence.unfinished, **verify(body, scope)}
     names = {term: name for term, name in bank.code.terms.items() if name}
     return Program(body, evidence, (*guarded, *findings), names, left_out)
+
+
+def _leaks(program: Program, report: Report) -> Iterator[str]:
+    """An edit may date from before a field was marked."""
+    if program.mask and report.kept:
+        for name in contents(report.folder):
+            if program.mask.found_in(text_of(report.folder / name)):
+                yield f"{name} holds the real value of a sensitive field, in an edit. Take it out."

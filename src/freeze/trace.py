@@ -78,7 +78,7 @@ class Step:
 class Trace:
     """One run of an agent. Only a run whose status is "done" finished and was accepted.
 
-    `task` is the template, and `error` says why a run is not done.
+    `task` is the template, and `error` says why a run is not done. `sensitive` is the task's.
     """
 
     task: str
@@ -92,6 +92,7 @@ class Trace:
     model_calls: int = 0
     tokens: int = 0
     cost: float = 0.0
+    sensitive: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
@@ -105,6 +106,7 @@ class Trace:
         """Write the trace to `<folder>/<id>.json`, whole or not at all."""
         header = {"format": FORMAT, "version": VERSION}
         origin = {name: getattr(self, name) for name in ("model", "model_calls", "tokens", "cost")}
+        origin |= {"sensitive": self.sensitive} if self.sensitive else {}
         text = json.dumps(header | origin | self._behaviour(), indent=2, ensure_ascii=False)
         path = Path(folder) / f"{self.id}.json"
         try:
@@ -133,6 +135,7 @@ class Trace:
                 model_calls=_get(data, "model_calls", int),
                 tokens=_get(data, "tokens", int),
                 cost=_get(data, "cost", int | float),
+                sensitive=tuple(map(str, _get({"sensitive": []} | data, "sensitive", list))),
             )
             trace._behaviour()  # holds each value to the limits
         except LimitError as error:

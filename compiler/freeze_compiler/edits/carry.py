@@ -6,12 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from freeze.errors import CompileError
+from freeze.runtime import promotion
+from freeze.runtime.manifest import contents
 from freeze_compiler.edits import names
 from freeze_compiler.edits.conflicts import Conflict, described
 from freeze_compiler.edits.module import Merge
 from freeze_compiler.edits.parts import Part, is_divisible, split
 from freeze_compiler.emit import formatting
-from freeze_compiler.emit.manifest import MANIFEST, Generated, contents, text_of
+from freeze_compiler.emit.manifest import MANIFEST, Generated, text_of
 
 
 def carry(
@@ -31,7 +33,9 @@ def carry(
     _require_known([*keep, *discard], [*edited, *carrier.edits, *conflicts], folder)
     if open_ := [one for name, one in sorted(conflicts.items()) if name not in keep]:
         raise CompileError(described(folder, open_))
-    return tuple(name for name in dict.fromkeys(carrier.edits) if name not in discard)
+    return tuple(
+        name for name in dict.fromkeys(carrier.edits) if name not in (*discard, promotion.FILE)
+    )
 
 
 class _Carrier:

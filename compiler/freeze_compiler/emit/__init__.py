@@ -55,7 +55,7 @@ def emit(
     with folder.replacing(out) as draft:
         folder.write(draft, files)
         formatting.tidy(draft)
-        folder.write(draft, {MANIFEST: manifest_source(plan, report, task, draft)})
+        folder.write(draft, {MANIFEST: manifest_source(plan, report, task, draft, program.mask)})
         kept = carry(out, draft, keep=keep, discard=discard)
     return replace(report, kept=kept, notes=() if drawing else (_NO_DOT,))
 

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from freeze.errors import CompileError
-from freeze_compiler.emit.manifest import MANIFEST, Generated, contents
+from freeze.runtime.manifest import contents
+from freeze_compiler.emit.manifest import MANIFEST, Generated
 
 
 def _state(out: Path) -> Generated | None:

@@ -5,27 +5,34 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from freeze.runtime import manifest
+from freeze.runtime.manifest import contents
 from freeze_compiler.edits.parts import fingerprints, is_divisible, split
 from freeze_compiler.emit.blueprint import Blueprint
+from freeze_compiler.evidence.runs import Run
 from freeze_compiler.findings import Finding
 from freeze_compiler.ir import statements as s
+from freeze_compiler.replay import Decided
 from freeze_compiler.report import Report
 
+if TYPE_CHECKING:
+    from freeze_compiler.privacy.pseudonyms import Pseudonyms
+
 MANIFEST, DIAGRAM = "freeze.json", "graph.svg"
-_LITTER = frozenset({"__pycache__", ".DS_Store", ".mypy_cache", ".pytest_cache", ".ruff_cache"})
 
 
-def manifest_source(plan: Blueprint, report: Report, task: str | None, folder: Path) -> str:
+def manifest_source(
+    plan: Blueprint, report: Report, task: str | None, folder: Path, mask: "Pseudonyms | None"
+) -> str:
     """`folder` holds every other file, as formatted."""
     evidence, names = plan.schedule.evidence, plan.names
     runs = (recording.run for recording in plan.schedule.recordings)
     described = manifest.Manifest(
         task=evidence.task,
         task_reference=task,
-        traces=[manifest.UsedTrace(id=run.name, model_calls=run.trace.model_calls) for run in runs],
+        traces=[_used(run) for run in runs],
         left_out=[manifest.LeftOut(id=name, reason=why) for name, why in report.left_out.items()],
         decisions=[
             _finding(report.decisions[names.decisions[one]], names.steps[step])
@@ -34,6 +41,8 @@ def manifest_source(plan: Blueprint, report: Report, task: str | None, folder: P
             if isinstance(one, s.Decide)
         ],
         findings=[_finding(one, None) for one in report.findings],
+        sensitive=mask.marks.given if mask else [],
+        pseudonyms=mask.shown_in(_examples(plan)) if mask else [],
         functions=_function_hashes(folder),
         parts={
             name: fingerprints(split(name, text_of(folder / name)))
@@ -74,16 +83,6 @@ def text_of(file: Path) -> str:
     return file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
 
 
-def contents(folder: Path) -> list[str]:
-    """The files of a folder at any depth, less what tools leave behind."""
-    paths = (
-        path.relative_to(folder)
-        for path in folder.rglob("*")
-        if path.is_symlink() or not path.is_dir()
-    )
-    return sorted(path.as_posix() for path in paths if _LITTER.isdisjoint(path.parts))
-
-
 def _file_hashes(folder: Path, described: dict[str, Any]) -> dict[str, str]:
     """The diagram has none, since its bytes depend on the version of Graphviz."""
     names = (name for name in contents(folder) if name not in (MANIFEST, DIAGRAM))
@@ -108,6 +107,16 @@ def _function_hashes(folder: Path) -> dict[str, str]:
 
 def _hash(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:12]
+
+
+def _used(run: Run) -> manifest.UsedTrace:
+    spent = {name: getattr(run.trace, name) for name in ("model_calls", "tokens", "cost")}
+    return manifest.UsedTrace(id=run.name, **spent)
+
+
+def _examples(plan: Blueprint) -> str:
+    events = (event for recording in plan.schedule.recordings for event in recording.events)
+    return repr([(one.evidence, one.answer) for one in events if isinstance(one, Decided)])
 
 
 def _finding(finding: Finding, node: str | None) -> manifest.Finding:

@@ -54,6 +54,7 @@ def first_trace(settings: Settings, task: Task, inputs: Mapping[str, Any]) -> Tr
         status="max_steps",
         error=f"There was no answer after {settings.max_steps} steps. Raise max_steps.",
         model=model_name(settings.model),
+        sensitive=task.sensitive,
     )
 
 

@@ -14,6 +14,7 @@ from freeze.cli.replay import Replay, model_from
 from freeze.errors import FreezeError, InputError
 from freeze.journal.store import DEFAULT_PATH, Store
 from freeze.runtime import Graph, Manifest, Run, load
+from freeze.runtime.promotion import Promotion
 from freeze.runtime.versions import home_of
 from freeze.tools.lookup import find_task
 
@@ -34,6 +35,7 @@ class Setup:
     hand_off_model: str | None = None
     undo_on_failure: bool | None = None
     dry_run: bool = False
+    promoted: bool = False
 
     @cached_property
     def decider(self) -> str | Replay | None:
@@ -41,6 +43,8 @@ class Setup:
 
     @cached_property
     def graph(self) -> Graph:
+        if self.promoted:  # before freeze.json may name a module to import
+            Promotion.verified(self.folder)
         reference = self.task or Manifest.read(self.folder).task_reference
         return load(
             self.folder,
@@ -51,6 +55,7 @@ class Setup:
             hand_off=self._hand_off(),
             undo_on_failure=self.undo_on_failure,
             dry_run=self.dry_run,
+            promoted=self.promoted,
         )
 
     def finish(self, run: Run, action: Action = Graph.resume) -> Run:

@@ -26,8 +26,11 @@ class Bindings:
     traces: Path | None = None
     undo_on_failure: bool | None = None
     dry_run: bool = False
+    promoted: bool | None = None
+    real_data: bool = False  # rather than recordings, in which pseudonyms are at home
 
     @property
     def switches(self) -> dict[str, bool]:
         given = {"hand_off": self.hand_off, "undo_on_failure": self.undo_on_failure}
+        given["promoted"] = self.promoted
         return {name: on for name, on in given.items() if on is not None}

@@ -1,5 +1,6 @@
 """One judgement, put to a model and journalled."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -78,13 +79,26 @@ def _ask(turn: Turn, form: Form, chat: list[Message]) -> tuple[dict[str, Any], s
     model = turn.bindings.models.get(form.name, turn.bindings.model)
     if model is None:
         raise ModelUnavailable("This needs a model. Resume the run with one.")
+    given = chat[0]["content"] + chat[-1]["content"]  # all but the examples
     for _ in range(ATTEMPTS):
         turn.history.allow_model_call()
         reply = ask(model, chat, form.schema(), turn.bindings.model_timeout)
         turn.history.count_model_call(reply)
         try:
-            return form.read(reply.text or ""), model_name(model)
+            answer = form.read(reply.text or "")
+            if turn.bindings.real_data:
+                _refuse_pseudonyms(answer, turn.folder.manifest.pseudonyms, given)
+            return answer, model_name(model)
         except Unusable as unusable:
             fault = str(unusable)
         chat = chat + prompt.correction(reply.text or "", fault)
     raise ModelUnavailable(f"No usable answer came in {ATTEMPTS} tries: {fault}.")
+
+
+def _refuse_pseudonyms(answer: dict[str, Any], pseudonyms: list[str], given: str) -> None:
+    """A model may copy a made-up name or address from the examples into a real write."""
+    said = re.sub(r"\\[nrt]", " ", prompt.as_json(answer))
+    for fake in (one for one in pseudonyms if one in said):
+        word = rf"(?<![^\W_]){re.escape(fake)}(?![^\W_])"
+        if re.search(word, said) and not re.search(word, given, re.IGNORECASE):
+            raise Unusable(f"{fake!r} is from an example, and is not in the last evidence")

@@ -18,6 +18,7 @@ from freeze.runtime.inputs import checked
 from freeze.runtime.manifest import Manifest
 from freeze.runtime.nodes import Caller, Offer, Turn
 from freeze.runtime.outward import invoking, nesting
+from freeze.runtime.promotion import NotPromoted
 from freeze.runtime.questions import settle_doubt, whoever
 from freeze.runtime.stand_ins import recorded_results
 from freeze.runtime.turns import state_of, take_turn
@@ -221,6 +222,15 @@ class Graph:
         """What takes the run's next turn. If it cannot go on, this raises and changes nothing."""
         folder, compiled = self._version_of(run)
         terms = self._store.runs.terms(run.id)
+        if (
+            self._bindings.promoted
+            and folder is not self._folder
+            and "promoted" not in terms.settings
+        ):
+            raise NotPromoted(
+                f"Run {run.id} began on another version of {run.graph}, and not as a promoted "
+                "one. Finish it with `freeze resume`, or cancel it."
+            )
         if check_tools and terms.tools != self._terms.tools:
             versions.check_tools(run, terms, self._bindings.task)
 

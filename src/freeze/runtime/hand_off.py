@@ -42,7 +42,7 @@ class _NoModel:
         raise ModelUnavailable("This needs a model. Resume the run with one.")
 
 
-def take_over(turn: Turn, surprise: str, state: Mapping[str, Any]) -> Any:
+def take_over(turn: Turn, surprise: str, state: Mapping[str, Any], *, promoted: bool) -> Any:
     """The agent's answer. Raises Stopped."""
     history, bindings = turn.history, turn.bindings
     if not (bindings.agent or bindings.model or history.is_with_agent):
@@ -68,7 +68,7 @@ def take_over(turn: Turn, surprise: str, state: Mapping[str, Any]) -> Any:
         tuple(call for call in writes if not is_refusal(call.result)),
     )
     try:
-        *_, trace = explore(settings, _wary(task, writes), trace, history, briefing)
+        *_, trace = explore(settings, _wary(task, writes, promoted), trace, history, briefing)
     except Exception as error:  # a user's own model may raise anything
         cause = error if isinstance(error, FreezeError) else f"{type(error).__name__}: {error}"
         raise Stopped("needs_model", f"{surprise} The agent could not go on: {cause}") from None
@@ -88,14 +88,18 @@ def _save(turn: Turn, trace: Trace) -> None:
     turn.history.store.runs.set_trace(turn.run.id, str(path))
 
 
-def _wary(task: Task, writes: Sequence[Call]) -> Task:
-    """The task, with approval needed for a write that looks like one of these over again."""
+def _wary(task: Task, writes: Sequence[Call], promoted: bool) -> Task:
+    """The task, with approval needed for a write that looks like one of these over again.
+
+    In a promoted run every write needs it, since nobody has reviewed what the agent does.
+    """
 
     def policy(tool: Tool, arguments: dict[str, Any]) -> Verdict:
         ruled = task.policy(tool, arguments) if task.policy else "allow"
         earlier = [tool.validate(call.arguments) for call in writes if call.tool == tool.name]
         again = any(_alike(tool.with_defaults(each), arguments) for each in earlier)
-        return "ask" if again and ruled == "allow" else ruled
+        unreviewed = promoted and tool.effect == "write"
+        return "ask" if (again or unreviewed) and ruled == "allow" else ruled
 
     return altered(task, policy=policy)
 

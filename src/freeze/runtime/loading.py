@@ -12,6 +12,7 @@ from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.graph import Graph
 from freeze.runtime.manifest import GraphError
+from freeze.runtime.promotion import Promotion
 from freeze.runtime.signatures import differences
 from freeze.tools import Task, by_name
 from freeze.tools.lookup import find_task
@@ -32,6 +33,7 @@ def load(
     traces: str | os.PathLike[str] | None = None,
     undo_on_failure: bool | None = None,
     dry_run: bool = False,
+    promoted: bool = False,
 ) -> Graph:
     """The graph in this folder, ready to run. Loading a folder runs its code.
 
@@ -46,7 +48,11 @@ def load(
     takes back its writes. A run keeps these two as it began, unless they are given again.
 
     A `dry_run` makes the reads, only lists the writes, and stores nothing.
+
+    With `promoted`, a folder is refused unless it is just what `freeze promote` passed, and each
+    write of an agent that takes over needs approval.
     """
+    promotion = Promotion.verified(Path(folder)) if promoted else None
     compiled = Folder.read(Path(folder))
     if not (type(model_timeout) in (int, float) and model_timeout > 0):
         raise DefinitionError(f"model_timeout is {model_timeout!r}. Give seconds, above 0.")
@@ -60,7 +66,11 @@ def load(
         traces=Path(traces) if traces else None,
         undo_on_failure=undo_on_failure,
         dry_run=dry_run,
+        promoted=bool(promoted) or None,
+        real_data=True,
     )
+    if promotion:
+        promotion.require(compiled.version, bindings.task.tools)
     return Graph(compiled, Store(IN_MEMORY if dry_run else store or DEFAULT_PATH), bindings)
 
 

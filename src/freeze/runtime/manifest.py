@@ -12,6 +12,7 @@ from freeze.tools import ToolSpec
 FORMAT: Final = "freeze-graph"
 VERSION: Final = 1
 RESTORE = "Restore it, or compile again."
+_LITTER = frozenset({"__pycache__", ".DS_Store", ".mypy_cache", ".pytest_cache", ".ruff_cache"})
 
 
 class GraphError(FreezeError):
@@ -19,10 +20,12 @@ class GraphError(FreezeError):
 
 
 class UsedTrace(BaseModel):
-    """A run that the graph reproduces, and how often the explorer called its model."""
+    """A run that the graph reproduces, and what the explorer spent on its model."""
 
     id: str
     model_calls: int
+    tokens: int = 0
+    cost: float = 0.0
 
 
 class LeftOut(BaseModel):
@@ -47,7 +50,7 @@ class Manifest(BaseModel):
     `tools` has those that the graph calls. `functions` maps each generated function, as in
     "nodes.refund", to a hash of its code. `decisions` says why each one stays with a model.
     `files` maps each generated file to a hash, and `parts` each statement of its code, by which
-    `compile` knows what was edited.
+    `compile` knows what was edited. `pseudonyms` are those in the decisions' examples.
     """
 
     format: Literal["freeze-graph"] = FORMAT
@@ -58,6 +61,8 @@ class Manifest(BaseModel):
     left_out: list[LeftOut] = []
     decisions: list[Finding] = []
     findings: list[Finding] = []
+    sensitive: list[str] = []
+    pseudonyms: list[str] = []
     functions: dict[str, str] = {}
     tools: list[ToolSpec]
     parts: dict[str, dict[str, str]] = {}
@@ -86,3 +91,13 @@ class Manifest(BaseModel):
             fault = error.errors()[0]
             where = ".".join(map(str, fault["loc"]))
             raise GraphError(f"{path} is damaged ({where}: {fault['msg']}). {RESTORE}") from None
+
+
+def contents(folder: Path) -> list[str]:
+    """The files of a folder at any depth, less what tools leave behind."""
+    paths = (
+        path.relative_to(folder)
+        for path in folder.rglob("*")
+        if path.is_symlink() or not path.is_dir()
+    )
+    return sorted(path.as_posix() for path in paths if _LITTER.isdisjoint(path.parts))

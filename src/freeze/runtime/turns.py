@@ -57,7 +57,7 @@ def _advance(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:
     runs, run_id = turn.history.store.runs, turn.run.id
     if (cancellation := runs.cancellation(run_id)) is None:
         try:
-            return _work(turn, compiled, hand_off=switches.get("hand_off", True))
+            return _work(turn, compiled, switches)
         except Stopped as stop:
             if stop.status != "failed" or not switches.get("undo_on_failure"):
                 raise
@@ -67,7 +67,7 @@ def _advance(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:
     raise wind_up(turn, cancellation)
 
 
-def _work(turn: Turn, compiled: Any, *, hand_off: bool) -> Any:
+def _work(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:
     history, surprise = turn.history, turn.run.surprise or ""
     # Hand-off is one-way: once the agent has replied, the graph has no further say.
     if not history.is_with_agent:
@@ -76,12 +76,14 @@ def _work(turn: Turn, compiled: Any, *, hand_off: bool) -> Any:
         except Surprise as stop:
             surprise = redact(stop.reason, turn.bindings.task.secrets)
             history.store.runs.set_surprise(turn.run.id, surprise)
-            if not hand_off or turn.bindings.dry_run:
+            if not switches.get("hand_off", True) or turn.bindings.dry_run:
                 raise
         history.stopped = None
     from freeze.runtime.hand_off import take_over
 
-    return take_over(turn, surprise, state_of(compiled, turn.run.id))
+    return take_over(
+        turn, surprise, state_of(compiled, turn.run.id), promoted="promoted" in switches
+    )
 
 
 def state_of(compiled: Any, run_id: str) -> dict[str, Any]:

@@ -21,6 +21,7 @@ class Task:
 
     `check(inputs, output)` says whether an explored run did the job; one that did not is not
     learned from. `secrets` names environment variables whose values must never be recorded.
+    `sensitive` names inputs, parameters and results' keys that get pseudonyms in a graph's folder.
     `policy(tool, arguments)` answers "allow", "ask" or "deny" for each call. It and the `budget`
     hold for the agent and the graph alike.
     """
@@ -32,6 +33,7 @@ class Task:
         *,
         check: Callable[[dict[str, Any], Any], object] | None = None,
         secrets: Iterable[str] = (),
+        sensitive: Iterable[str] = (),
         policy: Policy | None = None,
         budget: Budget | None = None,
     ) -> None:
@@ -43,6 +45,11 @@ class Task:
             raise DefinitionError("check= takes a function: check(inputs, output) -> bool.")
         if isinstance(secrets, str):
             raise DefinitionError("secrets= takes a list of names of environment variables.")
+        marks = tuple(sensitive) if isinstance(sensitive, Iterable) else (None,)
+        if isinstance(sensitive, str) or not all(isinstance(it, str) and it for it in marks):
+            raise DefinitionError(
+                'sensitive= takes a list of names, as in ["email", "buyer.name"].'
+            )
         if policy is not None and not callable(policy):
             raise DefinitionError("policy= takes a function: policy(tool, arguments) -> verdict.")
         if not isinstance(budget, Budget | None):
@@ -51,6 +58,7 @@ class Task:
         self.tools = tuple(by_name(tools).values())
         self.check = check
         self.secrets = tuple(secrets)
+        self.sensitive = tuple(map(str, marks))
         self.policy = policy
         self.budget = budget or Budget()
 

@@ -95,7 +95,7 @@ def _load_traces(found: FoundTask, sources: list[Path]) -> list[Trace]:
             f"of it: {', '.join(map(str, others))}. The first was told {traces[others[0]].task!r}. "
             "Move them away, and explore again if none is left."
         )
-    return list(traces.values())
+    return [replace(trace, sensitive=found.task.sensitive) for trace in traces.values()]
 
 
 def show(report: "Report") -> None:

@@ -38,6 +38,9 @@ def run(
     undo_on_failure: Annotated[
         bool, typer.Option("--undo-on-failure", help="Take back the writes of a run that fails.")
     ] = False,
+    promoted: Annotated[
+        bool, typer.Option("--promoted", help="Refuse a graph that is not as it was promoted.")
+    ] = False,
     model: options.ModelName = None,
     replay: options.ReplayFile = None,
     decision_models: options.DecisionModels = None,
@@ -63,6 +66,7 @@ def run(
             *(folder, task, model, replay, store, decision_models, hand_off, hand_off_model),
             undo_on_failure=undo_on_failure or None,
             dry_run=dry_run,
+            promoted=promoted,
         )
         jobs = jobs_for(setup, pairs or [], inputs, key, Spelling(decimal_mark, day_first))
         runs = report["runs"] = console.LongList(kept=as_json)

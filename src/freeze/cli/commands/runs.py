@@ -24,6 +24,9 @@ def list_runs(
     graph: Annotated[str | None, typer.Option(metavar="NAME", help="Only this graph's.")] = None,
     key: Annotated[str | None, typer.Option(metavar="KEY", help="Only with this key.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="The most to list.")] = 50,
+    stats: Annotated[
+        bool, typer.Option("--stats", help="Instead, sum up each graph's runs and what they saved.")
+    ] = False,
     store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -42,7 +45,14 @@ def list_runs(
         statuses = [*(status or ()), *(("waiting", "in_doubt", "needs_model") if waiting else ())]
         if unknown := [each for each in statuses if each not in get_args(Status)]:
             raise InputError(f"No status is {unknown[0]!r}. Use: {', '.join(get_args(Status))}.")
-        runs = existing_store(store).runs
+        runs = (opened := existing_store(store)).runs
+        if stats:
+            from freeze.cli.stats import show_stats, stats_of
+
+            every = runs.find(statuses, graph=graph and Path(graph).name, key=key)
+            report["graphs"] = stats_of(every, opened)
+            show_stats(report["graphs"])
+            return
         found = runs.find(statuses, graph=graph and Path(graph).name, key=key, limit=limit + 1)
         report.update(runs=[summary(run) for run in found[:limit]], more=len(found) > limit)
         show_runs(found[:limit])

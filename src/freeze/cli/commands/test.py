@@ -32,7 +32,7 @@ def test(
     raise typer.Exit(0 if report["ok"] else FAILED)
 
 
-def run_tests(folder: Path) -> dict[str, int | bool]:
+def run_tests(folder: Path, *, quietly: bool = False) -> dict[str, int | bool]:
     """Run pytest on the folder, with its usual output, and count the outcomes."""
     if not (folder / "test_graph.py").is_file():
         raise FreezeError(
@@ -43,7 +43,8 @@ def run_tests(folder: Path) -> dict[str, int | bool]:
         # -P: the task's module, in the working folder, often has the name of the graph's package.
         pytest = [sys.executable, "-B", "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
         code = subprocess.call(
-            [*pytest, "--import-mode=importlib", f"--junit-xml={results}", folder.resolve()]
+            [*pytest, "--import-mode=importlib", f"--junit-xml={results}", folder.resolve()],
+            stdout=subprocess.DEVNULL if quietly else None,
         )
         cases = list(ElementTree.parse(results).iter("testcase")) if results.exists() else []
     outcomes = [{child.tag for child in case} for case in cases]

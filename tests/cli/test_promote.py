@@ -1,0 +1,158 @@
+"""The gate refuses what it should, and production refuses whatever has not passed it."""
+
+import json
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import freeze
+from freeze.runtime.promotion import NotPromoted
+from freeze_compiler.promotion.settings import Settings
+
+GRAPH = "graphs/expenses"
+SLOW = 'skip = ["tests", "types", "agreement"]'
+CODE = "c = find_claim(claim_id)\nacknowledge(c['email'])\npay(claim_id, {})\nfinal_answer('ok')"
+
+
+def explored(claim, amount="c['total']"):
+    task = runpy.run_path(str(Path(__file__).parent / "office" / "expenses.py"))["task"]
+    model = freeze.ScriptedModel([f"```python\n{CODE.format(amount)}\n```"])
+    return freeze.Agent(model=model).run(task, {"claim_id": claim})
+
+
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory):
+    home = tmp_path_factory.mktemp("compiled")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(home)
+        traces = [explored(claim) for claim in ("E11", "E27", "E34", "E48")]
+    for trace in traces:
+        trace.save(home / ".freeze" / "traces" / "expenses")
+    freeze.compile(traces, out=home / GRAPH, task="expenses:task")
+    return home
+
+
+@pytest.fixture
+def gate(compiled, office, command, monkeypatch):
+    """Promotes under these settings, and gives each check by its name."""
+    shutil.copytree(compiled, office, dirs_exist_ok=True)
+    monkeypatch.chdir(office)
+
+    def promote(settings, code):
+        (office / "pyproject.toml").write_text(f"[tool.freeze.promote]\n{settings}\n")
+        report = json.loads(command(f"promote {GRAPH} --json", code=code).stdout)
+        assert (office / GRAPH / "promotion.json").exists() == (code == 0)
+        return {one["name"]: one for one in report["checks"]} | {"warnings": report["warnings"]}
+
+    return promote
+
+
+def edit(file, old, new):
+    assert old in Path(file).read_text()
+    Path(file).write_text(Path(file).read_text().replace(old, new))
+
+
+def test_every_check_can_fail_and_says_what_to_do(gate):
+    explored("E52", amount=1).save(".freeze/traces/expenses")
+    edit("expenses.py", "to: str, *, idempotency_key: str", "to: str")
+    edit("expenses.py", '["email"]', '["email", "claimant"]')
+    edit(f"{GRAPH}/nodes.py", "to=state.claim[", "to=7 + state.claim[")
+    checks = gate("min-runs = 5", code=1)
+    del checks["warnings"]
+    assert [name for name, one in checks.items() if one["status"] != "failed"] == ["agreement"]
+    assert "acknowledge" in checks["writes"]["found"]
+    assert "'claimant'" in checks["fresh"]["found"]
+    assert f"{GRAPH}/nodes.py:" in checks["types"]["details"][0]
+
+    edit(f"{GRAPH}/nodes.py", "7 + ", "")
+    edit("expenses.py", "Pay a claim", "Pay it")
+    edit("expenses.py", "amount: int", "sum: int")
+    checks = gate('skip = ["tests", "types"]\nallow-unprotected = ["acknowledge"]', code=1)
+    assert "pay took (claim_id, amount)" in checks["fresh"]["fix"]
+    assert checks["writes"]["status"] == "passed"
+    assert checks["agreement"]["status"] == "failed"
+    assert "amount=70" in checks["agreement"]["details"][0]
+
+
+def test_without_its_traces_agreement_is_not_taken_on_trust(gate):
+    shutil.rmtree(".freeze")
+    assert "--traces" in gate('skip = ["tests", "types"]', code=1)["agreement"]["fix"]
+
+
+def test_what_looks_personal_is_a_warning(gate):
+    recording = next(Path(GRAPH).glob("recordings/*"))
+    edit(recording, '"total"', '"remark": "Call +44 20 7946 0958", "total"')
+    (warning,) = gate(SLOW, code=0)["warnings"]
+    assert "find_claim.remark seems to hold a phone number" in warning
+
+
+def test_production_takes_only_what_was_promoted(gate, command):
+    def load():
+        return freeze.load(GRAPH, runpy.run_path("expenses.py")["task"], promoted=True)
+
+    gate(SLOW, code=0)
+    for file in Path(GRAPH).glob("*.py"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    script = f"""import sys, freeze
+assert freeze.load({GRAPH!r}, promoted=True).run({{"claim_id": "E52"}}).status == "done"
+assert not {{"freeze_compiler", "libcst"}} & set(sys.modules)"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+    Path(GRAPH, "extra.py").write_text("")
+    with pytest.raises(NotPromoted, match=r"changed since it was promoted: extra\.py"):
+        load()
+    Path(GRAPH, "extra.py").unlink()
+
+    edit("pyproject.toml", "skip", "min-runs = 9\nskip")
+    assert "other settings" in command(f"promote {GRAPH} --check", code=1).stdout
+
+    edit("expenses.py", "to: str, *, idempotency_key: str", "to: str")
+    with pytest.raises(NotPromoted, match="acknowledge was promoted with key"):
+        load()
+
+    with Path(GRAPH, "nodes.py").open("a") as file:
+        file.write("open('ran.txt', 'w')\n")
+    with pytest.raises(NotPromoted, match=r"nodes\.py"):
+        load()
+    assert not Path("ran.txt").exists()
+
+    Path(GRAPH, "promotion.json").write_text("<<<<<<< ours")
+    with pytest.raises(NotPromoted, match=r"promotion\.json is damaged"):
+        load()
+
+
+def test_a_key_does_not_lead_back_to_code_that_was_not_promoted(gate):
+    task, inputs = runpy.run_path("expenses.py")["task"], {"claim_id": "E52"}
+    freeze.load(GRAPH, task).start(inputs, key="k")
+    edit(f"{GRAPH}/nodes.py", "The steps", "Our steps")
+    gate(SLOW, code=0)
+    with pytest.raises(NotPromoted, match="began on another version"):
+        freeze.load(GRAPH, task, promoted=True).run(inputs, key="k")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("min_runs = 2", "min_runs of .* is no setting. They are: min-runs"),
+        ('min-runs = "2"', "min-runs of .* is wrong"),
+        ('skip = ["test"]', "skip of .*'tests'"),
+        ("graphs = 3", "must be tables"),
+        ("min-runs", "is not TOML"),
+    ],
+)
+def test_a_wrong_setting_is_named(tmp_path, text, said):
+    (tmp_path / "pyproject.toml").write_text(f"[tool.freeze.promote]\n{text}\n")
+    with pytest.raises(freeze.FreezeError, match=said):
+        Settings.of(tmp_path / "graphs" / "one")
+
+
+def test_a_graph_may_have_settings_of_its_own(tmp_path):
+    (tmp_path / "pyproject.toml").write_text(
+        "[tool.freeze.promote]\nmin-runs = 5\nmin-agreement = 1\ngraphs.one.min-runs = 8\n"
+    )
+    one, other = (Settings.of(tmp_path / "graphs" / name) for name in ("one", "other"))
+    assert (one.min_runs, one.min_agreement, other.min_runs) == (8, 1, 5)

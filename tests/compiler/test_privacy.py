@@ -1,0 +1,188 @@
+"""Sensitive fields get pseudonyms in the folder, and real runs get none. The people are made up."""
+
+import re
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from tests.compiler.workshop import Compiled, Model, World, explore, read, write
+
+import freeze
+from freeze.runtime import Manifest
+from freeze.testing import Recording, replay
+from freeze_compiler.privacy.marks import Marks
+from freeze_compiler.privacy.pseudonyms import Pseudonyms, Secret
+from freeze_compiler.privacy.suspects import suspects
+
+PEOPLE = {
+    "P1": ("Maren Okafor", "Maren.Okafor@firm.example", 41250, "Tell Jorunn, my sister"),
+    "P2": ("April O'Dwyer", "aodwyer@firm.example", 63980, "Ring Quillon instead of me"),
+    "P3": ("José Lindqvist", "jose77@firm.example", 58110, "My neighbour Ysolde can sign"),
+    "P4": ("Priya Raman", "raman@firm.example", 37640, "It goes to Tancred next door"),
+    "P5": ("Wanda Kowal", "wk@firm.example", 49990, "Leave it with Bettina please"),
+}
+TASK = "Mail employee {staff_id} a greeting, and give a bonus of a tenth if they earn over 50000."
+CODE = """\
+# this is {name}
+person = find_person(staff_id)
+mail({email!r}, "Dear " + person["name"].split()[0] + ", season's greetings")
+if person["salary"] > 50000:
+    give_bonus(staff_id, person["salary"] // 10)
+final_answer(person["name"][:2].upper())"""
+
+
+class Office(World):
+    @read
+    def find_person(self, staff_id: str) -> dict:
+        """An employee's file."""
+        return dict(zip(("name", "email", "salary", "note"), PEOPLE[staff_id], strict=True))
+
+    @write
+    def mail(self, to: str, body: str) -> str:
+        """Send a message."""
+        return f"Sent to {to}."
+
+    @write
+    def give_bonus(self, staff_id: str, amount: int) -> str:
+        """Pay a bonus."""
+        return "Paid."
+
+
+def marked(traces, *marks):
+    return [replace(trace, sensitive=marks) for trace in traces]
+
+
+def everything(folder):
+    return "\n".join(path.read_text() for path in sorted(folder.rglob("*.*"))).casefold()
+
+
+def assert_repeats_its_recordings(folder):
+    for recorded in map(Recording.read, folder.glob("recordings/*")):
+        run = replay(folder, recorded)
+        assert (run.status, run.calls, run.output) == ("done", recorded.calls, recorded.output)
+
+
+@pytest.fixture(scope="module")
+def traces():
+    return [
+        explore(TASK, Office(), {"staff_id": key}, CODE.format(name=name, email=email))
+        for key, (name, email, *_) in list(PEOPLE.items())[:4]
+    ]
+
+
+@pytest.fixture(scope="module")
+def greetings(traces, tmp_path_factory):
+    return Compiled(marked(traces, "name", "email", "salary"), tmp_path_factory.mktemp("private"))
+
+
+def test_no_marked_value_is_in_the_folder_nor_what_follows_from_one(greetings):
+    text = everything(greetings.report.folder)
+    real = "maren okafor april dwyer lindqvist jose77 priya raman 41250 63980 6398 58110 5811"
+    assert [word for word in real.split() if re.search(rf"\b{word}\b", text)] == []
+    assert "jos\\u00e9" not in text
+    assert len(greetings.report.reproduced) == 4
+    assert_repeats_its_recordings(greetings.report.folder)
+
+
+def test_a_pseudonym_is_the_same_wherever_its_value_stood(greetings):
+    for recorded in map(Recording.read, greetings.report.folder.glob("recordings/*")):
+        person, sent = recorded.result_of("find_person"), recorded.calls[1]
+        assert sent.arguments["to"] == person["email"]
+        assert sent.arguments["body"].startswith(f"Dear {person['name'].split()[0]},")
+        assert sent.result == f"Sent to {person['email']}."
+        assert (person["salary"] > 50000) == (len(recorded.calls) == 3)
+
+
+def test_the_code_is_that_of_an_unmarked_compile_and_right_on_real_data(
+    traces, greetings, tmp_path
+):
+    plain = Compiled(traces, tmp_path)
+    assert greetings.source == plain.source
+    office = Office()
+    assert greetings.run(office, staff_id="P5").output == "WA"
+    assert office.written == [("mail", "wk@firm.example", "Dear Wanda, season's greetings")]
+    assert suspects(plain.report.folder, []).keys() >= {"find_person.email", "mail.to"}
+    assert suspects(greetings.report.folder, ["name", "email", "salary"]) == {}
+
+
+def test_marking_later_gives_the_same_bytes_and_names_an_edit_that_leaks(
+    traces, greetings, tmp_path
+):
+    folder = freeze.compile(traces, out=tmp_path / "graph").folder
+    (folder / "notes.txt").write_text("Priya Raman reported this.")
+    report = freeze.compile(marked(traces[::-1], "salary", "email", "name"), out=folder)
+    assert [note for note in report.notes if "real value" in note] == [
+        "notes.txt holds the real value of a sensitive field, in an edit. Take it out."
+    ]
+    (folder / "notes.txt").unlink()
+    assert everything(folder) == everything(greetings.report.folder)
+
+
+def test_a_misspelt_mark_is_refused(traces, tmp_path):
+    with pytest.raises(freeze.CompileError, match=r"'emial' is marked.*Did you mean 'email'"):
+        freeze.compile(marked(traces, "emial"), out=tmp_path)
+
+
+def test_a_sensitive_constant_is_neither_written_nor_replaced(tmp_path):
+    code = "mail('boss@firm.example', find_person(staff_id)['name'])\nfinal_answer('ok')"
+    task = "Mail the name of employee {staff_id} to the boss."
+    traces = [explore(task, Office(), {"staff_id": key}, code) for key in list(PEOPLE)[:4]]
+    with pytest.raises(freeze.CompileError, match=r"add '!boss@firm\.example'"):
+        freeze.compile(marked(traces, "to", "name"), out=tmp_path / "graph")
+    assert not (tmp_path / "graph").exists()
+    office = Office()
+    Compiled(marked(traces, "to", "name", "!boss@firm.example"), tmp_path).run(
+        office, staff_id="P5"
+    )
+    assert office.written == [("mail", "boss@firm.example", "Wanda Kowal")]
+
+
+def test_a_model_cannot_copy_a_pseudonym_from_the_examples(tmp_path):
+    task = "Mail whoever the note of employee {staff_id} names."
+    helpers = {"P1": "Jorunn", "P2": "Quillon", "P3": "Ysolde", "P4": "Tancred"}
+    traces = [
+        explore(
+            task,
+            Office(),
+            {"staff_id": key},
+            "print(find_person(staff_id))",
+            f"mail({helper!r}, staff_id)\nfinal_answer('ok')",
+        )
+        for key, helper in helpers.items()
+    ]
+    graph = Compiled(marked(traces, "note", "name", "email"), tmp_path)
+    folder = graph.report.folder
+    assert not any(helper.casefold() in everything(folder) for helper in helpers.values())
+    assert_repeats_its_recordings(folder)
+    fake = Recording.read(next(folder.glob("recordings/*"))).answers[0].answer["to"]
+    assert fake in Manifest.read(folder).pseudonyms
+
+    office = Office()
+    run = graph.run(office, Model(*[{"to": fake}] * 3), staff_id="P5")
+    assert (run.status, office.written) == ("needs_model", [])
+    graph.run(office, Model({"to": fake}, {"to": "Bettina"}), staff_id="P5")
+    assert office.written == [("mail", "Bettina", "P5")]
+
+
+def test_a_task_hands_its_marks_to_its_traces(tmp_path):
+    task = freeze.Task("Rest.", sensitive=["name"])
+    trace = freeze.Agent(model=freeze.ScriptedModel(["```python\nfinal_answer(1)\n```"])).run(task)
+    assert freeze.Trace.load(trace.save(tmp_path)).sensitive == ("name",)
+    with pytest.raises(freeze.FreezeError, match="takes a list"):
+        freeze.Task("Rest.", sensitive="name")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [date(1984, 2, 29), Decimal("1250.75"), 34, -7.5, "1984-11-30", "May", "山田太郎", b"Okafor"],
+    ids=ascii,
+)
+def test_a_pseudonym_has_the_type_and_the_length_of_its_value(value):
+    text = value.decode() if isinstance(value, bytes) else str(value)
+    mask = Pseudonyms(Marks(["x"]), [Secret("x", text, "t")], [], [], {"x"})
+    mask.draw("t", 0, near=False)
+    fake = mask.value({"x": value})["x"]
+    assert (type(fake), len(str(fake))) == (type(value), len(str(value)))
+    assert fake != value
+    assert mask.text("Due 3 May 2031") == "Due 3 May 2031"
