@@ -1,4 +1,7 @@
-"""What the compiler has to tell a reviewer. Codes are stable; docs/compiling.md lists them."""
+"""What the compiler has to tell a reviewer. Codes are stable; docs/compiling.md lists them.
+
+`RISKS` are found later, from the folder as it stands; docs/reviewing.md lists those.
+"""
 
 from dataclasses import dataclass
 
@@ -17,6 +20,18 @@ KINDS = {
     "over-budget": "Split the task, or compile fewer or shorter runs.",
     "model-written": "Review it: it fits the recorded runs, but no agent ran it.",
 }
+RISKS = {
+    "unprotected-write": "Give the tool `approve=` or an `idempotency_key`; compile from new runs.",
+    "outside-code": "Move what it does into a tool, where it is journalled and can be approved.",
+    "unread-code": "Read it yourself: what is said of this graph leaves it out.",
+    "unstable-rule": "A rule hangs on that one run. Explore more inputs like it.",
+    "thin-evidence": "Explore more inputs that go this way.",
+    "edited-code": "The runs support the generated code. Read the edit, and run `freeze test`.",
+    "untaken-branch": "Explore an input that goes this way.",
+    "unvaried-argument": "Explore an input that gives it another value.",
+    "left-out": "See whether such cases matter; if so, explore more like them.",
+    "own-decision": "If a rule gives the answer, make the function return it.",
+}
 
 
 @dataclass(frozen=True)
@@ -26,4 +41,4 @@ class Finding:
 
     @property
     def hint(self) -> str:
-        return KINDS[self.code]
+        return (KINDS | RISKS).get(self.code, "")

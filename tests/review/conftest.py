@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from tests.review import counter
 
 import freeze
 from freeze.cli import main
@@ -26,20 +27,11 @@ def refund(customer: str, amount: float, reason: str, *, idempotency_key: str) -
     return "Refunded."
 
 
-class Sample:
-    """A copy of the graph in returns/, to edit as an engineer would."""
-
-    tools = (find_parcel, restock, refund)
+class Editable:
+    """A graph's folder, to edit as an engineer would."""
 
     def __init__(self, folder):
-        litter = shutil.ignore_patterns("__pycache__")
-        self.folder = shutil.copytree(Path(__file__).parent / "returns", folder, ignore=litter)
-        self.describe(self.tools)
-
-    def describe(self, tools):
-        task = "Settle the return {parcel_id}, less {fee}."
-        manifest = Manifest(task=task, tools=[tool.spec for tool in tools])
-        (self.folder / "freeze.json").write_text(manifest.to_json())
+        self.folder = folder
 
     def edit(self, name, old, new):
         text = (self.folder / name).read_text()
@@ -56,14 +48,22 @@ class Sample:
         return read_workflow(self.folder)
 
 
+def returns(folder):
+    shutil.copytree(Path(__file__).parent / "returns", folder)
+    specs = [tool.spec for tool in (find_parcel, restock, refund)]
+    manifest = Manifest(task="Settle the return {parcel_id}, less {fee}.", tools=specs)
+    (folder / "freeze.json").write_text(manifest.to_json())
+    return Editable(folder)
+
+
 @pytest.fixture
 def sample(tmp_path):
-    return Sample(tmp_path / "returns")
+    return returns(tmp_path / "returns")
 
 
 @pytest.fixture
 def original(tmp_path):
-    return Sample(tmp_path / "original")
+    return returns(tmp_path / "original")
 
 
 @pytest.fixture
@@ -86,3 +86,22 @@ def command(tmp_path, monkeypatch, capfd):
         return printed
 
     return run
+
+
+@pytest.fixture(scope="session")
+def traces():
+    """By claim. The one under None did not finish."""
+    return {claim: counter.explore(claim) for claim in counter.CLAIMS} | {
+        None: counter.explore("C-11", "print(1)", "print(2)")
+    }
+
+
+@pytest.fixture(scope="session")
+def compiled(traces, tmp_path_factory):
+    """The box office's graph, which no test may change."""
+    return freeze.compile(traces.values(), out=tmp_path_factory.mktemp("graphs") / "claims").folder
+
+
+@pytest.fixture
+def claims(compiled, tmp_path):
+    return Editable(shutil.copytree(compiled, tmp_path / "claims"))

@@ -87,7 +87,7 @@ def test_a_renamed_node_keeps_its_routes(original, sample):
 
 def test_the_command_prints_text_markdown_and_json(original, sample, command):
     folders = original.folder, sample.folder
-    assert command("diff", *folders).out == "No change in behaviour.\n"
+    assert command("diff", *folders).out.startswith("No change in behaviour.\n")
     sample.edit("nodes.py", '"returns"', '"``` <b>"').edit("nodes.py", "a modest sum", "<i>*x*")
     assert '+ SHELF = "``` <b>"' in command("diff", *folders).out
     markdown = command("diff", *folders, "--format", "markdown").out

@@ -9,9 +9,10 @@ from freeze_compiler.edits.carry import carry
 from freeze_compiler.emit import folder, formatting
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.decisions import decisions_source
-from freeze_compiler.emit.diagram import diagram
+from freeze_compiler.emit.diagram import draw
+from freeze_compiler.emit.evidence import evidence_files
 from freeze_compiler.emit.graph import graph_source
-from freeze_compiler.emit.manifest import DIAGRAM, MANIFEST, manifest_source
+from freeze_compiler.emit.manifest import MANIFEST, manifest_source
 from freeze_compiler.emit.nodes import nodes_source
 from freeze_compiler.emit.readme import readme
 from freeze_compiler.emit.server import server_settings
@@ -24,10 +25,6 @@ from freeze_compiler.ir import checker
 from freeze_compiler.ir import statements as s
 from freeze_compiler.program import Program
 from freeze_compiler.report import Report
-
-_NO_DOT = (
-    f"{DIAGRAM} was not drawn: Graphviz's `dot` is missing or failed. Install Graphviz to get it."
-)
 
 
 def emit(
@@ -46,18 +43,15 @@ def emit(
         )
     program = _without_repeaters(program)
     plan = Blueprint.of(program)
-    report, drawing = _report(program, plan, out), diagram(plan)
-    files = (
-        _files(plan, report)
-        | {"langgraph.json": server_settings(task)}
-        | ({DIAGRAM: drawing} if drawing else {})
-    )
+    report = _report(program, plan, out)
+    files = _files(plan, report) | {"langgraph.json": server_settings(task)}
     with folder.replacing(out) as draft:
         folder.write(draft, files)
         formatting.tidy(draft)
         folder.write(draft, {MANIFEST: manifest_source(plan, report, task, draft, program.mask)})
         kept = carry(out, draft, keep=keep, discard=discard)
-    return replace(report, kept=kept, notes=() if drawing else (_NO_DOT,))
+        notes = draw(draft, out)
+    return replace(report, kept=kept, notes=notes)
 
 
 def _without_repeaters(program: Program) -> Program:
@@ -85,6 +79,7 @@ def _files(plan: Blueprint, report: Report) -> dict[str, str]:
         "graph.py": graph_source(plan),
         **({"decisions.py": decisions_source(plan)} if plan.decisions else {}),
         **test_files(plan),
+        **evidence_files(plan),
         "README.md": readme(plan, report),
         "ruff.toml": formatting.SETTINGS,
     }

@@ -1,12 +1,12 @@
 """README.md: what a reviewer needs to know before reading the code."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from freeze_compiler.emit.blueprint import Blueprint
 from freeze_compiler.emit.module import Module
 from freeze_compiler.findings import Finding
 from freeze_compiler.report import Report
+from freeze_compiler.review import markdown
 
 
 def readme(plan: Blueprint, report: Report) -> str:
@@ -15,17 +15,16 @@ def readme(plan: Blueprint, report: Report) -> str:
 
 def _sections(plan: Blueprint, report: Report) -> Iterator[str]:
     task, runs = plan.schedule.evidence.task, len(report.reproduced)
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", task))])
     yield "# A compiled graph"
     yield f"freeze compiled it from {runs} recorded run{'s' * (runs != 1)} of this task:"
-    yield f"{fence}text\n{task}\n{fence}"
+    yield markdown.block(task, "text")
     yield "![The steps and their order](graph.svg)"
     if plan.types.inputs:
         spell = Module("", plan.names.rows).annotation
         yield "## Inputs"
         yield _table(
             ("name", "type"),
-            ((f"`{name}`", _text(spell(kind))) for name, kind in plan.types.inputs.items()),
+            ((f"`{name}`", markdown.text(spell(kind))) for name, kind in plan.types.inputs.items()),
         )
     yield "## Steps"
     yield _table(
@@ -33,7 +32,7 @@ def _sections(plan: Blueprint, report: Report) -> Iterator[str]:
         (
             (
                 f"`{one.name}`",
-                _text(one.summary),
+                markdown.text(one.summary),
                 _code(one.reads),
                 _code(one.writes),
                 str(one.guards),
@@ -50,8 +49,14 @@ def _sections(plan: Blueprint, report: Report) -> Iterator[str]:
         yield "\n".join(f"- {_finding(one)}" for one in report.findings)
     if report.left_out:
         yield "## Runs left out"
-        yield "\n".join(f"- `{name}`: {_text(reason)}" for name, reason in report.left_out.items())
-    yield "## Tests"
+        yield "\n".join(
+            f"- `{name}`: {markdown.text(reason)}" for name, reason in report.left_out.items()
+        )
+    yield "## Review and tests"
+    yield (
+        "This file tells of the graph as it was generated. `freeze explain` and `freeze review` on "
+        "this folder read the code as it stands, and set each node beside the runs in `evidence/`."
+    )
     yield (
         "`freeze test` on this folder replays the runs in `recordings/`, and variations on them, "
         "with no live tool or model."
@@ -60,7 +65,7 @@ def _sections(plan: Blueprint, report: Report) -> Iterator[str]:
 
 def _finding(finding: Finding) -> str:
     reason = finding.reason[:1].upper() + finding.reason[1:].removesuffix(".")
-    return f"{_text(reason)}. {_text(finding.hint)} (`{finding.code}`)"
+    return f"{markdown.text(reason)}. {markdown.text(finding.hint)} (`{finding.code}`)"
 
 
 def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
@@ -69,8 +74,3 @@ def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 
 def _code(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
-
-
-def _text(text: str) -> str:
-    """Text on one line, with nothing that Markdown or HTML would act on."""
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))

@@ -1,6 +1,6 @@
 """Phrases that `explain`, `diff` and the page share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from freeze_compiler.review.workflow import END, START, Condition, Node, Origin, Source
 
@@ -11,7 +11,7 @@ _SOURCES = {
     "unknown": "{}",
 }
 _PROTECTIONS = {
-    "approve": "needs approval",
+    "approve": "may need approval",
     "key": "takes a key",
     "reconcile": "can be reconciled",
     "undo": "can be undone",
@@ -25,6 +25,10 @@ def counted(number: int, noun: str) -> str:
 def listed(items: Iterable[str], joint: str = "and") -> str:
     *rest, last = [*items] or [""]
     return f"{', '.join(rest)} {joint} {last}" if rest else last
+
+
+def some(names: Sequence[str], most: int = 6) -> str:
+    return listed([*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else names)
 
 
 def brief(text: str, most: int = 80) -> str:

@@ -108,6 +108,10 @@ class Definition:
     def key(self) -> str:
         return f"{self.module}.{self.name}"
 
+    def holds(self, line: Line) -> bool:
+        inside = 0 <= line.number - self.first_line <= self.text.count("\n")
+        return inside and line.file == f"{self.module}.py"
+
 
 Act = ToolCall | Guard | Decision
 
@@ -215,5 +219,5 @@ class Workflow:
         before += [one for one in node.writes if node.acts.index(one) < node.acts.index(act)]
         return list(dict.fromkeys(one.tool for one in before))
 
-    def needs_approval(self, node: Node) -> bool:
+    def may_need_approval(self, node: Node) -> bool:
         return any("approve" in self.tools[call.tool].protections for call in node.calls)

@@ -16,10 +16,10 @@ def differences(then: Iterable[ToolSpec], now: Mapping[str, Tool]) -> Iterator[s
         if old.name not in now:
             yield f"the tool {old.name} is gone"
         elif old != now[old.name].spec:
-            yield from _changes(old, now[old.name].spec)
+            yield from changes(old, now[old.name].spec)
 
 
-def _changes(old: ToolSpec, new: ToolSpec) -> Iterator[str]:
+def changes(old: ToolSpec, new: ToolSpec) -> Iterator[str]:
     if old.effect != new.effect:
         yield f"{old.name} was a {old.effect} and is a {new.effect}"
     before, after = _bare(old.parameters), _bare(new.parameters)

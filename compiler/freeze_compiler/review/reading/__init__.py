@@ -71,7 +71,7 @@ def _tool(method: ast.FunctionDef, manifest: Manifest) -> Tool:
     return Tool(
         name=method.name,
         effect=spec.effect if spec else "write",
-        protections=tuple(getattr(spec, "protections", ())),
+        protections=tuple(spec.protections) if spec else (),
         signature=f"({takes}){returns}",
         description=syntax.docstring(method),
     )

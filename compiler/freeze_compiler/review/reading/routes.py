@@ -1,6 +1,7 @@
 """Follows the state from node to node."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
@@ -22,6 +23,7 @@ from freeze_compiler.review.workflow import (
 )
 
 _Fields = Mapping[str, Data]
+_EQUALITY = re.compile(r'(\w+) ([=!]=) ("[^"]*")')
 
 
 class Routes:
@@ -132,7 +134,24 @@ class Routes:
         for origin, router in self._wiring.routers:
             if origin == source:
                 ways = self._ways(router, fields, effects)
-                yield from (Edge(source, *way) for way in ways if way[0] in self._known)
+                for target, conditions in ways:
+                    if target in self._known:
+                        yield Edge(source, target, self._plainly(conditions))
+
+    def _plainly(self, conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
+        """`way != "a" and way != "b"` is `way == "c"`, if the state's type allows no other."""
+        tests = [_EQUALITY.fullmatch(one.code) for one in conditions]
+        if len(names := {found and found[1] for found in tests}) != 1 or not (name := names.pop()):
+            return conditions
+        said = {found[3]: found[2] for found in tests if found}
+        kind = self._types.get("State", {}).get(name, "None")
+        options = map(ast.Constant, syntax.options(ast.parse(kind, mode="eval").body))
+        left = [one for one in said if said[one] == "=="] or [
+            one for one in map(syntax.printed, options) if one not in said
+        ]
+        if len(left) != 1:
+            return conditions
+        return (Condition(f"{name} == {left[0]}", made("all", *(c.origin for c in conditions))),)
 
     def _ways(
         self, router: Router, fields: _Fields, effects: Effects

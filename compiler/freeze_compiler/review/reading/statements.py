@@ -101,7 +101,7 @@ class Visit(Expressions):
                 return False
             case ast.Raise(error):
                 said = syntax.text_of(next(iter(getattr(error, "args", ())), None))
-                what = f"never to come here: {said or syntax.printed(statement)}"
+                what = f"not to find that {said}" if said else f"not to {syntax.printed(statement)}"
                 self.note_guard(what, made(what), statement)
                 return False
             case ast.Assert(test):

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from typing import Any
 
 _STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 _DOCSTRING = re.compile(r"""(?<=:)\n +("{3}|'{3})(?:\\.|[^\\])*?\1$""", re.DOTALL | re.MULTILINE)
@@ -19,7 +20,11 @@ def printed(node: ast.AST) -> str:
 def _requoted(code: str) -> str:
     def doubled(found: re.Match[str]) -> str:
         inside = found[0][1:-1]
-        return found[0] if '"' in inside or "\\'" in inside else f'"{inside}"'
+        if '"' in inside or "\\'" in inside:
+            return found[0]
+        raw = inside.replace("\\\\", "\\")
+        is_pattern = 0 < raw.count("\\") == inside.count("\\") / 2 and not raw.endswith("\\")
+        return f'r"{raw}"' if is_pattern else f'"{inside}"'
 
     return _STRING.sub(doubled, code)
 
@@ -82,7 +87,7 @@ def fields(declared: ast.AST) -> dict[str, ast.expr]:
     return {}
 
 
-def options(annotation: ast.expr) -> tuple[object, ...]:
+def options(annotation: ast.expr) -> tuple[Any, ...]:
     """The members of a `Literal`."""
     match annotation:
         case ast.Subscript(ast.Name("Literal") | ast.Attribute(attr="Literal"), members):

@@ -1,7 +1,6 @@
 """`freeze diff`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from textwrap import indent
@@ -13,6 +12,8 @@ from freeze.cli import console, options
 
 if TYPE_CHECKING:
     from freeze_compiler.review.diff import Change
+    from freeze_compiler.review.stranding import Stranded
+    from freeze_compiler.review.workflow import Workflow
 
 _SAME = "No change in behaviour."
 _SIGNS = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}
@@ -24,6 +25,7 @@ def diff(
     format: Annotated[
         Literal["text", "markdown"], typer.Option(help="Markdown is for a pull request.")
     ] = "text",
+    store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Show how one graph behaves otherwise than another. Neither is run."""
@@ -33,13 +35,56 @@ def diff(
     with console.reporting(as_json) as report:
         before, after = read_workflow(old), read_workflow(new)
         changes = changes_between(before, after)
-        report["changes"] = list(map(asdict, changes))
+        waiting, stranded = _runs_at_stake(before, after, store)
+        report.update(changes=changes, unfinished=waiting, stranded=stranded)
         if as_json:
             return
         if format == "markdown":
-            console.say("\n\n".join(_markdown(after.name, changes)))
+            parts = (*_markdown(after.name, changes), *_markdown_of_runs(waiting, stranded))
+            console.say("\n\n".join(parts))
         else:
             _show(changes)
+            console.say("\nUnfinished runs", "bold")
+            console.say(f"  {_tally(waiting, stranded)}")
+            for one in stranded:
+                console.say(f"  ! {_plight(one)}", "red" if one.certain else "yellow")
+
+
+def _runs_at_stake(
+    old: "Workflow", new: "Workflow", location: str | None
+) -> tuple[int | None, list["Stranded"]]:
+    """How many are unfinished, or None with no store to ask, and those that would be stranded."""
+    from freeze.cli.runs import existing_store
+    from freeze.journal.store import DEFAULT_PATH
+    from freeze_compiler.review import stranding
+
+    if not (location or DEFAULT_PATH.exists()):
+        return None, []
+    store = existing_store(location)
+    runs = stranding.unfinished(store, old, new)
+    return len(runs), list(stranding.stranded(store, runs, new))
+
+
+def _tally(waiting: int | None, stranded: list["Stranded"]) -> str:
+    if waiting is None:
+        return "Not checked, since there is no store here. Give --store."
+    if not waiting:
+        return "There is none."
+    certain = sum(one.certain for one in stranded)
+    perhaps = f", and {len(stranded) - certain} might be" * (len(stranded) > certain)
+    return f"Of {console.counted(waiting, 'run')}, {certain or 'none'} would be stranded{perhaps}."
+
+
+def _plight(one: "Stranded") -> str:
+    return f"{one.run} ({one.status}): {one.reason}."
+
+
+def _markdown_of_runs(waiting: int | None, stranded: list["Stranded"]) -> Iterator[str]:
+    from freeze_compiler.review import markdown
+
+    yield from ("### Unfinished runs", _tally(waiting, stranded))
+    if stranded:
+        yield "\n".join(f"- {markdown.text(_plight(one))}" for one in stranded)
 
 
 def _by_topic(changes: list["Change"]) -> Iterator[tuple[str, Iterator["Change"]]]:
