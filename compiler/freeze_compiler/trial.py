@@ -13,8 +13,8 @@ from typing import Any, Literal
 from freeze.errors import CompileError, InputError, ToolError, TraceError
 from freeze.guards import GuardTripped
 from freeze.journal.store import IN_MEMORY, Store
-from freeze.model import Message, Reply
-from freeze.runtime import Graph, prompt
+from freeze.model import Message, Reply, judging
+from freeze.runtime import Graph
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.tools import Task
@@ -167,13 +167,13 @@ class _StandIn:
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
     ) -> Reply:
         if not messages[-1]["content"].startswith("Evidence"):  # the last answer was unusable
-            return Reply(prompt.as_json(dict.fromkeys((schema or {})["properties"])))
+            return Reply(judging.as_json(dict.fromkeys((schema or {})["properties"])))
         kinds = {name: it["anyOf"][0] for name, it in (schema or {})["properties"].items()}
         blanks = [
             Blank(name, kind.get("items", kind).get("enum"), kind.get("type") == "array")
             for name, kind in kinds.items()
         ]
-        return Reply(prompt.as_json(self._attempt.fill(blanks, messages[-1]["content"])))
+        return Reply(judging.as_json(self._attempt.fill(blanks, messages[-1]["content"])))
 
 
 def _play_program(body: s.Body, attempt: Attempt) -> None:

@@ -4,7 +4,9 @@ import json
 import os
 import reprlib
 import tempfile
-from dataclasses import asdict, dataclass, field, fields
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -14,16 +16,25 @@ from freeze.limits import MB, TRACE_BYTES
 from freeze.tools import Effect, ToolSpec
 from freeze.values import decode, digest, encode
 
-__all__ = ["Call", "Place", "Status", "Step", "Trace"]
+__all__ = ["Call", "Judgement", "Place", "Review", "Status", "Step", "Trace"]
 
 FORMAT = "freeze-trace"
 VERSION = 1
 IN_DOUBT = "The write is in doubt: it may or may not have happened."
 
+# What a step may leave out of its file, and what is no part of a trace's id.
+_DETAILS: dict[str, Any] = {
+    "shown": str,
+    "changed": list,
+    "plan": str,
+    "tokens": int,
+    "cost": int | float,
+}
+
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 200
 
-Status = Literal["done", "rejected", "max_steps", "failed"]
+Status = Literal["done", "rejected", "max_steps", "failed", "dry_run"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,8 @@ class Place:
 class Call:
     """One tool call. `arguments` holds only those that were passed, by name, as validated.
 
-    `error` is None or "TypeName: message". `place` is None for a call that no step made.
+    `error` is None or "TypeName: message". `place` is None for a call that no code made. `trace`
+    is the run of the managed agent that was called.
     """
 
     tool: str
@@ -51,6 +63,7 @@ class Call:
     result: Any = None
     error: str | None = None
     place: Place | None = None
+    trace: "Trace | None" = field(default=None, repr=False)
 
     @property
     def took_effect(self) -> bool:
@@ -64,14 +77,49 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Judgement:
+    """One `decide(...)` in the agent's code, made `after` that many of its step's calls.
+
+    `options` is None where a type was asked for.
+    """
+
+    question: str
+    options: list[Any] | None
+    evidence: dict[str, Any]
+    answer: Any
+    after: int = 0
+
+
+@dataclass(frozen=True)
+class Review:
+    """A person's verdict on a run, with the `status` and `error` that it had before any."""
+
+    by: str
+    at: str
+    status: Status
+    error: str | None
+
+
+@dataclass(frozen=True)
 class Step:
-    """One reply of the model, and what running its code did."""
+    """One reply of the model, and what running its code did.
+
+    `shown` is the repr of the code's last expression, and `changed` names the variables that it
+    changed. `plan` was made just before the reply. `tokens` and `cost` cover all that the step
+    asked of a model: its plan, its judgements and its managed agents too.
+    """
 
     reply: str
     code: str
     printed: str = ""
     error: str | None = None
     calls: tuple[Call, ...] = ()
+    judgements: tuple[Judgement, ...] = ()
+    shown: str | None = None
+    changed: tuple[str, ...] = ()
+    plan: str | None = None
+    tokens: int = 0
+    cost: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -93,22 +141,51 @@ class Trace:
     tokens: int = 0
     cost: float = 0.0
     sensitive: tuple[str, ...] = ()
+    review: Review | None = None
 
     @property
     def id(self) -> str:
-        """A short hash of what was recorded, whichever model and safeguards it was made with."""
-        behaviour = self._behaviour()
-        for spec in behaviour["tools"]:
-            del spec["protections"]
-        return digest(behaviour)[:12]
+        """A short hash of what the run did, whatever its model, its safeguards and its review."""
+        return digest(self._behaviour())[:12]
+
+    @property
+    def flaw(self) -> str | None:
+        """Why the compiler will not learn from this run, if it will not."""
+        if self.status != "done":
+            return f"its status is {self.status!r}" + (f": {self.error}" if self.error else "")
+        for call in (call for step in self.steps for call in step.calls):
+            if call.in_doubt:
+                return f"its call to {call.tool} may or may not have happened"
+            if call.trace and call.trace.flaw:
+                return f"its managed agent {call.tool} did not finish well"
+        return None
+
+    def reviewed(self, *, accept: bool, by: str, reason: str | None = None) -> "Trace":
+        """The trace with a person's verdict, which overrules the task's check."""
+        if self.status not in ("done", "rejected"):
+            raise TraceError(
+                f"Trace {self.id} is {self.status!r}, so it is never learned from. Only a run "
+                "that answered can be accepted or rejected."
+            )
+        before = self.review or self
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        review = Review(by, now, before.status, before.error)
+        if accept:
+            return replace(self, status="done", error=None, review=review)
+        error = f"{by} rejected it" + (f": {reason}" if reason else ".")
+        return replace(self, status="rejected", error=error, review=review)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the trace to `<folder>/<id>.json`, whole or not at all."""
+        """Write the trace to `<folder>/<id>.json`, whole or not at all.
+
+        If that file holds a review, it stays: doing the same again does not make a run good.
+        """
         header = {"format": FORMAT, "version": VERSION}
-        origin = {name: getattr(self, name) for name in ("model", "model_calls", "tokens", "cost")}
-        origin |= {"sensitive": self.sensitive} if self.sensitive else {}
-        text = json.dumps(header | origin | self._behaviour(), indent=2, ensure_ascii=False)
+        text = json.dumps(header | _dump_trace(self), indent=2, ensure_ascii=False)
         path = Path(folder) / f"{self.id}.json"
+        with suppress(TraceError):
+            if not self.review and _read(path).get("review"):
+                return path
         try:
             # A lone surrogate has no UTF-8 form; its backslash form is its JSON escape.
             _write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
@@ -123,24 +200,11 @@ class Trace:
         """Read a saved trace. Raises TraceError with the cause and the fix."""
         data = _read(Path(path))
         try:
-            trace = cls(
-                task=_get(data, "task", str),
-                inputs=_by_name(data, "inputs"),
-                tools=tuple(map(_load_tool, _get(data, "tools", list))),
-                steps=tuple(map(_load_step, _get(data, "steps", list))),
-                status=_choice(data, "status", Status),
-                output=decode(_get(data, "output", object)),
-                error=_get(data, "error", str | None),
-                model=_get(data, "model", str),
-                model_calls=_get(data, "model_calls", int),
-                tokens=_get(data, "tokens", int),
-                cost=_get(data, "cost", int | float),
-                sensitive=tuple(map(str, _get({"sensitive": []} | data, "sensitive", list))),
-            )
-            trace._behaviour()  # holds each value to the limits
+            trace = _load_trace(data)
+            _dump_trace(trace)  # holds each value to the limits
         except LimitError as error:
             raise TraceError(f"{path} is past a limit: {error}") from None
-        except (CodecError, TraceError) as error:
+        except (CodecError, RecursionError, TraceError) as error:
             raise TraceError(f"{path} is damaged: {error} Remove it, or explore again.") from None
         return trace
 
@@ -153,15 +217,17 @@ class Trace:
         return notebook.card(f"Trace {self.id}: {self.status}", facts, steps)
 
     def _behaviour(self) -> dict[str, Any]:
-        return {
-            "task": self.task,
-            "inputs": encode(self.inputs),
-            "status": self.status,
-            "output": encode(self.output),
-            "error": self.error,
-            "steps": [_dump_step(step) for step in self.steps],
-            "tools": [asdict(spec) for spec in self.tools],
-        }
+        data = _dump_run(self)
+        if self.review:
+            data |= {"status": self.review.status, "error": self.review.error}
+        for spec in data["tools"]:
+            del spec["protections"]
+        for step in data["steps"]:
+            for name in _DETAILS:
+                step.pop(name, None)
+            for call in step["calls"]:
+                call.pop("trace", None)
+        return data
 
 
 def spell_call(tool: str, arguments: dict[str, Any]) -> str:
@@ -180,16 +246,40 @@ def _step_html(number: int, step: Step) -> str:
     return notebook.section(title, facts | {"error": step.error})
 
 
+def _dump_trace(trace: Trace) -> dict[str, Any]:
+    origin = {name: getattr(trace, name) for name in ("model", "model_calls", "tokens", "cost")}
+    optional = {"sensitive": trace.sensitive, "review": trace.review and asdict(trace.review)}
+    return origin | {name: it for name, it in optional.items() if it} | _dump_run(trace)
+
+
+def _dump_run(trace: Trace) -> dict[str, Any]:
+    return {
+        "task": trace.task,
+        "inputs": encode(trace.inputs),
+        "status": trace.status,
+        "output": encode(trace.output),
+        "error": trace.error,
+        "steps": [_dump_step(step) for step in trace.steps],
+        "tools": [asdict(spec) for spec in trace.tools],
+    }
+
+
 def _dump_step(step: Step) -> dict[str, Any]:
-    return vars(step) | {"calls": [_dump_call(call) for call in step.calls]}
+    data = vars(step) | {
+        "calls": [_dump_call(call) for call in step.calls],
+        "judgements": [encode(vars(each)) for each in step.judgements],
+    }
+    return {name: it for name, it in data.items() if it or name not in (*_DETAILS, "judgements")}
 
 
 def _dump_call(call: Call) -> dict[str, Any]:
-    return vars(call) | {
+    return {
+        "tool": call.tool,
         "arguments": encode(call.arguments),
         "result": encode(call.result),
+        "error": call.error,
         "place": asdict(call.place) if call.place else None,
-    }
+    } | ({"trace": _dump_trace(call.trace)} if call.trace else {})
 
 
 def _write_atomically(path: Path, content: bytes) -> None:
@@ -240,6 +330,31 @@ def _read(path: Path) -> dict[str, Any]:
     return data
 
 
+def _load_trace(data: Any) -> Trace:
+    review = _get({"review": None} | data, "review", dict | None)
+    return Trace(
+        task=_get(data, "task", str),
+        inputs=_by_name(data, "inputs"),
+        tools=tuple(map(_load_tool, _get(data, "tools", list))),
+        steps=tuple(map(_load_step, _get(data, "steps", list))),
+        status=_choice(data, "status", Status),
+        output=decode(_get(data, "output", object)),
+        error=_get(data, "error", str | None),
+        model=_get(data, "model", str),
+        model_calls=_get(data, "model_calls", int),
+        tokens=_get(data, "tokens", int),
+        cost=_get(data, "cost", int | float),
+        sensitive=tuple(map(str, _get({"sensitive": []} | data, "sensitive", list))),
+        review=review
+        and Review(
+            _get(review, "by", str),
+            _get(review, "at", str),
+            _choice(review, "status", Status),
+            _get(review, "error", str | None),
+        ),
+    )
+
+
 def _load_tool(data: Any) -> ToolSpec:
     return ToolSpec(
         name=_get(data, "name", str),
@@ -252,12 +367,26 @@ def _load_tool(data: Any) -> ToolSpec:
 
 
 def _load_step(data: Any) -> Step:
-    return Step(
+    step = Step(
         reply=_get(data, "reply", str),
         code=_get(data, "code", str),
         printed=_get(data, "printed", str),
         error=_get(data, "error", str | None),
         calls=tuple(map(_load_call, _get(data, "calls", list))),
+    )
+    details = {name: _get(data, name, kind) for name, kind in _DETAILS.items() if name in data}
+    details["changed"] = tuple(map(str, details.get("changed", ())))
+    judged = _get({"judgements": []} | data, "judgements", list)
+    return replace(step, judgements=tuple(_load_judgement(decode(it)) for it in judged), **details)
+
+
+def _load_judgement(data: Any) -> Judgement:
+    return Judgement(
+        question=_get(data, "question", str),
+        options=_get(data, "options", list | None),
+        evidence=_get(data, "evidence", dict),
+        answer=_get(data, "answer", object),
+        after=_get(data, "after", int),
     )
 
 
@@ -269,6 +398,7 @@ def _load_call(data: Any) -> Call:
         result=decode(_get(data, "result", object)),
         error=_get(data, "error", str | None),
         place=None if place is None else Place(*(_get(place, f.name, int) for f in fields(Place))),
+        trace=_load_trace(_get(data, "trace", dict)) if "trace" in data else None,
     )
 
 

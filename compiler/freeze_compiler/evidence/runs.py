@@ -54,7 +54,7 @@ def gather(traces: Iterable[Trace]) -> Evidence:
     if not distinct:
         raise CompileError("There are no traces to compile. Record some with `freeze explore`.")
     _require_one_task(distinct)
-    unfinished = {name: why for name, trace in distinct.items() if (why := _unfit(trace))}
+    unfinished = {name: why for name, trace in distinct.items() if (why := trace.flaw)}
     finished = {name: trace for name, trace in distinct.items() if name not in unfinished}
     if not finished:
         reasons = "; ".join(f"{name}: {reason}" for name, reason in unfinished.items())
@@ -64,13 +64,6 @@ def gather(traces: Iterable[Trace]) -> Evidence:
     refused = refusals(calls.values(), bare.tools)
     runs = tuple(_run(name, finished[name], calls[name], refused, bare) for name in finished)
     return replace(bare, runs=runs)
-
-
-def _unfit(trace: Trace) -> str | None:
-    if trace.status != "done":
-        return f"its status is {trace.status!r}" + (f": {trace.error}" if trace.error else "")
-    doubts = [call.tool for step in trace.steps for call in step.calls if call.in_doubt]
-    return f"its call to {doubts[0]} may or may not have happened" if doubts else None
 
 
 def _require_one_task(traces: Mapping[str, Trace]) -> None:

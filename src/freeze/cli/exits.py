@@ -18,6 +18,7 @@ _BY_STATUS = {
     "cancelled": 7,
     "undone": 8,
     "done": 0,
+    "dry_run": 0,
 }
 
 

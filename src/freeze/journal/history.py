@@ -140,9 +140,9 @@ class History:
 class Visit:
     """The calls of one visit to one node, or of one step of the agent, in order."""
 
-    def __init__(self, history: History, node: str, visit: int) -> None:
+    def __init__(self, history: History, node: str, visit: int, first: int = 0) -> None:
         self.history = history
-        self._next = CallId(history.run_id, node, visit, 0)
+        self._next = CallId(history.run_id, node, visit, first)
 
     def advance(self, kind: Kind, name: str, arguments: dict[str, Any]) -> Entry:
         """Move to the next call, and give its entry: the journal's, if it has been here before."""

@@ -1,5 +1,6 @@
 """What the store keeps."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -19,7 +20,7 @@ Status = Literal[
     "failed",
 ]
 FINAL: tuple[Status, ...] = ("done", "rejected", "cancelled", "undone")
-Kind = Literal["read", "write", "decision", "reply"]
+Kind = Literal["read", "write", "decision", "reply", "step"]
 QuestionKind = Literal["approval", "decision", "doubt"]
 
 # What stands for a node in the identity of a call that no node makes.
@@ -34,10 +35,15 @@ class CallId(NamedTuple):
     visit: int
     ordinal: int
 
+    @property
+    def is_an_agents(self) -> bool:
+        """A managed agent's node is its caller's, followed by where it was called."""
+        return self.node.startswith(AGENT)
+
 
 @dataclass(frozen=True)
 class Entry:
-    """A call in the journal: to a tool, for a decision, or for the agent's next reply.
+    """A call in the journal: to a tool or a model; or else, what came of an agent's step.
 
     `planned` has not been made, and `started` is an intent with no result. A started write has an
     `error` if its sender lived to see it cut off.
@@ -79,10 +85,19 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Run:
-    """One run of a graph, as it stood when it last stopped.
+class Offer:
+    """A person's answer to the decision that a run is parked on."""
 
-    `surprise` is the new thing that the graph met, if any. `trace` is the file that a hand-off
+    call: CallId
+    answer: Mapping[str, Any]
+    by: str
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of a graph or an agent, as it stood when it last stopped.
+
+    `surprise` is the new thing that the graph met, if any. `trace` is the file that an agent
     left.
     """
 

@@ -1,13 +1,13 @@
 """Loads and runs compiled graphs, and holds what their code imports."""
 
 from freeze.journal.records import Question, Run
+from freeze.model.judging import Example
 from freeze.runtime.answers import Answer, only_if
 from freeze.runtime.decisions import decide
 from freeze.runtime.graph import Graph
 from freeze.runtime.loading import load
 from freeze.runtime.manifest import Finding, GraphError, LeftOut, Manifest, UsedTrace
 from freeze.runtime.nodes import node
-from freeze.runtime.prompt import Example
 from freeze.runtime.state import BaseState, known_as
 
 __all__ = [

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
-from freeze.runtime.prompt import as_json, jsonable
+from freeze.model.judging import as_json, jsonable
 from freeze.runtime.shapes import spell
 from freeze.runtime.state import field_names
 

@@ -6,11 +6,10 @@ from typing import Any, TypeVar
 
 from freeze.errors import ModelUnavailable
 from freeze.journal.history import finished
-from freeze.journal.records import Entry, Stopped
-from freeze.model import Message, ask, model_name
-from freeze.runtime import prompt
+from freeze.journal.records import Entry, Offer, Stopped
+from freeze.model import Message, ask, judging, model_name
 from freeze.runtime.answers import Answer, Form, Unusable
-from freeze.runtime.nodes import TURN, VISIT, Offer, Turn, current
+from freeze.runtime.nodes import TURN, VISIT, Turn, current
 from freeze.runtime.state import field_names
 from freeze.tools import render
 from freeze.values import plain
@@ -29,7 +28,7 @@ def decide(
     *,
     evidence: Mapping[str, Any],
     options: Mapping[str, Iterable[Any]] | None = None,
-    examples: Iterable[prompt.Example] = (),
+    examples: Iterable[judging.Example] = (),
 ) -> A:
     """Ask the run's model. `options` limits fields to the members of a current collection.
 
@@ -48,7 +47,7 @@ def decide(
         entry = _keep(turn, entry, _offered(turn, form, turn.offer), turn.offer.by)
     elif entry.state != "finished":
         task = render(turn.folder.manifest.task, turn.run.inputs)
-        chat = prompt.messages(task, question, form.schema(), examples, evidence)
+        chat = judging.messages(task, question, form.schema(), examples, evidence)
         try:
             entry = _keep(turn, entry, *_ask(turn, form, chat))
         except Exception as error:  # even from a user's own model: no node may catch it and guess
@@ -68,7 +67,7 @@ def _keep(turn: Turn, entry: Entry, values: dict[str, Any], by: str) -> Entry:
 
 def _offered(turn: Turn, form: Form, offer: Offer) -> dict[str, Any]:
     try:
-        return form.read(prompt.as_json(offer.answer))
+        return form.read(judging.as_json(offer.answer))
     except Unusable as fault:
         turn.history.stopped = Misanswered("needs_model", f"That answer cannot be used: {fault}.")
         raise turn.history.stopped from None
@@ -91,13 +90,13 @@ def _ask(turn: Turn, form: Form, chat: list[Message]) -> tuple[dict[str, Any], s
             return answer, model_name(model)
         except Unusable as unusable:
             fault = str(unusable)
-        chat = chat + prompt.correction(reply.text or "", fault)
+        chat = chat + judging.correction(reply.text or "", fault)
     raise ModelUnavailable(f"No usable answer came in {ATTEMPTS} tries: {fault}.")
 
 
 def _refuse_pseudonyms(answer: dict[str, Any], pseudonyms: list[str], given: str) -> None:
     """A model may copy a made-up name or address from the examples into a real write."""
-    said = re.sub(r"\\[nrt]", " ", prompt.as_json(answer))
+    said = re.sub(r"\\[nrt]", " ", judging.as_json(answer))
     for fake in (one for one in pseudonyms if one in said):
         word = rf"(?<![^\W_]){re.escape(fake)}(?![^\W_])"
         if re.search(word, said) and not re.search(word, given, re.IGNORECASE):

@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
 from freeze.runtime.answers import Answer
 from freeze.runtime.manifest import RESTORE, GraphError, Manifest
-from freeze.runtime.signatures import signature
 from freeze.runtime.state import BaseState, field_names
+from freeze.tools.signatures import signature
 from freeze.values import digest
 
 if TYPE_CHECKING:

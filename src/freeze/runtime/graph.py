@@ -5,36 +5,28 @@ from functools import cached_property, partial
 from typing import Any
 
 from freeze import notebook
-from freeze.errors import FreezeError, InputError
 from freeze.journal.gate import Gate, Manner
 from freeze.journal.history import History, Visit
-from freeze.journal.records import FINAL, Question, Run, Terms
-from freeze.journal.secrets import holds_secret
+from freeze.journal.records import Offer, Run, Terms
+from freeze.journal.runner import Runner
 from freeze.journal.store import Store
 from freeze.runtime import versions
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.inputs import checked
 from freeze.runtime.manifest import Manifest
-from freeze.runtime.nodes import Caller, Offer, Turn
+from freeze.runtime.nodes import Caller, Turn
 from freeze.runtime.outward import invoking, nesting
 from freeze.runtime.promotion import NotPromoted
-from freeze.runtime.questions import settle_doubt, whoever
+from freeze.runtime.questions import result_given
 from freeze.runtime.stand_ins import recorded_results
 from freeze.runtime.turns import state_of, take_turn
-from freeze.runtime.undoing import check_cancellable
 from freeze.tools import Tool
-from freeze.trace import Call
 from freeze.waiting import off_the_loop
 
 
-class Graph:
-    """What `load` returns. Several threads may use it at once.
-
-    A method that takes a run also takes its id. Given the `Run`, `approve`, `reject` and `answer`
-    speak only to the question that it showed. `by` is the name for the record, by default the
-    user's on this machine.
-    """
+class Graph(Runner):
+    """What `load` returns: it starts runs of one graph, and carries them on."""
 
     def __init__(
         self,
@@ -43,8 +35,8 @@ class Graph:
         bindings: Bindings,
         gate_for: Callable[[Visit], Caller] | None = None,
     ) -> None:
+        super().__init__(store, bindings.task)
         self._folder = folder
-        self._store = store
         self._bindings = bindings
         self._gate_for = gate_for or self._gate
         self._versions = {folder.version: self._compile(folder)}
@@ -68,9 +60,7 @@ class Graph:
     def start(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
         """Store a run, or find the one with this key, and call nothing. `resume` carries it on."""
         inputs = self.check_inputs(inputs)
-        if key is not None and not (str(key).strip() and str(key).isprintable()):
-            raise InputError(f"The key {key!r} is blank or has control characters. Give another.")
-        self._refuse_secret("key", key)
+        self._check_key(key)
         versions.keep(self._folder, self._store)
         return self._store.runs.start(
             inputs,
@@ -81,79 +71,6 @@ class Graph:
             version=self._folder.version,
             terms=self._terms,
         )
-
-    def get(self, run: str | Run) -> Run:
-        """The run as it now stands."""
-        return self._store.runs.get(run.id if isinstance(run, Run) else run)
-
-    def writes(self, run: str | Run) -> list[Call]:
-        """The writes that a run has made, in order; for a dry run, those that it would make."""
-        entries = self._store.calls.entries(self.get(run).id)
-        made = [it.call for it in entries if it.kind == "write" and it.state == "finished"]
-        return [call for call in made if call.took_effect]
-
-    def resume(self, run: str | Run) -> Run:
-        """Carry on a run that stopped or was cut off. A finished run is returned as it is."""
-        with self._store.own(run_id := self._seen(run).id):
-            run = self.get(run_id)
-            return run if run.status in FINAL else self._prepare(run)()
-
-    def approve(self, run: str | Run, *, by: str | None = None) -> Run:
-        """Make the call that a waiting run shows as its `question`, and carry on."""
-        seen = self._seen(run)
-        if seen.status in ("running", "done") and not seen.question and self._was_approved(seen):
-            return self.resume(seen)  # somebody else was quicker
-        question = self._question(seen, "approval")
-        with self._store.own(seen.id):
-            if not _still_open(question, run := self.get(seen)):
-                return run
-            turn = self._prepare(run)
-            self._store.calls.answer(run.id, True, whoever(by))
-            return turn()
-
-    def reject(self, run: str | Run, *, by: str | None = None) -> Run:
-        """End a waiting run without making the call. Its earlier writes stand."""
-        if (seen := self._seen(run)).status == "rejected":
-            return seen
-        question = self._question(seen, "approval")
-        with self._store.own(seen.id):
-            if _still_open(question, self.get(seen)):
-                self._store.calls.answer(seen.id, False, by := whoever(by))
-                reason = f"The call to {question.tool} was rejected by {by}."
-                self._store.runs.set_status(seen.id, "rejected", reason=reason)
-            return self.get(seen)
-
-    def answer(self, run: str | Run, answer: Mapping[str, Any], *, by: str | None = None) -> Run:
-        """Answer a parked decision or settle a doubt, and carry on.
-
-        A decision takes the fields of its question's `schema`. A doubt takes
-        `{"happened": True, "result": ...}`, or `{"happened": False}` to have the write made.
-        """
-        question = self._question(seen := self._seen(run), "decision", "doubt")
-        if not isinstance(answer, Mapping):
-            raise InputError(f"An answer is a dict of fields, not a {type(answer).__name__}.")
-        self._refuse_secret("answer", dict(answer))
-        with self._store.own(seen.id):
-            if not _still_open(question, run := self.get(seen)):
-                return run
-            turn = self._prepare(run)
-            if question.kind == "decision":
-                return turn(Offer(question.call, answer, whoever(by)))
-            settle_doubt(self._store, self._version_of(run)[0], question, answer, whoever(by))
-            return turn()
-
-    def cancel(self, run: str | Run, *, undo: bool = False, by: str | None = None) -> Run:
-        """End a run. With `undo`, take back its writes, newest first, even if it has ended."""
-        with self._store.own(run_id := self._seen(run).id):
-            run = self.get(run_id)
-            if run.status == "undone" or (run.status == "cancelled" and not undo):
-                return run
-            check_cancellable(run, self._store.runs.terms(run.id), undo=undo)
-            turn = self._prepare(run, check_tools=undo)
-            if run.question and run.question.kind != "doubt":
-                self._store.calls.answer(run.id, None, whoever(by))
-            self._store.runs.cancel(run.id, undo=undo, by=whoever(by))
-            return turn()
 
     def invoke(self, input: Any, config: invoking.Config = None) -> dict[str, Any]:
         """As LangGraph's: the last state, with `__interrupt__` if the run has stopped.
@@ -202,22 +119,6 @@ class Graph:
     def _terms(self) -> Terms:
         return versions.terms_for(self._folder, self._bindings)
 
-    def _seen(self, run: str | Run) -> Run:
-        return run if isinstance(run, Run) else self.get(run)
-
-    def _question(self, run: Run, *kinds: str) -> Question:
-        if run.question is None or run.question.kind not in kinds:
-            wanted = " or ".join(kinds)
-            raise FreezeError(f"Run {run.id} waits for no {wanted}: its status is {run.status}.")
-        return run.question
-
-    def _was_approved(self, run: Run) -> bool:
-        return any(each.answer is True for each in self._store.calls.questions(run.id))
-
-    def _refuse_secret(self, what: str, value: object) -> None:
-        if holds_secret(value, self._bindings.task.secrets):
-            raise InputError(f"The {what} holds a secret, and would be stored. Give another.")
-
     def _prepare(self, run: Run, *, check_tools: bool = True) -> Callable[..., Run]:
         """What takes the run's next turn. If it cannot go on, this raises and changes nothing."""
         folder, compiled = self._version_of(run)
@@ -242,6 +143,9 @@ class Graph:
 
         return turn
 
+    def _result_given(self, run: Run, tool: str, answer: Mapping[str, Any]) -> Any:
+        return result_given(self._version_of(run)[0], tool, answer)
+
     def _version_of(self, run: Run) -> tuple[Folder, Any]:
         if run.version not in self._versions:
             folder = Folder.read(versions.home_of(run, self._store), expected=run.version)
@@ -262,8 +166,3 @@ class Graph:
 
         manner = Manner(stand_in=stand_in if self._bindings.dry_run else None)
         return Gate(self._bindings.task, visit, manner)
-
-
-def _still_open(question: Question, run: Run) -> bool:
-    """Another process may have moved the run on, even to a new question."""
-    return run.question is not None and run.question.number == question.number

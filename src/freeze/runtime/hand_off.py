@@ -10,7 +10,7 @@ from freeze.agent import Agent
 from freeze.agent.loop import Briefing, explore, first_trace
 from freeze.errors import FreezeError, ModelUnavailable, TraceError
 from freeze.guards import is_refusal
-from freeze.journal.records import AGENT, Entry, Stopped
+from freeze.journal.records import Entry, Stopped
 from freeze.runtime.nodes import Turn
 from freeze.tools import Task, Tool, by_name
 from freeze.tools.lookup import TRACES, folder_name
@@ -53,7 +53,7 @@ def take_over(turn: Turn, surprise: str, state: Mapping[str, Any], *, promoted: 
     done = [
         entry
         for entry in sorted(history.entries.values(), key=lambda entry: entry.position)
-        if entry.state == "finished" and entry.id.node != AGENT
+        if entry.state == "finished" and not entry.id.is_an_agents
     ]
     calls = [entry.call for entry in done if entry.kind != "decision"]
     writes = [entry.call for entry in done if entry.kind == "write" and entry.call.took_effect]

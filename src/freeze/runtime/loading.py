@@ -13,9 +13,9 @@ from freeze.runtime.folder import Folder
 from freeze.runtime.graph import Graph
 from freeze.runtime.manifest import GraphError
 from freeze.runtime.promotion import Promotion
-from freeze.runtime.signatures import differences
 from freeze.tools import Task, by_name
 from freeze.tools.lookup import find_task
+from freeze.tools.signatures import differences
 
 if TYPE_CHECKING:
     from freeze.agent import Agent

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 from freeze import telemetry
 from freeze.errors import CodecError, FreezeError, ToolError
 from freeze.journal.history import History, Visit
-from freeze.journal.records import CallId, Run
+from freeze.journal.records import Offer, Run
 from freeze.journal.secrets import holds_secret
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
@@ -30,15 +30,6 @@ class Caller(Protocol):
 
 class Node(Protocol[S]):
     def __call__(self, state: S) -> dict[str, Any]: ...
-
-
-@dataclass(frozen=True)
-class Offer:
-    """A person's answer to the decision that a run is parked on."""
-
-    call: CallId
-    answer: Mapping[str, Any]
-    by: str
 
 
 @dataclass(frozen=True)

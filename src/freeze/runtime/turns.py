@@ -7,10 +7,10 @@ from freeze.errors import InputError
 from freeze.guards import GuardTripped
 from freeze.journal.records import Status, Stopped, Surprise
 from freeze.journal.secrets import redact
+from freeze.journal.undoing import wind_up
 from freeze.runtime.decisions import Misanswered
 from freeze.runtime.nodes import TURN, Turn, within
 from freeze.runtime.stops import as_stop
-from freeze.runtime.undoing import wind_up
 
 _MOST_STEPS = 10_000
 
@@ -64,7 +64,7 @@ def _advance(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:
             cause = redact(stop.reason, turn.bindings.task.secrets)
         turn.history.stopped = None
         cancellation = runs.cancel(run_id, undo=True, by="undo_on_failure", cause=cause)
-    raise wind_up(turn, cancellation)
+    raise wind_up(turn.history, turn.bindings.task, cancellation)
 
 
 def _work(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:

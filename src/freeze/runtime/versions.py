@@ -10,12 +10,12 @@ from importlib import metadata
 from pathlib import Path
 
 from freeze.journal.records import Run, Terms
+from freeze.journal.runner import changed_tools
 from freeze.journal.store import Store
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.manifest import GraphError
-from freeze.runtime.signatures import differences
-from freeze.tools import Task, ToolSpec, by_name
+from freeze.tools import Task
 
 _LIBRARIES = ("freeze-agents", "langgraph", "langgraph-checkpoint", "pydantic")
 
@@ -63,15 +63,7 @@ def terms_for(folder: Folder, bindings: Bindings) -> Terms:
 
 def check_tools(run: Run, terms: Terms, task: Task) -> None:
     """Raise GraphError if a tool is no longer what the run began with."""
-    then, now = [ToolSpec(**each) for each in terms.tools], by_name(task.tools)
-    changes = list(differences(then, now)) + [
-        # A write that was sent without a key would be sent again with one.
-        f"{old.name} {'now takes an' if keyed else 'no longer takes an'} idempotency_key"
-        for old in then
-        if old.name in now
-        and (keyed := now[old.name].takes_idempotency_key) != ("key" in old.protections)
-    ]
-    if changes:
+    if changes := changed_tools(terms, task.tools):
         raise GraphError(
             f"Run {run.id} cannot go on, since its tools have changed: {'; '.join(changes)}. "
             "Put them back to finish it, or cancel it."

@@ -11,8 +11,8 @@ from typing import Any
 from freeze.errors import CodecError
 from freeze.journal.records import Status
 from freeze.journal.store import IN_MEMORY, Store
-from freeze.model import Message, Reply
-from freeze.runtime import Graph, prompt
+from freeze.model import Message, Reply, judging
+from freeze.runtime import Graph
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.stops import GUARD_TRIPPED
@@ -97,10 +97,10 @@ class Player:
         if last["content"].startswith("Evidence"):  # else the last answer was unusable
             for each in self._answers:
                 if each.decision == name and (
-                    not each.evidence or prompt.shown(each.evidence) == last
+                    not each.evidence or judging.shown(each.evidence) == last
                 ):
                     self._answers.remove(each)
-                    return Reply(prompt.as_json(each.answer))
+                    return Reply(judging.as_json(each.answer))
         raise self._lack(f"The recording has no {name} for this:\n{last['content']}")
 
     def _defaults(self, name: str, signature: inspect.Signature) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import groupby
 
-from freeze.journal.records import AGENT, UNDO, Entry, Question, Run
+from freeze.journal.records import UNDO, Entry, Question, Run
 from freeze.journal.store import Store
 from freeze.runtime import GraphError, versions
 from freeze.trace import Call
@@ -46,12 +46,16 @@ def _moments(store: Store, run: Run) -> Iterator[Moment]:
         yield from (Moment(name, node=name) for name in pending[:passed] if name not in journalled)
         pending = pending[passed:]
         own = list(group)
-        deeds = tuple(_deed(entry, questions) for entry in own if entry.kind != "reply")
-        if node == AGENT:
+        deeds = tuple(_deed(it, questions) for it in own if it.kind not in ("reply", "step"))
+        if own[0].id.is_an_agents:
             if surprise:
                 yield Moment("Handed to the agent", said=surprise)
             surprise = None
-            replies = (one.result["text"] for one in own if one.kind == "reply" and one.result)
+            replies = (
+                one.result["text"]
+                for one in own
+                if one.tool == "model" and one.kind == "reply" and one.result
+            )
             code, said = code_and_words(next(replies, ""))
             yield Moment(f"The agent's step {visit}", deeds, said=said, code=code)
         elif node == UNDO:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from freeze.errors import FreezeError
 from freeze.journal.records import Run
-from freeze.runtime.prompt import jsonable
+from freeze.model.judging import jsonable
 
 if TYPE_CHECKING:
     from freeze.runtime.graph import Graph

@@ -9,7 +9,6 @@ from freeze.journal.gate import Gate
 from freeze.journal.history import History, Visit, show
 from freeze.journal.meter import Meter
 from freeze.journal.records import FINAL, UNDO, CallId, Cancellation, Entry, Run, Stopped, Terms
-from freeze.runtime.nodes import Turn
 from freeze.tools import Budget, Task, Tool, by_name
 from freeze.tools.hooks import call_with, parameters
 from freeze.tools.task import altered
@@ -28,9 +27,8 @@ def check_cancellable(run: Run, terms: Terms, *, undo: bool) -> None:
         raise FreezeError(f"Run {run.id} was pruned, so its writes are no longer known.")
 
 
-def wind_up(turn: Turn, cancellation: Cancellation) -> Stopped:
+def wind_up(history: History, task: Task, cancellation: Cancellation) -> Stopped:
     """How the run ends. Raises Stopped if it cannot end yet."""
-    history, task = turn.history, turn.bindings.task
     history.meter = Meter(Budget())  # no budget may keep a write from being taken back
     tools = by_name(task.tools)
     for entry in _writes(history):

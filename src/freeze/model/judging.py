@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from freeze.model import Message
+from freeze.model.protocol import Message
 
 _INSTRUCTIONS = """\
 You make one judgement for a program that carries out this task:

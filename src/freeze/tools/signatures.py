@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from freeze.tools import Tool, ToolSpec
+from freeze.tools.spec import ToolSpec
+from freeze.tools.tool import Tool
 
 
 def signature(spec: ToolSpec) -> list[Any]:

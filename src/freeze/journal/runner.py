@@ -1,0 +1,174 @@
+"""What a person can do with a stored run, whether a graph or an agent does its work."""
+
+import getpass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from freeze.errors import FreezeError, InputError
+from freeze.journal.history import finished
+from freeze.journal.records import FINAL, Offer, Question, Run, Terms
+from freeze.journal.secrets import holds_secret
+from freeze.journal.store import Store
+from freeze.journal.undoing import check_cancellable
+from freeze.tools import Task, Tool, ToolSpec
+from freeze.tools.signatures import differences
+from freeze.trace import Call
+
+
+class Runner(ABC):
+    """Takes answers to runs' questions, and carries each on. Several threads may use it at once.
+
+    A method that takes a run also takes its id. Given the `Run`, `approve`, `reject` and `answer`
+    speak only to the question that it showed. `by` is the name for the record, by default the
+    user's on this machine.
+    """
+
+    def __init__(self, store: Store, task: Task) -> None:
+        self._store = store
+        self._task = task
+
+    def get(self, run: str | Run) -> Run:
+        """The run as it now stands."""
+        return self._store.runs.get(run.id if isinstance(run, Run) else run)
+
+    def writes(self, run: str | Run) -> list[Call]:
+        """The writes that a run has made, in order; for a dry run, those that it would make."""
+        entries = self._store.calls.entries(self.get(run).id)
+        made = [it.call for it in entries if it.kind == "write" and it.state == "finished"]
+        return [call for call in made if call.took_effect]
+
+    def resume(self, run: str | Run) -> Run:
+        """Carry on a run that stopped or was cut off. A finished run is returned as it is."""
+        with self._store.own(run_id := self._seen(run).id):
+            run = self.get(run_id)
+            return run if run.status in FINAL else self._prepare(run)()
+
+    def approve(self, run: str | Run, *, by: str | None = None) -> Run:
+        """Make the call that a waiting run shows as its `question`, and carry on."""
+        seen = self._seen(run)
+        if seen.status in ("running", "done") and not seen.question and self._was_approved(seen):
+            return self.resume(seen)  # somebody else was quicker
+        question = self._question(seen, "approval")
+        with self._store.own(seen.id):
+            if not _still_open(question, run := self.get(seen)):
+                return run
+            turn = self._prepare(run)
+            self._store.calls.answer(run.id, True, whoever(by))
+            return turn()
+
+    def reject(self, run: str | Run, *, by: str | None = None) -> Run:
+        """End a waiting run without making the call. Its earlier writes stand."""
+        if (seen := self._seen(run)).status == "rejected":
+            return seen
+        question = self._question(seen, "approval")
+        with self._store.own(seen.id):
+            if _still_open(question, self.get(seen)):
+                self._store.calls.answer(seen.id, False, by := whoever(by))
+                reason = f"The call to {question.tool} was rejected by {by}."
+                self._store.runs.set_status(seen.id, "rejected", reason=reason)
+            return self.get(seen)
+
+    def answer(self, run: str | Run, answer: Mapping[str, Any], *, by: str | None = None) -> Run:
+        """Answer a parked decision or settle a doubt, and carry on.
+
+        A decision takes the fields of its question's `schema`. A doubt takes
+        `{"happened": True, "result": ...}`, or `{"happened": False}` to have the write made.
+        """
+        question = self._question(seen := self._seen(run), "decision", "doubt")
+        if not isinstance(answer, Mapping):
+            raise InputError(f"An answer is a dict of fields, not a {type(answer).__name__}.")
+        self._refuse_secret("answer", dict(answer))
+        with self._store.own(seen.id):
+            if not _still_open(question, run := self.get(seen)):
+                return run
+            turn = self._prepare(run)
+            if question.kind == "decision":
+                return turn(Offer(question.call, answer, whoever(by)))
+            result = partial(self._result_given, run, question.tool, answer)
+            _settle_doubt(self._store, question, answer, whoever(by), result)
+            return turn()
+
+    def cancel(self, run: str | Run, *, undo: bool = False, by: str | None = None) -> Run:
+        """End a run. With `undo`, take back its writes, newest first, even if it has ended."""
+        with self._store.own(run_id := self._seen(run).id):
+            run = self.get(run_id)
+            if run.status == "undone" or (run.status == "cancelled" and not undo):
+                return run
+            check_cancellable(run, self._store.runs.terms(run.id), undo=undo)
+            turn = self._prepare(run, check_tools=undo)
+            if run.question and run.question.kind != "doubt":
+                self._store.calls.answer(run.id, None, whoever(by))
+            self._store.runs.cancel(run.id, undo=undo, by=whoever(by))
+            return turn()
+
+    @abstractmethod
+    def _prepare(self, run: Run, *, check_tools: bool = True) -> Callable[..., Run]:
+        """What takes the run's next turn. If it cannot go on, this raises and changes nothing."""
+
+    @abstractmethod
+    def _result_given(self, run: Run, tool: str, answer: Mapping[str, Any]) -> Any:
+        """What a write in doubt returned, given the answer that it happened."""
+
+    def _check_key(self, key: str | int | None) -> None:
+        if key is not None and not (str(key).strip() and str(key).isprintable()):
+            raise InputError(f"The key {key!r} is blank or has control characters. Give another.")
+        self._refuse_secret("key", key)
+
+    def _seen(self, run: str | Run) -> Run:
+        return run if isinstance(run, Run) else self.get(run)
+
+    def _question(self, run: Run, *kinds: str) -> Question:
+        if run.question is None or run.question.kind not in kinds:
+            wanted = " or ".join(kinds)
+            raise FreezeError(f"Run {run.id} waits for no {wanted}: its status is {run.status}.")
+        return run.question
+
+    def _was_approved(self, run: Run) -> bool:
+        return any(each.answer is True for each in self._store.calls.questions(run.id))
+
+    def _refuse_secret(self, what: str, value: object) -> None:
+        if holds_secret(value, self._task.secrets):
+            raise InputError(f"The {what} holds a secret, and would be stored. Give another.")
+
+
+def changed_tools(terms: Terms, tools: Iterable[Tool]) -> list[str]:
+    """How the tools differ from those that a run began with."""
+    then, now = [ToolSpec(**each) for each in terms.tools], {it.name: it for it in tools}
+    return list(differences(then, now)) + [
+        # A write that was sent without a key would be sent again with one.
+        f"{old.name} {'now takes an' if keyed else 'no longer takes an'} idempotency_key"
+        for old in then
+        if old.name in now
+        and (keyed := now[old.name].takes_idempotency_key) != ("key" in old.protections)
+    ]
+
+
+def whoever(by: str | None) -> str:
+    """The name for the record: the one given, or the user's on this machine."""
+    try:
+        return by or getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"
+
+
+def _settle_doubt(
+    store: Store, question: Question, answer: Mapping[str, Any], by: str, result: Callable[[], Any]
+) -> None:
+    happened = answer.get("happened")
+    if not isinstance(happened, bool) or answer.keys() - {"happened", "result"}:
+        raise InputError(
+            f'Say whether {question.tool} happened: {{"happened": False}}, or '
+            '{"happened": True, "result": ...} with what it would have returned.'
+        )
+    [entry] = [it for it in store.calls.entries(question.call.run) if it.id == question.call]
+    unsent = replace(entry, state="planned", error=None)
+    store.calls.put(finished(entry, result()) if happened else unsent)
+    store.calls.answer(question.call.run, dict(answer), by)
+
+
+def _still_open(question: Question, run: Run) -> bool:
+    """Another process may have moved the run on, even to a new question."""
+    return run.question is not None and run.question.number == question.number
