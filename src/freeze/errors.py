@@ -59,5 +59,9 @@ class TraceError(FreezeError):
     """A trace file cannot be read or written."""
 
 
+class StoreError(FreezeError):
+    """The store cannot be read or written."""
+
+
 class ExecutorError(FreezeError):
     """The worker process that runs the agent's code cannot start."""

@@ -10,11 +10,12 @@ from freeze.journal.saver import Saver
 from freeze.journal.store import Store
 
 
+@pytest.mark.each_store
 @pytest.mark.parametrize("capability", sorted(each.value for each in BASE_CAPABILITIES))
-def test_the_checkpointer_conforms(tmp_path, capability):
+def test_the_checkpointer_conforms(store, capability):
     @checkpointer_test(name="freeze")
     async def saver():
-        yield Saver(Store(tmp_path / "runs.db"))
+        yield Saver(Store(store))
 
     result = asyncio.run(validate(saver, capabilities={capability})).results[capability]
     assert result.failures == []

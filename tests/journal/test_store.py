@@ -83,9 +83,3 @@ def test_other_files_are_refused_and_left_as_they_were(tmp_path):
         with pytest.raises(FreezeError, match=path.name):
             Store(path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
-
-
-def test_a_url_is_refused_without_showing_its_password():
-    with pytest.raises(FreezeError, match="postgresql:// store") as refusal:
-        Store("postgresql://me:hunter2@localhost/runs")
-    assert "hunter2" not in str(refusal.value)

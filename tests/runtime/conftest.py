@@ -58,11 +58,11 @@ def edit(folder):
 
 
 @pytest.fixture
-def load(folder, world, tmp_path):
+def load(folder, world, store, tmp_path):
     def load(model=None, *, tools=None, approve=False, **settings):
         tools = world.tools(approve) if tools is None else tools
         settings = {"traces": tmp_path / "traces"} | settings
-        return freeze.load(folder, tools, model, tmp_path / "runs.db", **settings)
+        return freeze.load(folder, tools, model, store, **settings)
 
     return load
 

@@ -10,6 +10,8 @@ import freeze
 from freeze.errors import FreezeError, InputError
 from freeze.journal import attempts
 
+pytestmark = pytest.mark.each_store
+
 D101 = {"delivery_id": "D-101"}
 SHELVED = [("P-1", "chilled", 12.5), ("P-2", "dry", 250.0)]
 

@@ -9,6 +9,8 @@ import freeze
 from freeze.errors import FreezeError, InputError
 from freeze.journal.store import Store
 
+pytestmark = pytest.mark.each_store
+
 D101 = {"delivery_id": "D-101"}
 SHELVED = [("P-1", "chilled", 12.5), ("P-2", "dry", 250.0)]
 
@@ -80,7 +82,7 @@ def test_each_decision_may_have_its_own_model(load, judge):
         load(models={"chose_shelf": special})
 
 
-def test_a_person_answers_decisions_and_the_record_says_who(load, world, judge, tmp_path):
+def test_a_person_answers_decisions_and_the_record_says_who(load, world, judge, store):
     graph = load(judge({"shelf": None}), hand_off=False, approve=lambda weight: weight > 100)
     declined = graph.run(D101)
     assert "chilled" in declined.question.schema["properties"]["shelf"]["anyOf"][0]["enum"]
@@ -94,6 +96,6 @@ def test_a_person_answers_decisions_and_the_record_says_who(load, world, judge, 
     run = graph.approve(graph.answer(parked, {"shelf": "dry"}, by="Ben"), by="Cy")
     assert (run.status, run.model_calls) == ("done", 1)
     assert world.calls("shelve_parcel") == SHELVED
-    asked = Store(tmp_path / "runs.db").calls.questions(run.id)
+    asked = Store(store).calls.questions(run.id)
     assert [each.answered_by for each in asked] == ["Ada", "Ben", "Cy"]
     assert all(run.created_at < each.asked_at < each.answered_at < run.updated_at for each in asked)

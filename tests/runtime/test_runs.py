@@ -11,6 +11,8 @@ from langgraph.graph import START, StateGraph
 import freeze
 from freeze.errors import FreezeError, InputError
 
+pytestmark = pytest.mark.each_store
+
 D101 = {"delivery_id": "D-101"}
 SHELVED = [("P-1", "chilled", 12.5), ("P-2", "dry", 250.0)]
 READ = '    """Look up the delivery."""\n'
@@ -246,7 +248,7 @@ def test_a_run_inside_another_langgraph_graph_keeps_its_own_checkpoints(load, wo
     assert {each.config["configurable"]["checkpoint_ns"] for each in saver.list(None)} == {""}
 
 
-def test_a_tasks_secrets_reach_no_prompt_or_file(load, world, shelver, tmp_path, monkeypatch):
+def test_a_tasks_secrets_reach_no_prompt_or_file(load, world, shelver, stored, monkeypatch):
     monkeypatch.setenv("DEPOT_TOKEN", "tok-4711")
     world.deliveries["D-101"]["parcels"][0]["contents"] = "Butter, tok-4711"
     task = freeze.Task(load().manifest.task, world.tools(), secrets=["DEPOT_TOKEN"])
@@ -254,8 +256,7 @@ def test_a_tasks_secrets_reach_no_prompt_or_file(load, world, shelver, tmp_path,
     assert graph.run(D101).status == "done"
     with pytest.raises(InputError, match="secret"):
         graph.run({"delivery_id": "tok-4711"})
-    stored = b"".join(f.read_bytes() for f in tmp_path.glob("runs.db*") if f.is_file())
-    for text in (str(model.asked), stored.decode("latin-1")):
+    for text in (str(model.asked), stored()):
         assert "Butter, [secret DEPOT_TOKEN]" in text
         assert "tok-4711" not in text
 

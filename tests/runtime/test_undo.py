@@ -6,6 +6,8 @@ import freeze
 from freeze.errors import FreezeError, InputError
 from freeze.journal.store import Store
 
+pytestmark = pytest.mark.each_store
+
 D101 = {"delivery_id": "D-101"}
 
 
@@ -113,15 +115,17 @@ def test_a_run_keeps_its_wish_to_be_undone_on_failure(load, world, shelving, she
     assert "budget of writes" in run.reason
 
 
-def test_pruning_drops_the_data_of_ended_runs_and_keeps_their_keys(load, world, shelver, tmp_path):
+def test_pruning_drops_the_data_of_ended_runs_and_keeps_their_keys(
+    load, world, shelver, store, stored
+):
     world.deliveries["D-101"]["notes"] = "shared " * 1000
     world.deliveries["D-103"] |= {"notes": "private " * 1000, "remark": None}
     keyed = load(shelver()).run(D101, key="k")
     unkeyed, parked = load(shelver()).run({"delivery_id": "D-103"}), load().run(D101)
-    store = Store(tmp_path / "runs.db")
+    store = Store(store)
     assert (store.prune(keyed.created_at), store.prune(datetime.now(UTC))) == (0, 2)
     assert [run.id for run in store.runs.find()] == [parked.id]
-    assert not any(b"private" in f.read_bytes() for f in tmp_path.glob("runs.db*") if f.is_file())
+    assert "private" not in stored()
     assert load(shelver()).run(D101, key="k").status == "done"
     assert len(world.calls("shelve_parcel")) == 3
     with pytest.raises(InputError, match="other inputs"):

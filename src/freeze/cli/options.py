@@ -33,7 +33,12 @@ ReplayFile = Annotated[
     Path | None, Option("--replay", metavar="FILE", help="Recorded replies, in place of a model.")
 ]
 Store = Annotated[
-    str | None, Option("--store", metavar="PATH", help="Where runs are kept, if not in .freeze/.")
+    str | None,
+    Option(
+        "--store",
+        metavar="PATH|URL",
+        help="Where runs are kept, if not in .freeze/.",
+    ),
 ]
 OtherTask = Annotated[
     str | None,

@@ -12,7 +12,8 @@ from freeze.cli import console
 from freeze.cli.exits import exit_code
 from freeze.cli.replay import Replay, model_from
 from freeze.errors import FreezeError, InputError
-from freeze.journal.store import DEFAULT_PATH, Store
+from freeze.journal.databases.location import file_of, without_password
+from freeze.journal.store import Store
 from freeze.runtime import Graph, Manifest, Run, load
 from freeze.runtime.promotion import Promotion
 from freeze.runtime.versions import home_of
@@ -112,7 +113,8 @@ class Setup:
 
     def command(self, name: str, run: Run) -> str:
         asked = run.question.number if run.question and name != "resume" else None
-        flags = {"--question": asked, "--task": self.task, "--store": self.store}
+        store = self.store and without_password(self.store)
+        flags = {"--question": asked, "--task": self.task, "--store": store}
         flags |= {"--model": self.model, "--hand-off-model": self.hand_off_model}
         words = [word for flag, value in flags.items() if value for word in (flag, value)]
         return console.command(name, run.id, *words)
@@ -180,10 +182,9 @@ def carry_on(
 
 
 def existing_store(location: str | None) -> Store:
-    location = location or str(DEFAULT_PATH)
-    if "://" not in location and not Path(location).expanduser().exists():
+    if (file := file_of(location)) and not file.exists():
         raise FreezeError(
-            f"There is no store at {location}. Work in the folder where the runs began, or give "
+            f"There is no store at {file}. Work in the folder where the runs began, or give "
             "--store."
         )
     return Store(location)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, NoReturn, Self
 
+from freeze.errors import StoreError
 from freeze.journal.meter import Meter
 from freeze.journal.records import (
     AGENT,
@@ -18,7 +19,6 @@ from freeze.journal.records import (
     Stopped,
     Surprise,
 )
-from freeze.journal.sqlite import StoreError
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Reply
 from freeze.tools import Budget

@@ -46,7 +46,7 @@ class Entry:
     """A call in the journal: to a tool or a model; or else, what came of an agent's step.
 
     `planned` has not been made, and `started` is an intent with no result. A started write has an
-    `error` if its sender lived to see it cut off.
+    `error` unless its sender is known to have died during it.
     """
 
     id: CallId

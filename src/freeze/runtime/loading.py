@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from freeze.errors import DefinitionError
-from freeze.journal.store import DEFAULT_PATH, IN_MEMORY, Store
+from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import DEADLINE, Model, resolve_model
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
@@ -38,7 +38,7 @@ def load(
     """The graph in this folder, ready to run. Loading a folder runs its code.
 
     `tools` is a list or a Task; left out, it is the task that freeze.json names. `store` is a
-    SQLite file, by default .freeze/runs.db.
+    SQLite file or a PostgreSQL URL, by default $FREEZE_STORE or else .freeze/runs.db.
 
     `model` answers decisions, each within `model_timeout` seconds; `models` gives some of them
     another, by their function's name. Without any, a run stops at its first decision.
@@ -71,7 +71,7 @@ def load(
     )
     if promotion:
         promotion.require(compiled.version, bindings.task.tools)
-    return Graph(compiled, Store(IN_MEMORY if dry_run else store or DEFAULT_PATH), bindings)
+    return Graph(compiled, Store(IN_MEMORY if dry_run else store), bindings)
 
 
 def _task(folder: Folder, tools: Task | Iterable[Callable[..., Any]] | None) -> Task:

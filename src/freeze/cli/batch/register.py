@@ -17,7 +17,7 @@ from freeze.cli import console
 from freeze.cli.inputs import Job, Jobs
 from freeze.cli.inputs.jobs import NUMBERS
 from freeze.errors import FreezeError, InputError
-from freeze.journal.store import DEFAULT_PATH
+from freeze.journal.databases.location import DEFAULT_PATH, file_of
 from freeze.values import decode, digest, encode
 
 FORMAT = 1
@@ -167,9 +167,8 @@ class Register:
 
 @contextmanager
 def register_for(task: str, store: str | None) -> Iterator[Register]:
-    """The register that lies beside this store."""
-    location = store if store and "://" not in store else DEFAULT_PATH
-    path = Path(f"{Path(location).expanduser().resolve()}-batches")
+    """The register that lies beside this store, or in the working folder if that is a server."""
+    path = Path(f"{(file_of(store) or DEFAULT_PATH).resolve()}-batches")
     if store != ":memory:":
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)

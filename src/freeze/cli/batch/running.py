@@ -14,7 +14,7 @@ from freeze.cli.batch.register import Batch, Register, register_for
 from freeze.cli.inputs import Job, Jobs, Spelling, read_jobs
 from freeze.cli.runs import Setup
 from freeze.errors import FreezeError, InputError
-from freeze.journal.store import DEFAULT_PATH, Store
+from freeze.journal.store import Store
 from freeze.runtime import Run
 from freeze.runtime.folder import Folder
 from freeze.tools import slots
@@ -101,7 +101,7 @@ def _keyed(setup: Setup, jobs: Jobs, name: str | None) -> Iterator[Iterable[Job]
 
 def _refuse_taken_keys(setup: Setup, jobs: Jobs, register: Register, batch: Batch) -> None:
     """Before any write, rather than on reaching the row. Only the register knows pruned runs."""
-    runs = Store(setup.store or DEFAULT_PATH).runs
+    runs = Store(setup.store).runs
     for job in register.keyed(jobs, batch):
         others = (digest(run.inputs) != digest(job.inputs) for run in runs.find(key=job.key))
         if any(others) or register.had_other_inputs(job):

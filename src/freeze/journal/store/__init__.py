@@ -1,30 +1,24 @@
 """The one store, and all of its SQL. Changes are durable at the next `commit`."""
 
-import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
-from pathlib import Path
 
-from freeze.journal.sqlite import SQLite, StoreError
+from freeze.journal.databases.location import IN_MEMORY, Location, open_database
 from freeze.journal.store.calls import Calls
 from freeze.journal.store.checkpoints import Checkpoints
 from freeze.journal.store.runs import Runs
 from freeze.journal.store.schema import bring_up_to_date
 from freeze.journal.store.tables import Tables
 
-DEFAULT_PATH = Path(".freeze/runs.db")
-IN_MEMORY = ":memory:"
+__all__ = ["IN_MEMORY", "Store"]
 
 
 class Store:
     """Runs, their journals and their checkpoints. `versions` is the folder for their code."""
 
-    def __init__(self, location: str | os.PathLike[str] = DEFAULT_PATH) -> None:
-        name = os.fspath(location)
-        if "://" in name:
-            scheme = name.partition("://")[0]  # the rest may hold a password
-            raise StoreError(f"A {scheme}:// store is not supported. Give a SQLite file's path.")
-        self._database = SQLite(None if name == IN_MEMORY else Path(name).expanduser())
+    def __init__(self, location: Location = None) -> None:
+        self._database = open_database(location)
         bring_up_to_date(self._database)
         tables = Tables(self._database)
         self.calls = Calls(tables)
@@ -35,9 +29,13 @@ class Store:
     def commit(self) -> None:
         self._database.commit()
 
-    def own(self, run_id: str) -> AbstractContextManager[None]:
+    @contextmanager
+    def own(self, run_id: str) -> Iterator[None]:
         """Wait to be the run's one owner."""
-        return self._database.lock(run_id)
+        with self._database.lock(run_id) as contested:
+            if contested:
+                self.calls.doubt_sender(run_id)
+            yield
 
     def prune(self, before: datetime) -> int:
         count = self.runs.prune(before)

@@ -36,6 +36,13 @@ class Calls:
             *(Value(entry.arguments), entry.state, Value(entry.result), Value(entry.error)),
         )
 
+    def doubt_sender(self, run_id: str) -> None:
+        """Note that whoever began the run's unfinished write may yet send it."""
+        self._tables.change(
+            "UPDATE calls SET error = ? WHERE run = ? AND state = 'started' AND error = 'null'",
+            *(Value("Its worker fell silent during it, and may yet send it."), run_id),
+        )
+
     def questions(self, run_id: str, *, only_open: bool = False) -> list[Question]:
         """In the order in which they were asked."""
         value = self._tables.value

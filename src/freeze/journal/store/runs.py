@@ -5,9 +5,8 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any
 
-from freeze.errors import InputError
+from freeze.errors import InputError, StoreError
 from freeze.journal.records import FINAL, Cancellation, Run, Status, Terms
-from freeze.journal.sqlite import StoreError
 from freeze.journal.store.calls import Calls, now
 from freeze.journal.store.tables import Tables, Value
 from freeze.values import digest

@@ -1,6 +1,7 @@
 """The store's tables, and the way from each older format to the next."""
 
-from freeze.journal.sqlite import SQLite, StoreError
+from freeze.errors import StoreError
+from freeze.journal.databases.protocol import Database
 
 # The statements that make each format out of the one before. A released entry never changes.
 # A column marked "value" holds what `Tables` makes of a `Value`.
@@ -90,7 +91,7 @@ VALUE_COLUMNS = {
 }
 
 
-def bring_up_to_date(database: SQLite) -> None:
+def bring_up_to_date(database: Database) -> None:
     """Set up an empty database or migrate an older one, in one transaction."""
     if _format(database) == len(MIGRATIONS):
         return
@@ -106,7 +107,7 @@ def bring_up_to_date(database: SQLite) -> None:
         database.commit()
 
 
-def _format(database: SQLite) -> int:
+def _format(database: Database) -> int:
     if not (tables := database.tables()):
         return 0
     if "freeze_format" not in tables:

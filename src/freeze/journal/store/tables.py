@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any, NamedTuple
 
-from freeze.journal.sqlite import Change, SQLite
+from freeze.journal.databases.protocol import Change, Database
 from freeze.journal.store.schema import VALUE_COLUMNS
 from freeze.values import decode, encode
 
@@ -22,7 +22,7 @@ class Value(NamedTuple):
 
 
 class Tables:
-    def __init__(self, database: SQLite) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
         self.query = database.query
 
@@ -41,12 +41,14 @@ class Tables:
             for table, columns in VALUE_COLUMNS.items()
             for column in columns
         )
-        self.change(
+        unused_blobs = (
             f"WITH RECURSIVE used (hash) AS ({cells}"
             " UNION SELECT part FROM blob_parts JOIN used ON whole = used.hash)"
-            " DELETE FROM blobs WHERE hash NOT IN (SELECT hash FROM used)"
+            " DELETE FROM blobs WHERE hash IN (SELECT hash FROM blobs EXCEPT SELECT hash FROM used)"
         )
-        self.change("DELETE FROM blob_parts WHERE whole NOT IN (SELECT hash FROM blobs)")
+        parts = "DELETE FROM blob_parts WHERE NOT EXISTS (SELECT 1 FROM blobs WHERE hash = whole)"
+        # Another writer may be about to refer to a blob that looks unused.
+        self._database.defer(*self._database.freezing("blobs"), (unused_blobs, ()), (parts, ()))
 
     def _data(self, cell: str) -> Any:
         if cell.startswith(_BLOB):

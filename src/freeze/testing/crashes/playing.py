@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 
 from freeze.errors import FreezeError
+from freeze.journal.databases.sqlite import SQLite
 from freeze.journal.records import Entry, Question, Run
-from freeze.journal.sqlite import SQLite
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.runtime import Graph, GraphError, load
 from freeze.runtime.folder import Folder

@@ -5,25 +5,17 @@ import os
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from freeze.errors import FreezeError
-
-_MOST_DEFERRED = 1000
-
-Change = tuple[str, Sequence[object]]  # a statement and its parameters
-
-
-class StoreError(FreezeError):
-    """The store cannot be read or written."""
+from freeze.errors import StoreError
+from freeze.journal.databases.protocol import MOST_DEFERRED, Change
 
 
 class SQLite:
-    """A database whose changes wait in memory for the next commit, so that no lock is held
-    while a tool works. With no path it lives in memory."""
+    """With no path it lives in memory."""
 
     def __init__(self, path: Path | None) -> None:
         self.name = str(path or ":memory:")
@@ -58,10 +50,9 @@ class SQLite:
         self.query("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def defer(self, *changes: Change) -> None:
-        """Have these made at the next commit, all or none."""
         with self._mutex:
             self._deferred += changes
-            if len(self._deferred) >= _MOST_DEFERRED:
+            if len(self._deferred) >= MOST_DEFERRED:
                 self.commit()
 
     def commit(self) -> None:
@@ -80,10 +71,12 @@ class SQLite:
             return self._connection.execute(statement, parameters).fetchall()
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[None]:
-        """Wait to be the only holder of this name. A holder that dies lets go at once."""
+    def lock(self, name: str) -> Iterator[bool]:
         with self._flock(self._locks / name) if self._locks else nullcontext():
-            yield
+            yield False  # a holder lets go only by ending or dying
+
+    def freezing(self, table: str) -> list[Change]:
+        return []  # there is one writer at a time
 
     @contextmanager
     def _flock(self, path: Path) -> Iterator[None]:

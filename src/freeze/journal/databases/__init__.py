@@ -1,0 +1,1 @@
+"""What lies under the store: SQLite for one machine, PostgreSQL for many."""
