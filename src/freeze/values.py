@@ -23,6 +23,8 @@ __all__ = ["Record", "decode", "digest", "encode", "plain"]
 
 _LARGEST_EXACT_INT = 2**53  # past this, other JSON readers round
 _LONGEST_DECIMAL_INT = 2000  # bits; Python may refuse to print a longer one in base ten
+_ATOMS = frozenset({str, int, float, bool, type(None)})  # tried first, for speed
+_compact = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 class Record(dict[str, Any]):
@@ -64,6 +66,8 @@ def decode(data: Any) -> Any:
 
 def plain(value: Any) -> Any:
     """A copy of a decoded value, in which each record is a plain dict."""
+    if type(value) in _ATOMS:
+        return value
     if isinstance(value, dict):
         items = {key: plain(item) for key, item in dict.items(value)}
         return items if isinstance(value, Record) else type(value)(items)
@@ -85,16 +89,12 @@ def _canonical(data: Any) -> str:
     return _compact(_sort_pairs(data))
 
 
-def _compact(data: Any) -> str:
-    return json.dumps(data, sort_keys=True, separators=(",", ":"))
-
-
 def _sort_pairs(data: Any) -> Any:
+    if type(data) in _ATOMS:
+        return data
     if isinstance(data, list):
         return [_sort_pairs(item) for item in data]
-    if not isinstance(data, dict):
-        return data
-    if _looks_tagged(data) and "$dict" in data:
+    if len(data) == 1 and "$dict" in data:
         return {"$dict": sorted(_sort_pairs(data["$dict"]), key=_compact)}
     return {key: _sort_pairs(item) for key, item in data.items()}
 
@@ -118,7 +118,9 @@ class _Encoder:
     def _encode(self, value: Any) -> Any:
         kind = type(value)  # the commonest kinds first, for speed
         if kind is str:
-            self._spend(len(value))
+            self._text -= len(value)
+            if self._text < 0:
+                raise _too_long()
             return value
         if value is None or kind is bool or (kind is int and abs(value) <= _LARGEST_EXACT_INT):
             return value
@@ -126,6 +128,8 @@ class _Encoder:
             return self._members(value)
         if kind is dict:
             return self._pairs(value.items())
+        if kind is Record:
+            return {"$record": self._pairs(dict.items(value))}
         match value:
             case Enum():
                 return self._encode(value.value)
@@ -175,12 +179,14 @@ class _Encoder:
 
     def _pairs(self, items: Collection[tuple[Any, Any]]) -> Any:
         self._enter(len(items))
-        pairs = [[self._encode(key), self._encode(item)] for key, item in items]
+        pairs, all_text = [], True
+        for key, item in items:
+            key = self._encode(key)
+            all_text = all_text and type(key) is str
+            pairs.append([key, self._encode(item)])
         self._depth += 1
-        if all(isinstance(key, str) for key, _ in pairs):
-            plain = {key: item for key, item in pairs}  # noqa: C416
-            if not _looks_tagged(plain):
-                return plain
+        if all_text and not _looks_tagged(plain := dict(pairs)):
+            return plain
         return {"$dict": pairs}
 
     def _object(self, value: Any) -> Any:
@@ -221,10 +227,14 @@ class _Encoder:
     def _spend(self, length: int) -> None:
         self._text -= length
         if self._text < 0:
-            raise LimitError(
-                f"Cannot carry a value with more than {VALUE_TEXT // MB} MB of text "
-                "and bytes. Pass it a page at a time, or as a file's path."
-            )
+            raise _too_long()
+
+
+def _too_long() -> LimitError:
+    return LimitError(
+        f"Cannot carry a value with more than {VALUE_TEXT // MB} MB of text "
+        "and bytes. Pass it a page at a time, or as a file's path."
+    )
 
 
 def _too_deep() -> LimitError:
@@ -245,6 +255,8 @@ def _encode_clock(value: datetime | time) -> str:
 
 
 def _decode(data: Any) -> Any:
+    if type(data) in _ATOMS:
+        return data
     if isinstance(data, list):
         return [_decode(item) for item in data]
     if isinstance(data, dict):
@@ -252,7 +264,7 @@ def _decode(data: Any) -> Any:
             [(tag, body)] = data.items()
             return _DECODERS[tag](body)
         return {key: _decode(item) for key, item in data.items()}
-    if data is None or isinstance(data, str | int | float):
+    if isinstance(data, str | int | float):
         return data
     raise TypeError
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -31,6 +32,10 @@ class Example:
     evidence: Mapping[str, Any]
     answer: Mapping[str, Any]
 
+    @cached_property
+    def _shown(self) -> Message:
+        return shown(self.evidence)
+
 
 def messages(
     task: str,
@@ -43,7 +48,7 @@ def messages(
     chat = [{"role": "system", "content": instructions}]
     for example in examples:
         answer = {name: example.answer.get(name) for name in schema["properties"]}
-        chat += [shown(example.evidence), {"role": "assistant", "content": as_json(answer)}]
+        chat += [{**example._shown}, {"role": "assistant", "content": as_json(answer)}]
     return [*chat, shown(evidence)]
 
 

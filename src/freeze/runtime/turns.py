@@ -99,7 +99,10 @@ def _run_graph(turn: Turn, compiled: Any) -> Any:
     checkpoints, run, fields = turn.history.store.checkpoints, turn.run, turn.folder.inputs.in_state
     start = {fields.get(name, name): value for name, value in run.inputs.items()}
     resuming = checkpoints.exist(run.id)
-    config = RunnableConfig(configurable={"thread_id": run.id}, recursion_limit=_MOST_STEPS)
+    # One node at a time: a run has one order of calls, and one open question.
+    config = RunnableConfig(
+        configurable={"thread_id": run.id}, recursion_limit=_MOST_STEPS, max_concurrency=1
+    )
     try:
         # Called from a node of another graph, LangGraph would use that graph's checkpoints.
         with within(TURN, turn), within(var_child_runnable_config, None):

@@ -29,11 +29,12 @@ class Checkpoints:
             )
         }
 
-    def put(self, key: CheckpointKey, parent: str | None, body: object) -> None:
+    def put(self, key: CheckpointKey, parent: str | None, body: dict[str, Any]) -> None:
+        """Only the body's metadata needs the codec: the rest is LangGraph's ids and versions."""
         self._tables.change(
             "INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?)"
             " ON CONFLICT (thread, namespace, id) DO UPDATE SET body = excluded.body",
-            *(*key, parent, dumps(encode(body))),
+            *(*key, parent, dumps(body | {"metadata": encode(body["metadata"])})),
         )
 
     def exist(self, thread: str) -> bool:

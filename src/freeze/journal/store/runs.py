@@ -8,7 +8,7 @@ from typing import Any
 from freeze.errors import InputError, StoreError
 from freeze.journal.records import FINAL, Cancellation, Run, Status, Terms
 from freeze.journal.store.calls import Calls, now
-from freeze.journal.store.tables import Tables, Value
+from freeze.journal.store.tables import Cell, Tables, Value
 from freeze.values import digest
 
 PRUNED = "Its details were pruned."
@@ -23,6 +23,8 @@ class Runs:
         self._tables = tables
         self._calls = calls
         self._store_name = store_name
+        # Terms are long, and the same for run after run: the latest are not encoded or read again.
+        self._latest = Terms(), Cell.of(vars(Terms()))
 
     def start(
         self,
@@ -37,11 +39,13 @@ class Runs:
     ) -> Run:
         """A new run, or the one that has this key for the same task, by text or by name."""
         run_id, text, given, time = uuid.uuid4().hex[:16], digest(template), digest(inputs), now()
+        if (latest := self._latest)[0] is not terms:
+            latest = self._latest = terms, Cell.of(vars(terms))
         self._tables.change(
             "INSERT INTO runs (id, run_key, template, task, graph, version, terms, inputs,"
             " inputs_digest, status, created_at, updated_at)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?) ON CONFLICT DO NOTHING",
-            *(run_id, key, text, task, graph, version, Value(vars(terms)), Value(inputs)),
+            *(run_id, key, text, task, graph, version, latest[1], Value(inputs)),
             *(given, time, time),
         )
         (found, its_inputs), *_ = self._tables.query(
@@ -89,7 +93,9 @@ class Runs:
         return [self._run(row) for row in rows]
 
     def terms(self, run_id: str) -> Terms:
-        return Terms(**self._read(run_id, "terms"))
+        [(cell,)] = self._tables.query("SELECT terms FROM runs WHERE id = ?", run_id)
+        terms, encoded = self._latest
+        return terms if cell == encoded.text else Terms(**self._tables.value(cell))
 
     def cancellation(self, run_id: str) -> Cancellation | None:
         fields = self._read(run_id, "cancellation")

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from freeze.journal.databases.protocol import Change, Database
 from freeze.journal.store.schema import VALUE_COLUMNS
@@ -21,6 +21,18 @@ class Value(NamedTuple):
     content: object
 
 
+class Cell(NamedTuple):
+    """A `Value` that is encoded already: what stands in its row, and the blobs behind that."""
+
+    text: str
+    blobs: list[Change]
+
+    @classmethod
+    def of(cls, content: object) -> Self:
+        blobs: list[Change] = []
+        return cls(_cell(encode(content), blobs), blobs)
+
+
 class Tables:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -29,11 +41,18 @@ class Tables:
     def change(self, statement: str, *parameters: object) -> None:
         """Have a statement run at the next commit, together with the blobs that it refers to."""
         blobs: list[Change] = []
-        cells = [_cell(encode(p.content), blobs) if type(p) is Value else p for p in parameters]
+        cells = []
+        for each in parameters:
+            if type(each) is Value:
+                each = "null" if each.content is None else _cell(encode(each.content), blobs)
+            elif type(each) is Cell:
+                blobs += each.blobs
+                each = each.text
+            cells.append(each)
         self._database.defer(*blobs, (statement, cells))
 
     def value(self, cell: str) -> Any:
-        return decode(self._data(cell))
+        return None if cell == "null" else decode(self._data(cell))
 
     def drop_unused_blobs(self) -> None:
         cells = " UNION ".join(
@@ -60,7 +79,7 @@ class Tables:
 
 
 def dumps(data: Any) -> str:
-    return "null" if data is None else _COMPACT.encode(data)
+    return _COMPACT.encode(data)
 
 
 def _cell(data: Any, blobs: list[Change]) -> str:
