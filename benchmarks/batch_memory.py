@@ -1,7 +1,7 @@
 """Peak memory of `freeze run` over 10,000 rows, as a ratio to the same command over 1,000.
 
 Each batch is a fresh process with a fresh store, with --json and --out. A row is a run that makes
-one write, and carries about 1 KB of text. The exit status is 1 if a ratio is over 1.1.
+one write, and carries about 1 KB of text.
 """
 
 import json
@@ -10,7 +10,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from support.ratios import Ratio, report
 
 OFFICE = Path(__file__).resolve().parent.parent / "tests/cli/office"
 FEW, MANY = 1_000, 10_000
@@ -46,15 +49,14 @@ def write_rows(path: Path, rows: int) -> None:
             file.write("]")
 
 
+def ratio(name: str, jobs: int) -> Ratio:
+    peaks = [peak(MANY, name, jobs)], [peak(FEW, name, jobs)]
+    return Ratio(f"peak MB for {name} with --jobs {jobs}, 10,000 rows to 1,000", *peaks, TARGET)
+
+
 def main() -> int:
-    ratios = []
-    for name, jobs in [("rows.csv", 1), ("rows.json", 4)]:
-        few, many = peak(FEW, name, jobs), peak(MANY, name, jobs)
-        ratios.append(many / few)
-        print(
-            f"{name}, --jobs {jobs}: {few:.1f} MB, then {many:.1f} MB: {many / few:.2f}", flush=True
-        )
-    return int(max(ratios) > TARGET)
+    with ThreadPoolExecutor() as side_by_side:  # nothing here is timed
+        return report(side_by_side.map(ratio, ["rows.csv", "rows.json"], [1, 4]))
 
 
 if __name__ == "__main__":

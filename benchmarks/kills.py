@@ -16,34 +16,41 @@ import signal
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from types import ModuleType
 from typing import TextIO
 
-import peers
-from shop import GRAPH, AlwaysRefund, open_shop
+import peers.refunds
+from peers.checkpointed import Checkpointed
+from support.examples import GRAPHS, opened
+from support.models import Always
 
 import freeze
+from freeze.tools import Tool
 
 Settle = Callable[[str, bool], str]  # takes a ticket and whether to resume; gives a status
-CALM_RUNS = 9
+CALM_RUNS = 9  # not killed, to learn how long a run takes
+MODEL = Always('{"action": "refund"}')
 
 
-def frozen(shop: ModuleType, store: Path, keyed: bool) -> Settle:
+@functools.cache  # in the parent, so that no child works out their schemas again
+def tools_of(shop: ModuleType, keyed: bool) -> list[Tool]:
     def refund(order_id: str, amount: Decimal) -> str:
         return shop.refund(order_id, amount, idempotency_key="")
 
     unkeyed = freeze.tool(refund, approve=shop.refund.approve)
-    tools = [unkeyed if each is shop.refund and not keyed else each for each in shop.task.tools]
-    graph = freeze.load(GRAPH, tools, AlwaysRefund(), store)
+    return [unkeyed if each is shop.refund and not keyed else each for each in shop.task.tools]
+
+
+def frozen(shop: ModuleType, store: Path, keyed: bool) -> Settle:
+    graph = freeze.load(GRAPHS / "refunds", tools_of(shop, keyed), MODEL, store)
 
     def settle(ticket: str, resuming: bool) -> str:
         run = graph.run({"ticket_id": ticket}, key=ticket)
@@ -54,7 +61,7 @@ def frozen(shop: ModuleType, store: Path, keyed: bool) -> Settle:
 
 def hand_written(shop: ModuleType, store: Path, keyed: bool) -> Settle:
     tools = {each.name: each.function for each in shop.task.tools}
-    peer = peers.Peer(peers.refunds(tools, AlwaysRefund(), keyed=keyed), store)
+    peer = Checkpointed(peers.refunds.graph(tools, MODEL, keyed=keyed), store)
 
     def settle(ticket: str, resuming: bool) -> str:
         (peer.resume if resuming else peer.run)({"ticket_id": ticket}, ticket)
@@ -90,7 +97,7 @@ class Series:
                     spans.append(time.perf_counter() - began)
                     cut_off = None
                     continue
-                time.sleep(random.uniform(0, 1.5 * statistics.median(spans)))
+                time.sleep(random.uniform(0, 1.25 * statistics.median(spans)))
                 os.kill(child, signal.SIGKILL)
                 cut_off = None if said.read() else ticket
         return statuses
@@ -149,24 +156,19 @@ def main() -> int:
     parser.add_argument("--kills", type=int, default=1000, help="for each graph and kind of tool")
     kills, missed = parser.parse_args().kills, False
     random.seed(0)
-    with tempfile.TemporaryDirectory() as scratch:
-        shop = open_shop(Path(scratch))
-        with payment_service(shop):
-            for keyed in (True, False):
-                for graph in (frozen, hand_written):
-                    name = f"{graph.__name__}, {'keyed' if keyed else 'unkeyed'}"
-                    load = functools.partial(graph, shop, Path(scratch, f"{name}.db"), keyed)
-                    series = Series(shop, name, load)
-                    # The slow imports are made here, once, rather than in every child.
-                    graph(shop, Path(":memory:"), keyed)(series.new_ticket(), False)
-                    gc.freeze()
-                    tally = series.tally(series.kill(kills))
-                    print(
-                        f"{name}: {'; '.join(f'{n} {it}' for it, n in tally.items())}", flush=True
-                    )
-                    wrong = tally["paid twice"] + tally["mailed twice"] + tally["lost"]
-                    doubts = tally["in doubt, paid"] + tally["in doubt, unpaid"]
-                    missed |= graph is frozen and bool(wrong or (keyed and doubts))
+    with opened("refunds") as (shop, folder), payment_service(shop):
+        for keyed, graph in product((True, False), (frozen, hand_written)):
+            name = f"{graph.__name__}, {'keyed' if keyed else 'unkeyed'}"
+            load = functools.partial(graph, shop, folder / f"{name}.db", keyed)
+            series = Series(shop, name, load)
+            # The slow imports are made here, once, rather than in every child.
+            graph(shop, Path(":memory:"), keyed)(series.new_ticket(), False)
+            gc.freeze()
+            tally = series.tally(series.kill(kills))
+            print(f"{name}: {'; '.join(f'{n} {it}' for it, n in tally.items())}", flush=True)
+            wrong = tally["paid twice"] + tally["mailed twice"] + tally["lost"]
+            doubts = tally["in doubt, paid"] + tally["in doubt, unpaid"]
+            missed |= graph is frozen and bool(wrong or (keyed and doubts))
     return int(missed)
 
 

@@ -1,4 +1,4 @@
-"""The tasks of benchmarks/graphs. Their tools do next to nothing, so only the runtime shows."""
+"""Two tasks, with their graphs, whose tools do next to nothing, so that only the runtime shows."""
 
 import random
 
