@@ -98,3 +98,12 @@ def test_a_reworded_task_is_stale(command, office, paid):
     task.write_text(task.read_text().replace("Settle claim", "Deny claim"))
     assert "stale" in command(f"{RUN} --input claim=007 --input amount=5", code=2).stderr
     assert paid() == []
+
+
+def test_a_whole_run_loads_neither_litellm_nor_the_compiler(command, paid):
+    inputs = "--input claim=007 --input amount=12.50 --input day=2025-03-04"
+    done = command(f"run graphs/claims {inputs}", PYTHONPROFILEIMPORTTIME="1")
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert paid() == ["007 12.50 2025-03-04"]
+    assert "langgraph.graph" in loaded
+    assert not loaded & {"freeze_compiler", "libcst", "litellm", "networkx", "psycopg", "pytest"}

@@ -18,7 +18,8 @@ from freeze.testing.crashes.playing import Stage
 
 _PATIENCE_SECONDS = 120
 _DIED = "The crash test's own process ended early. Any cause that it gave is above."
-_SERVE = f"import sys, {__name__} as process; process.serve(*sys.argv[1:])"
+# Collecting during the imports would take time, and find nothing.
+_SERVE = f"import gc; gc.disable(); import sys, {__name__} as it; it.serve(*sys.argv[1:])"
 
 
 class WarmProcess:
@@ -67,6 +68,7 @@ def serve(folder: str, task: str) -> None:
         return
     stage.rehearse()
     gc.freeze()  # or a child's collector would copy every page
+    gc.enable()
     for request in requests:
         if not (child := os.fork()):
             _play(stage, *json.loads(request))
