@@ -1,7 +1,7 @@
 """A loaded graph: starts runs, takes answers to their questions, and carries each on."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from freeze import notebook
@@ -155,7 +155,7 @@ class Graph(Runner):
     def _compile(self, folder: Folder) -> tuple[Folder, Any]:
         from freeze.journal.saver import WholeStepSaver
 
-        return folder, folder.graph.compile(checkpointer=WholeStepSaver(self._store))
+        return folder, _compiled(folder.graph).copy({"checkpointer": WholeStepSaver(self._store)})
 
     def _gate(self, visit: Visit) -> Gate:
         def stand_in(tool: Tool) -> Any:
@@ -166,3 +166,8 @@ class Graph(Runner):
 
         manner = Manner(stand_in=stand_in if self._bindings.dry_run else None)
         return Gate(self._bindings.task, visit, manner)
+
+
+@cache  # a folder that is loaded again, unchanged, gives the same StateGraph
+def _compiled(graph: Any) -> Any:
+    return graph.compile()
