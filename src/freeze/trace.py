@@ -188,7 +188,7 @@ class Trace:
                 return path
         try:
             # A lone surrogate has no UTF-8 form; its backslash form is its JSON escape.
-            _write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
+            write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
         except OSError as error:
             raise TraceError(
                 f"Cannot save a trace in {folder}: {error.strerror}. Choose a writable folder."
@@ -282,7 +282,7 @@ def _dump_call(call: Call) -> dict[str, Any]:
     } | ({"trace": _dump_trace(call.trace)} if call.trace else {})
 
 
-def _write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
     try:

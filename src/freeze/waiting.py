@@ -3,7 +3,7 @@
 import signal
 import threading
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future, wait
 from contextvars import ContextVar, copy_context
 from functools import cache
@@ -44,6 +44,13 @@ def in_place(work: Callable[[], T], seconds: float) -> T:
             signal.setitimer(
                 signal.ITIMER_REAL, max(left + began - time.monotonic(), 1e-3), interval
             )
+
+
+def at_once(works: Iterable[Callable[[], T]]) -> list[T]:
+    """Do each on a thread of its own. What one raises comes out once all have ended."""
+    futures = [_start(work) for work in works]
+    wait(futures)
+    return [future.result() for future in futures]
 
 
 def awaited(pending: Awaitable[T], seconds: float | None = None) -> T:

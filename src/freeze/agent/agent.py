@@ -1,21 +1,27 @@
-"""The agent as users meet it: its settings, and one run from start to end."""
+"""The agent as users meet it."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from freeze.agent.loop import Settings, explore, first_trace
+from freeze.agent.loop import explore, first_trace
+from freeze.agent.managed import Managed
+from freeze.agent.runs import AgentRuns
+from freeze.agent.settings import Settings
 from freeze.errors import DefinitionError, ModelUnavailable
 from freeze.executor import Backend, Local
 from freeze.journal.gate import Confirm
 from freeze.journal.history import History
 from freeze.journal.records import Stopped
+from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Model, resolve_model
-from freeze.tools import Task, by_name
+from freeze.tools import Task, Tool, by_name
+from freeze.tools.lookup import TRACES
 from freeze.tools.task import altered
 from freeze.trace import Step, Trace
-
-_LONGEST_TIMEOUT = 86_400
 
 
 class Interrupted(KeyboardInterrupt):
@@ -32,6 +38,11 @@ class Agent:
     `step_timeout` is in seconds. It limits a step's own code and, apart from that, each call to a
     tool that has no `timeout`. `imports` adds modules to those that the code may import.
     `executor` says where the code runs and what it is granted: see `freeze.executor`.
+
+    With `tool_calling`, the model names its calls in JSON and no code runs. Up to `parallel_calls`
+    of its reads are then made at once. With `plan_every`, it writes a plan before its first step,
+    and again after that many. A `dry_run` makes the reads and only records the writes.
+
     `confirm(tool, arguments)` is asked before each write, which is made only if it returns True.
     `on_step(step)` sees each finished step.
     """
@@ -45,30 +56,28 @@ class Agent:
         max_steps: int = 30,
         imports: Iterable[str] = (),
         executor: Backend | None = None,
+        tool_calling: bool = False,
+        parallel_calls: int = 8,
+        plan_every: int | None = None,
+        dry_run: bool = False,
         confirm: Confirm | None = None,
         on_step: Callable[[Step], object] | None = None,
     ) -> None:
-        if not isinstance(step_timeout, int | float) or not 0 < step_timeout <= _LONGEST_TIMEOUT:
-            raise DefinitionError(
-                f"step_timeout is {step_timeout!r}. Give seconds, above 0 and at most a day."
-            )
-        if not isinstance(max_steps, int) or max_steps < 1:
-            raise DefinitionError(f"max_steps is {max_steps!r}. Give a whole number, 1 or more.")
         if isinstance(imports, str):
             raise DefinitionError(f"imports= takes a list. Write imports=[{imports!r}].")
-        if not isinstance(executor, Backend | None):
-            raise DefinitionError(
-                f"executor is {executor!r}. Give settings such as freeze.executor.Container()."
-            )
         self._tools = by_name(tools)
         self._settings = Settings(
-            resolve_model(model),
-            step_timeout,
-            max_steps,
-            tuple(imports),
-            confirm,
-            on_step,
-            executor=executor or Local(),
+            model=resolve_model(model),
+            step_timeout=step_timeout,
+            max_steps=max_steps,
+            imports=tuple(imports),
+            executor=Local() if executor is None else executor,
+            tool_calling=tool_calling,
+            parallel_calls=parallel_calls,
+            plan_every=plan_every,
+            dry_run=dry_run,
+            confirm=confirm,
+            on_step=on_step,
         )
 
     def run(self, task: str | Task, inputs: Mapping[str, Any] | None = None) -> Trace:
@@ -78,9 +87,7 @@ class Agent:
         the first step. After it, the run ends as "failed", so that its calls are not lost. For the
         same reason, Ctrl-C then raises Interrupted, a KeyboardInterrupt that holds the trace.
         """
-        given = task if isinstance(task, Task) else Task(task)
-        task = altered(given, tools=self._tools.values() or given.tools)
-        inputs = {} if inputs is None else inputs
+        task, inputs = self._own(task), {} if inputs is None else inputs
         task.check_inputs(inputs)
         trace = first_trace(self._settings, task, inputs)
         try:
@@ -96,3 +103,34 @@ class Agent:
             unfinished = replace(trace, status="failed", error="The run was interrupted.")
             raise Interrupted(unfinished) from interrupt
         return trace
+
+    def durable(
+        self,
+        task: str | Task,
+        store: str | os.PathLike[str] | None = None,
+        *,
+        name: str = "task",
+        traces: str | os.PathLike[str] | None = None,
+    ) -> AgentRuns:
+        """Runs of this task that outlive the process, with the methods of a loaded graph.
+
+        Each leaves its trace in `traces`, by default .freeze/traces/<name>.
+        """
+        opened = Store(IN_MEMORY if self._settings.dry_run else store)
+        return AgentRuns(
+            self._settings, self._own(task), opened, name, Path(traces or TRACES / name)
+        )
+
+    def as_tool(self, name: str, description: str, task: str | Task = "{request}") -> Tool:
+        """This agent, for another to manage. The task's slots are the tool's parameters.
+
+        It is a write if any of its own tools is one.
+        """
+        task = self._own(task)
+        managed = Managed(name, description, self._settings, task, partial(self.run, task))
+        writes = any(each.effect == "write" for each in task.tools)
+        return Tool(managed, "write" if writes else "read", retries=0)
+
+    def _own(self, task: str | Task) -> Task:
+        given = task if isinstance(task, Task) else Task(task)
+        return altered(given, tools=self._tools.values() or given.tools)

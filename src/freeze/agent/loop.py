@@ -1,39 +1,27 @@
-"""Ask the model, run its code, show it what happened; until it answers.
+"""Ask the model, carry out its reply, show it what happened; until it answers.
 
 Replies and calls are journalled, so a run that stopped is taken up by going through them again.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 from freeze import telemetry
 from freeze.agent import prompt
-from freeze.agent.calls import CallLog
-from freeze.agent.fences import NoCode, code_in
-from freeze.executor import Backend, Local
-from freeze.executor.host import DEFAULT_IMPORTS, Executor, Outcome, Reading
-from freeze.journal.gate import Confirm, Gate, Manner
-from freeze.journal.history import History, Visit, finished
-from freeze.journal.records import AGENT, Entry
+from freeze.agent.caller import Caller
+from freeze.agent.coder import Coder
+from freeze.agent.repeats import Made, Repeats
+from freeze.agent.settings import Settings
+from freeze.agent.step import LiveStep, Venture
+from freeze.executor.host import Outcome
+from freeze.journal.history import History
+from freeze.journal.records import AGENT
 from freeze.journal.secrets import redact
-from freeze.model import DEADLINE, Message, Model, ask, model_name
+from freeze.model import model_name
 from freeze.tools import Task, by_name
-from freeze.trace import Call, Step, Trace
+from freeze.trace import Call, Trace
 from freeze.values import decode, encode
-
-
-@dataclass(frozen=True)
-class Settings:
-    model: Model
-    step_timeout: float
-    max_steps: int
-    imports: tuple[str, ...]
-    confirm: Confirm | None
-    on_step: Callable[[Step], object] | None
-    model_timeout: float = DEADLINE
-    executor: Backend = field(default_factory=Local)
 
 
 @dataclass(frozen=True)
@@ -61,99 +49,86 @@ def first_trace(settings: Settings, task: Task, inputs: Mapping[str, Any]) -> Tr
 def explore(
     settings: Settings, task: Task, trace: Trace, history: History, briefing: Briefing | None = None
 ) -> Iterator[Trace]:
-    """The trace, each time that it changes. Raises ModelUnavailable and Stopped."""
-    manner = Manner(bool(briefing), settings.confirm, settings.step_timeout)
-    briefing = briefing or Briefing()
-    tools = by_name(task.tools)
-    log = CallLog(tools, briefing.writes)
-    rules = prompt.instructions(trace.tools, {*DEFAULT_IMPORTS, *settings.imports})
-    messages = [
-        _say(
-            "system", rules + prompt.folders(settings.executor.readable, settings.executor.writable)
-        ),
-        _say("user", prompt.assignment(task.render(trace.inputs), trace.inputs) + briefing.text),
-    ]
+    """The trace, each time that it changes. Raises ModelUnavailable and Stopped.
+
+    A run with a briefing, even an empty one, is a stored run, and can wait for a person.
+    """
+    tools, settled = by_name(task.tools), briefing.writes if briefing else ()
+    repeats = Repeats((tools[call.tool], call) for call in settled if call.tool in tools)
+    venture = Venture(settings, task, history, repeats, briefing is not None, _delegate)
+    used = history.meter  # which also holds what a graph used before the agent took over
+    for each in _steps(venture, trace, briefing or Briefing(), []):
+        yield replace(each, model_calls=used.model_calls, tokens=used.tokens, cost=used.cost)
+
+
+def _delegate(venture: Venture, inputs: dict[str, Any]) -> Trace:
+    trace, kept = first_trace(venture.settings, venture.task, inputs), list[Made]()
+    *_, trace = _steps(venture, trace, Briefing(), kept)
+    if trace.status not in ("done", "dry_run"):  # its caller is likely to try again
+        venture.repeats.strand(kept)
+    return trace
+
+
+def _steps(venture: Venture, trace: Trace, briefing: Briefing, kept: list[Made]) -> Iterator[Trace]:
+    """`kept` gathers the calls of the steps that went well."""
+    settings, task, history = venture.settings, venture.task, venture.history
     variables = {**briefing.variables, **trace.inputs}
-    names = {"gen_ai.agent.name": "freeze", "gen_ai.conversation.id": history.run_id}
-    with (
-        telemetry.span("invoke_agent", "freeze", names),
-        Executor(tools, variables, settings.imports, backend=settings.executor) as executor,
-    ):
+    actor = Caller(settings, task) if settings.tool_calling else Coder(settings, task, variables)
+    messages = prompt.opening(settings, task, trace.inputs, briefing.text)
+    name = "freeze" if venture.node == AGENT else "managed"
+    names = {"gen_ai.agent.name": name, "gen_ai.conversation.id": history.run_id}
+    with telemetry.span("invoke_agent", name, names), actor:
         for number in range(1, settings.max_steps + 1):
             with telemetry.span("step", str(number), {"freeze.step.number": number}):
-                visit = Visit(history, AGENT, number)
-                entry = _reply(settings, visit, messages)
-                reply, keep = entry.result["text"], partial(_keep_readings, history, entry)
-                call = partial(log.call, Gate(task, visit, manner))
-                code, outcome = "", Outcome("Interrupted: the step did not finish")
+                live, every = LiveStep(venture, number), settings.plan_every
+                request = prompt.plan_request(settings.max_steps - number + 1, first=number == 1)
+                due = every is not None and (number - 1) % every == 0
+                if (plan := live.plan([*messages, request], due=due)) is not None:
+                    messages += [request, *prompt.planned(plan)]
+                versions = actor.versions() if number == 1 else {}
+                reply = live.ask("model", messages, actor.schema, versions=versions)
+                _check_versions(history, reply.result["versions"], versions)
+                outcome = Outcome("Interrupted: the step did not finish")
                 try:
-                    if entry.result["cut_off"]:
-                        raise NoCode(
-                            "the reply was cut off, so none of it ran. Send a shorter one."
-                        )
-                    code = code_in(reply)
-                    outcome = executor.run(
-                        code,
-                        call,
-                        timeout=settings.step_timeout,
-                        readings=entry.result["readings"],
-                        on_readings=keep,
-                    )
-                    keep(outcome.readings)
-                except NoCode as reason:
-                    outcome = Outcome(f"NoCode: {reason}")
+                    outcome = actor.act(live, reply)
                 finally:  # after Ctrl-C too, so that the step's calls are on record
-                    calls, repeated = log.end_step(failed=outcome.error is not None)
-                    step = Step(reply, code, outcome.printed, outcome.error, calls)
-                    trace = _extended(trace, step, history)
+                    step = live.record(reply.result["text"], plan, outcome)
+                    trace = replace(
+                        trace,
+                        steps=(*trace.steps, step),
+                        model_calls=trace.model_calls + live.used.model_calls,
+                        tokens=trace.tokens + step.tokens,
+                        cost=trace.cost + step.cost,
+                    )
                     yield trace
-                visit.close()
-            if settings.on_step:
+            if outcome.error is None:
+                kept += [*live.repeated, *live.made]
+            else:
+                venture.repeats.strand([*live.repeated, *live.made])
+            if settings.on_step and live.before is None:
                 settings.on_step(step)
             if outcome.answered:
                 break
-            messages.append(_say("assistant", reply or "(empty)"))
-            messages.append(_say("user", prompt.observation(step, repeated)))
-    if outcome.answered:
+            messages += prompt.exchange(settings, step, [call for _, call in live.repeated])
+    if outcome.answered and settings.dry_run:
+        error = "It was a dry run, in which no write was made."
+        yield replace(trace, status="dry_run", output=outcome.answer, error=error)
+    elif outcome.answered:
         yield _checked(task, replace(trace, status="done", output=outcome.answer, error=None))
 
 
-def _reply(settings: Settings, visit: Visit, messages: list[Message]) -> Entry:
-    history = visit.history
-    entry = visit.advance("reply", "model", {})
-    if entry.state != "finished":
-        history.allow_model_call()
-        reply = ask(settings.model, messages, None, settings.model_timeout)
-        history.count_model_call(reply)
-        history.answer(None, "a hand-off")  # whatever the graph had asked no longer matters
-        entry = history.record(
-            finished(entry, {"text": reply.text or "", "cut_off": reply.cut_off, "readings": ()}),
-            commit=True,
+def _check_versions(history: History, then: dict[str, str], now: dict[str, str]) -> None:
+    if changed := [name for name in then | now if then.get(name) != now.get(name)]:
+        how = "; ".join(f"{it} was {then.get(it)} and is {now.get(it)}" for it in changed)
+        history.stop(
+            "failed",
+            f"The agent's steps cannot be repeated here: {how}. Resume the run where it has what "
+            "it began with, or cancel it.",
         )
-    return entry
-
-
-def _keep_readings(history: History, reply: Entry, readings: tuple[Reading, ...]) -> None:
-    """What the step drew from the clock and from chance, so that it can be run again alike."""
-    if len(readings) > len(reply.result["readings"]):
-        history.record(finished(reply, reply.result | {"readings": readings}), commit=False)
-
-
-def _extended(trace: Trace, step: Step, history: History) -> Trace:
-    used = history.meter
-    steps = (*trace.steps, step)
-    return replace(
-        trace, steps=steps, model_calls=used.model_calls, tokens=used.tokens, cost=used.cost
-    )
-
-
-def _say(role: str, content: str) -> Message:
-    # Printed text may hold a lone surrogate, which no provider's client can send.
-    return {"role": role, "content": content.encode(errors="backslashreplace").decode()}
 
 
 def _checked(task: Task, trace: Trace) -> Trace:
-    if trace.status != "done" or task.check is None:
+    if task.check is None:
         return trace
     try:
         # Copies, so that a check cannot alter the record.

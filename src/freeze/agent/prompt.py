@@ -2,13 +2,18 @@
 
 import reprlib
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from freeze.tools import ToolSpec
+from freeze.agent import images
+from freeze.agent.judge import DECIDE
+from freeze.agent.settings import Settings
+from freeze.executor.host import DEFAULT_IMPORTS
+from freeze.model import Message
+from freeze.tools import Task, ToolSpec
 from freeze.trace import Call, Step
 
-_INSTRUCTIONS = """\
+_CODING = """\
 You carry out a task by writing Python, one step at a time. Each reply has a short thought, then \
 one block of code:
 
@@ -17,9 +22,9 @@ rows = some_tool(name=some_input)
 print(rows)
 ```
 
-You then see what it printed. Variables last from step to step. A step that fails is undone, \
-except for the tool calls that it made. Call final_answer(value) when the task is done; nothing \
-runs after it.
+You then see what it printed, and the value of its last expression. Variables last from step to step. \
+A step that fails is undone, except for the tool calls that it made. Call final_answer(value) \
+when the task is done; nothing runs after it.
 
 Your code will be compiled into a program that does this task for other inputs, without you. So:
 - Use the input variables. Do not type their values.
@@ -28,14 +33,39 @@ printed: pick it out of the result with code.
 - Write each condition as an `if`, with every branch that the task describes, even those that this \
 run does not take. Write repetition as a loop.
 - Do arithmetic, and convert dates and amounts, in code.
-- Where only judgement will do, as with the meaning of free text, print the evidence. In the next \
-step, assign your verdict to a well-named variable.
+{judging}
 - A tool marked "write" changes the real world. Read first, and never write to try something out.
 
 You may import: {imports}.
 Files and the network are reached only through the tools, which are already defined:
 
 {tools}"""
+
+_BY_DECIDE = """\
+- Where only judgement will do, as with the meaning of free text, call decide with a fixed \
+question, a list of options or a type, and the evidence by name: \
+`urgent = decide("Is the letter urgent?", bool, letter=letter)`. A model answers that question \
+alone, now and in the compiled program. Never use it for what code can work out."""
+
+_BY_HAND = """\
+- Where only judgement will do, as with the meaning of free text, print the evidence. In the next \
+step, assign your verdict to a well-named variable."""
+
+_CALLING = """\
+You carry out a task by calling tools. Each reply is one JSON object, and nothing else:
+
+{{"thought": "why, in brief", "calls": [{{"tool": "some_tool", "arguments": {{"name": "value"}}}}]}}
+
+You then see what each call returned. Put calls in one reply only if none needs another's result. \
+Give dates and decimals as text. A tool marked "write" changes the real world: read first, and \
+never write to try something out. When the task is done, call final_answer with the one argument \
+"answer".
+
+The tools, as Python would declare them:
+
+{tools}"""
+
+_DRY_RUN = "This is a dry run: each write does nothing and returns None. Go on as if it had worked."
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 _FORMATS = {
@@ -47,56 +77,128 @@ _FORMATS = {
     "time": "time",
 }
 _LISTED_CALLS = 30
+_LONGEST_OUTPUT = 20_000
+_MOST_IMAGES = 10  # in one message
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 300
 _brief.maxlist = _brief.maxdict = 20
 
 
-def instructions(tools: Sequence[ToolSpec], imports: Iterable[str]) -> str:
-    definitions = {
-        name: schema
-        for spec in tools
-        for root in (spec.parameters, spec.returns)
-        for name, schema in root.get("$defs", {}).items()
-    }
-    definitions |= {s.returns["title"]: s.returns for s in tools if "title" in s.returns}
-    stubs = [*(_definition(*each) for each in definitions.items()), *map(_stub, tools)]
-    public = sorted(name for name in imports if not name.startswith("_"))
-    return _INSTRUCTIONS.format(imports=", ".join(public), tools="\n\n".join(stubs) or "(none)")
+def opening(
+    settings: Settings, task: Task, inputs: Mapping[str, Any], briefing: str
+) -> list[Message]:
+    shown = images.labelled(dict(inputs))
+    # A tool-calling agent has no variables, so it must see each input whole.
+    spell = (lambda value: _cut(repr(value))) if settings.tool_calling else _brief.repr
+    title = "The inputs" if settings.tool_calling else "These variables are defined"
+    variables = "".join(f"\n{name} = {spell(value)}" for name, value in shown.items())
+    text = f"Task: {task.render(shown)}" + (f"\n\n{title}:{variables}" if inputs else "")
+    return [
+        _say("system", "\n\n".join(_rules(settings, task))),
+        _say("user", text + briefing, images.among(dict(inputs))),
+    ]
 
 
-def folders(readable: Sequence[str], writable: Sequence[str]) -> str:
-    granted = [f"\n- read files under {folder}" for folder in readable]
-    granted += [f"\n- read and write files under {folder}" for folder in writable]
-    return f"\n\nAs an exception, with open() you may:{''.join(granted)}" if granted else ""
+def plan_request(steps_left: int, *, first: bool) -> Message:
+    what = "make a plan" if first else "take stock, and plan again"
+    return _say(
+        "user",
+        f"Before you act, {what}: list what you know, what you must still find out, and the steps "
+        f"to take. Write it in plain words; nothing in it is run. Steps left: {steps_left}.",
+    )
 
 
-def assignment(task: str, inputs: Mapping[str, Any]) -> str:
-    variables = "".join(f"\n{name} = {_brief.repr(value)}" for name, value in inputs.items())
-    return f"Task: {task}" + (f"\n\nThese variables are defined:{variables}" if inputs else "")
+def planned(plan: str) -> list[Message]:
+    return [_say("assistant", plan or "(empty)"), _say("user", "Now take the next step.")]
 
 
-def observation(step: Step, repeated: Sequence[Call]) -> str:
-    """What came of a step. `repeated` are the writes that were answered from the record."""
-    parts = [f"Printed:\n{step.printed}" if step.printed else "Nothing was printed."]
+def exchange(settings: Settings, step: Step, repeated: Sequence[Call]) -> list[Message]:
+    """A reply, and what came of it. `repeated` are the writes answered from the record."""
+    title = "Results" if settings.tool_calling else "Printed"
+    parts = [f"{title}:\n{_cut(step.printed)}"] if step.printed else []
+    if step.shown is not None:
+        parts.append(f"The last expression's value:\n{_cut(step.shown)}")
     if repeated:
         parts.append(
             "These writes had been made before, so they were not made again, and you "
             f"got their earlier results:{_listing(repeated)}"
         )
-    if step.error:
-        parts.append(f"The step failed, and what it did to variables is undone.\n{step.error}")
+    if step.error and settings.tool_calling:
+        parts.append(_cut(step.error))
+    elif step.error:
+        parts.append(
+            f"The step failed, and what it did to variables is undone.\n{_cut(step.error)}"
+        )
         if step.calls:
             parts.append(f"Its tool calls are not undone:{_listing(step.calls)}")
-    return "\n\n".join(parts)
+    pictures = images.among([call.result for call in step.calls])
+    return [
+        _say("assistant", step.reply or "(empty)"),
+        _say("user", "\n\n".join(parts) or "Nothing was printed.", pictures),
+    ]
+
+
+def _rules(settings: Settings, task: Task) -> Iterator[str]:
+    from freeze.tools import annotations
+
+    specs = [tool.spec for tool in task.tools]
+    answer = {} if task.answer is None else annotations.result_schema(task.answer)
+    tools = _stubs(specs, answer)
+    if settings.tool_calling:
+        yield _CALLING.format(tools=tools)
+    else:
+        imports = sorted(it for it in {*DEFAULT_IMPORTS, *settings.imports} if it[:1] != "_")
+        judging = _BY_HAND if any(spec.name == DECIDE for spec in specs) else _BY_DECIDE
+        yield _CODING.format(imports=", ".join(imports), tools=tools, judging=judging)
+    granted = [f"\n- read files under {folder}" for folder in settings.executor.readable]
+    granted += [f"\n- read and write files under {folder}" for folder in settings.executor.writable]
+    if granted:
+        yield f"As an exception, with open() you may:{''.join(granted)}"
+    if settings.questions and not settings.tool_calling:
+        asked = "".join(f"\n- {question}" for question in settings.questions)
+        yield f"Earlier runs put these to decide. To ask the same, keep their words:{asked}"
+    if answer:
+        yield f"The answer must be of this type: {_type(answer)}"
+    if settings.dry_run:
+        yield _DRY_RUN
+
+
+def _say(role: str, text: str, pictures: Sequence[bytes] = ()) -> Message:
+    # Printed text may hold a lone surrogate, which no provider's client can send.
+    text = text.encode(errors="backslashreplace").decode()
+    if not (pictures := list(dict.fromkeys(pictures))):
+        return {"role": role, "content": text}
+    if len(pictures) > _MOST_IMAGES:
+        text += f"\n\nOf {len(pictures)} images, the first {_MOST_IMAGES} are shown."
+    parts = [{"type": "text", "text": text}, *map(images.as_part, pictures[:_MOST_IMAGES])]
+    return {"role": role, "content": parts}
+
+
+def _cut(text: str) -> str:
+    if (extra := len(text) - _LONGEST_OUTPUT) <= 0:
+        return text
+    half = _LONGEST_OUTPUT // 2
+    return f"{text[:half]}\n[{extra:,} characters are left out here]\n{text[-half:]}"
+
+
+def _stubs(tools: Sequence[ToolSpec], answer: dict[str, Any]) -> str:
+    results = [*(spec.returns for spec in tools), answer]
+    roots = [*(spec.parameters for spec in tools), *results]
+    definitions = {name: it for root in roots for name, it in root.get("$defs", {}).items()}
+    definitions |= {schema["title"]: schema for schema in results if "title" in schema}
+    stubs = [*(_definition(*each) for each in definitions.items()), *map(_stub, tools)]
+    return "\n\n".join(stubs) or "(none)"
 
 
 def _listing(calls: Sequence[Call]) -> str:
     lines = []
     for call in calls[:_LISTED_CALLS]:
-        arguments = ", ".join(f"{k}={_brief.repr(v)}" for k, v in call.arguments.items())
-        outcome = f"raised {call.error}" if call.error else f"returned {_brief.repr(call.result)}"
+        arguments = ", ".join(
+            f"{k}={_brief.repr(images.labelled(v))}" for k, v in call.arguments.items()
+        )
+        result = _brief.repr(images.labelled(call.result))
+        outcome = f"raised {call.error}" if call.error else f"returned {result}"
         lines.append(f"\n- {call.tool}({arguments}) {outcome}")
     if len(calls) > _LISTED_CALLS:
         lines.append(f"\n- and {len(calls) - _LISTED_CALLS} more")
@@ -149,6 +251,8 @@ def _type(schema: Any) -> str:
         case {"type": "object"}:
             values = _type(schema.get("additionalProperties"))
             return "dict" if values == "Any" else f"dict[str, {values}]"
-        case {"type": str(kind)}:
+        case {"type": list(kinds)}:
+            return " | ".join(_type(schema | {"type": kind}) for kind in kinds)
+        case {"type": str(kind)} if kind in _TYPES:
             return _TYPES[kind]
     return "Any"

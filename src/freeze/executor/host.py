@@ -32,7 +32,8 @@ class Executor:
 
     `functions` names host functions that are not tools, such as `decide`. Their calls reach
     `call_tool` just as a tool's do, with two differences: the code may use their names for its own
-    ends, as it may a built-in's, and a type among their arguments arrives as a `Kind`.
+    ends, as it may a built-in's, and a type among their arguments arrives as a `Kind`. If
+    `final_answer` is among them, the host sees each answer first, and an error fails the step.
     """
 
     def __init__(

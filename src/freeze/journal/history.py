@@ -91,6 +91,10 @@ class History:
         self.entries[entry.id] = entry
         return entry
 
+    def commit(self) -> None:
+        with self._storing():
+            self.store.commit()
+
     def may_try_again(self, entry: Entry) -> bool:
         """A read that raised is made again, unless later calls were built on its failure."""
         return entry.kind == "read" and entry.error is not None and entry.position == self._last

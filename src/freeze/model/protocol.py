@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-Message = dict[str, str]
+# Its "content" is text or, where there are images, a list of parts in the form that OpenAI set.
+Message = dict[str, Any]
 
 
 @dataclass(frozen=True)

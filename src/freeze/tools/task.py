@@ -24,6 +24,9 @@ class Task:
     `sensitive` names inputs, parameters and results' keys that get pseudonyms in a graph's folder.
     `policy(tool, arguments)` answers "allow", "ask" or "deny" for each call. It and the `budget`
     hold for the agent and the graph alike.
+
+    An agent's answer must be of the type `answer`, and pass each of `answer_checks`. Otherwise it
+    is told why, and tries again.
     """
 
     def __init__(
@@ -36,6 +39,8 @@ class Task:
         sensitive: Iterable[str] = (),
         policy: Policy | None = None,
         budget: Budget | None = None,
+        answer: Any = None,
+        answer_checks: Iterable[Callable[[Any], object]] = (),
     ) -> None:
         if not isinstance(template, str) or not template.strip():
             raise DefinitionError(
@@ -54,6 +59,13 @@ class Task:
             raise DefinitionError("policy= takes a function: policy(tool, arguments) -> verdict.")
         if not isinstance(budget, Budget | None):
             raise DefinitionError("budget= takes a Budget, as in freeze.Budget(writes=3).")
+        checks = tuple(answer_checks) if isinstance(answer_checks, Iterable) else (None,)
+        if not all(map(callable, checks)):
+            raise DefinitionError(
+                "answer_checks= takes a list of functions: check(answer) -> bool."
+            )
+        if answer is not None:
+            _check_type(answer)
         self.template = template
         self.tools = tuple(by_name(tools).values())
         self.check = check
@@ -61,6 +73,8 @@ class Task:
         self.sensitive = tuple(map(str, marks))
         self.policy = policy
         self.budget = budget or Budget()
+        self.answer = answer
+        self.answer_checks: tuple[Any, ...] = checks
 
     def __repr__(self) -> str:
         return f"Task({self.template!r})"
@@ -115,6 +129,15 @@ def check_inputs(
                 f"The input {name!r} holds a secret, and inputs are recorded and shown to the "
                 "model. Let the tool that needs it read it from the environment."
             )
+
+
+def _check_type(answer: Any) -> None:
+    from freeze.tools import annotations
+
+    if answer is not Any and (isinstance(answer, str) or not annotations.result_schema(answer)):
+        raise DefinitionError(
+            f"answer= is {answer!r}. Give a type of plain data, a dataclass or a pydantic model."
+        )
 
 
 def _check_present(required: tuple[str, ...], inputs: Mapping[str, Any]) -> None:

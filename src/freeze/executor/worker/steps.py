@@ -47,6 +47,7 @@ class Worker:
     def _define(self, start: Message) -> None:
         self._reserved = {name: self._stub(name, takes_kinds=False) for name in start["tools"]}
         self._reserved["final_answer"] = self._final_answer
+        self._answers_are_vetted = "final_answer" in start["functions"]
         builtins = restricted_builtins(start["imports"], files=start["grants"]["files"])
         builtins |= {name: self._stub(name, takes_kinds=True) for name in start["functions"]}
         main = sys.modules["__main__"] = ModuleType("__main__")
@@ -103,6 +104,11 @@ class Worker:
         """Never returns or raises, so no `except` or `finally` of the code runs after it."""
         if _thread.get_ident() != self._runner[1]:
             raise RuntimeError("call final_answer from the main thread")
+        if self._answers_are_vetted:
+            request = {"args": encode([answer]), "kwargs": {}, "kinds": [], "place": None}
+            if (error := self._call(name="final_answer", **request)["error"]) is not None:
+                self._finish("failed", error=error)
+                self._spare.take_over()
         self._succeed(shown=None, answer=encode(answer))
         try:
             self._spare.dismiss()

@@ -1,0 +1,105 @@
+"""Carries out a reply that is Python, in the executor."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, replace
+from typing import Any, Self
+
+from freeze.agent.fences import NoCode, code_in
+from freeze.agent.judge import DECIDE, Judge
+from freeze.agent.settings import Settings
+from freeze.agent.step import LiveStep
+from freeze.executor.host import Executor, Kind, Outcome, Reading
+from freeze.journal.records import Entry
+from freeze.tools import Task
+from freeze.trace import Call, Place
+
+_FINAL_ANSWER = "final_answer"
+
+
+class Coder:
+    """Holds one run's variables. Use it in a `with` block."""
+
+    schema = None
+
+    def __init__(self, settings: Settings, task: Task, variables: Mapping[str, Any]) -> None:
+        self._tools = [tool.name for tool in task.tools]
+        self._vets = task.answer is not None or bool(task.answer_checks)
+        functions = [DECIDE] * (DECIDE not in self._tools) + [_FINAL_ANSWER] * self._vets
+        self._executor = Executor(
+            self._tools, variables, settings.imports, functions=functions, backend=settings.executor
+        )
+        self._timeout = settings.step_timeout
+        self._judge = Judge(task, variables)
+
+    def __enter__(self) -> Self:
+        self._executor.__enter__()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._executor.__exit__()
+
+    def versions(self) -> dict[str, str]:
+        return self._executor.versions()
+
+    def act(self, live: LiveStep, reply: Entry) -> Outcome:
+        try:
+            if reply.result["cut_off"]:
+                raise NoCode("the reply was cut off, so none of it ran. Send a shorter one.")
+            live.code = code_in(reply.result["text"])
+        except NoCode as reason:
+            return live.settle(Outcome(f"NoCode: {reason}"))
+        self._judge.read(live.code)
+        if live.before and live.before["error"] is not None:
+            # It left no variables, and one that timed out might now get further.
+            for name, args, kwargs, place in live.before["requests"]:
+                self._serve(live, name, args, kwargs, place and Place(*place))
+            return live.settle(Outcome(live.before["error"]))
+        return self._run(live, reply)
+
+    def _run(self, live: LiveStep, reply: Entry) -> Outcome:
+        requests: list[Any] = []
+        vetted = Call(_FINAL_ANSWER, {}, error="AnswerError: The answer was not checked.")
+        known = reply.result.get("readings", ())
+
+        def serve(name: str, args: list[Any], kwargs: dict[str, Any], place: Place | None) -> Call:
+            nonlocal vetted
+            args, kwargs = list(map(_plain, args)), {key: _plain(it) for key, it in kwargs.items()}
+            requests.append((name, args, kwargs, place and astuple(place)))
+            call = self._serve(live, name, args, kwargs, place)
+            vetted = call if name == _FINAL_ANSWER else vetted
+            return call
+
+        def keep(readings: tuple[Reading, ...]) -> None:
+            """What the step drew from the clock and from chance, so that it can be run alike."""
+            if len(readings) > len(known):
+                live.amend(reply, readings=readings)
+
+        # A step that just made its deadline must make it again, on a busier machine too.
+        timeout = self._timeout * (1 if live.before is None else 4)
+        outcome = self._executor.run(
+            live.code, serve, timeout=timeout, readings=known, on_readings=keep
+        )
+        keep(outcome.readings)
+        if outcome.answered and self._vets:  # the host's own copy, whatever the worker says
+            good = vetted.error is None
+            outcome = replace(outcome, answer=vetted.result, error=vetted.error, answered=good)
+        return live.settle(outcome, requests=requests if outcome.error else [])
+
+    def _serve(
+        self,
+        live: LiveStep,
+        name: str,
+        args: list[Any],
+        kwargs: dict[str, Any],
+        place: Place | None,
+    ) -> Call:
+        if name in self._tools:
+            return live.call(name, args, kwargs, place)
+        if name == DECIDE:
+            return self._judge.decide(live, args, kwargs)
+        return live.vet(args[0] if args else None)
+
+
+def _plain(argument: Any) -> Any:
+    """A type becomes its JSON Schema, which the journal can hold."""
+    return argument.schema if isinstance(argument, Kind) else argument

@@ -1,0 +1,97 @@
+"""An agent as another's tool."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from freeze.agent.settings import Settings
+from freeze.errors import DefinitionError, ToolError
+from freeze.tools import Budget, Task, Tool
+from freeze.tools.rules import Verdict
+from freeze.tools.task import altered
+from freeze.trace import Call, Trace
+
+
+class Managed:
+    """The function of such a tool. Called directly, as by a graph, it makes a run of its own.
+
+    An agent does not call it, but works it into its own run, with `under`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        description: str,
+        settings: Settings,
+        task: Task,
+        run: Callable[[Mapping[str, Any]], Trace],
+    ) -> None:
+        if task.budget != Budget():
+            raise DefinitionError(
+                f"{name} spends its caller's budget. Move budget= to the calling task."
+            )
+        self.__name__ = self.__qualname__ = name
+        self.__doc__ = description
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        self.__signature__ = inspect.Signature(
+            [inspect.Parameter(slot, kind) for slot in task.slots],
+            return_annotation=inspect.Signature.empty if task.answer is None else task.answer,
+        )
+        self.task, self._settings = task, settings
+        self._run: Callable[[Mapping[str, Any]], Trace] | None = run
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if self._run is None:
+            return None
+        inputs = self.__signature__.bind(*args, **kwargs).arguments
+        call = call_of(self.__name__, inputs, self._run(inputs))
+        if call.error:
+            raise ToolError.parse(call.error)
+        return call.result
+
+    def doorway(self, tool: Tool, caller: Task) -> Task:
+        """The caller's task, with a tool that does nothing in this one's place.
+
+        The gate checks the call and applies its rules, and leaves the work to be journalled call
+        by call. As one write, a run that was cut off would be in doubt as a whole.
+        """
+        idle, policy = copy(self), caller.policy
+        idle._run = None
+        door = Tool(idle, "read", tool.approve)
+        return altered(caller, tools=[door], policy=policy and (lambda _, it: policy(tool, it)))
+
+    def under(self, caller: Task, settings: Settings) -> tuple[Settings, Task]:
+        """Its settings and task, with the caller's safeguards added to its own."""
+
+        def policy(tool: Tool, arguments: dict[str, Any]) -> Verdict:
+            said = {each(tool, arguments) for each in (caller.policy, self.task.policy) if each}
+            return "deny" if "deny" in said else "ask" if said - {"allow"} else "allow"
+
+        def confirm(tool: Tool, arguments: dict[str, Any]) -> bool:
+            return all(each(tool, arguments) for each in asked)
+
+        own = self._settings
+        asked = list(dict.fromkeys(filter(None, (settings.confirm, own.confirm))))
+        return (
+            replace(
+                own, confirm=confirm if asked else None, dry_run=own.dry_run or settings.dry_run
+            ),
+            altered(self.task, policy=policy, secrets={*caller.secrets, *self.task.secrets}),
+        )
+
+
+def call_of(name: str, arguments: dict[str, Any], trace: Trace) -> Call:
+    if trace.status in ("done", "dry_run"):
+        return Call(name, arguments, trace.output, trace=trace)
+    error = f"AgentError: {name} did not finish its task. {trace.error}"
+    return Call(name, arguments, error=error, trace=trace)
+
+
+def every_tool(task: Task) -> Iterator[Tool]:
+    """The task's tools, and those of its managed agents."""
+    for tool in task.tools:
+        yield tool
+        if isinstance(tool.function, Managed):
+            yield from every_tool(tool.function.task)

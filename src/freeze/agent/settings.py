@@ -1,0 +1,67 @@
+"""An agent's settings."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from freeze import executor
+from freeze.errors import DefinitionError
+from freeze.executor import Backend, Local
+from freeze.journal.gate import Confirm
+from freeze.model import DEADLINE, Model
+from freeze.trace import Step
+
+_LONGEST_TIMEOUT = 86_400
+_PLAIN = ("step_timeout", "max_steps", "imports", "tool_calling", "parallel_calls", "plan_every")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """As `Agent` describes them. `questions` are those that earlier runs put to `decide`."""
+
+    model: Model
+    step_timeout: float
+    max_steps: int
+    imports: tuple[str, ...]
+    tool_calling: bool
+    parallel_calls: int
+    plan_every: int | None
+    dry_run: bool
+    confirm: Confirm | None
+    on_step: Callable[[Step], object] | None
+    executor: Backend = field(default_factory=Local)
+    model_timeout: float = DEADLINE
+    questions: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        seconds = self.step_timeout
+        if not isinstance(seconds, int | float) or not 0 < seconds <= _LONGEST_TIMEOUT:
+            raise DefinitionError(
+                f"step_timeout is {seconds!r}. Give seconds, above 0 and at most a day."
+            )
+        for name in ("max_steps", "parallel_calls", "plan_every"):
+            count = getattr(self, name)
+            if not (type(count) is int and count > 0) and (name, count) != ("plan_every", None):
+                raise DefinitionError(f"{name} is {count!r}. Give a whole number, 1 or more.")
+        if not isinstance(self.executor, Backend):
+            raise DefinitionError(
+                f"executor is {self.executor!r}. Give settings such as freeze.executor.Container()."
+            )
+        if self.tool_calling and (self.imports or self.executor != Local()):
+            raise DefinitionError(
+                "A tool-calling agent runs no code, so it takes no imports and no executor."
+            )
+
+    def as_data(self) -> dict[str, Any]:
+        """The settings that another process can take up: all but the model and the functions."""
+        kind = type(self.executor).__name__
+        backend = [kind, asdict(self.executor) if kind in executor.__all__ else {}]
+        return {name: getattr(self, name) for name in _PLAIN} | {"executor": backend}
+
+
+def options_from(data: dict[str, Any]) -> dict[str, Any]:
+    """`Agent`'s arguments, from what `as_data` gave."""
+    kind, fields = data["executor"]
+    if kind not in executor.__all__:
+        raise DefinitionError(f"The run has an executor of its own, {kind}. Resume it in Python.")
+    return {name: data[name] for name in _PLAIN} | {"executor": getattr(executor, kind)(**fields)}

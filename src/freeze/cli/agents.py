@@ -1,0 +1,63 @@
+"""An agent's runs at the command line: who is asked, and how a stored one is taken up again."""
+
+import json
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from freeze.agent import Agent, AgentRuns
+from freeze.agent.runs import SETUP
+from freeze.agent.settings import options_from
+from freeze.cli import console
+from freeze.cli.steps import show_step
+from freeze.errors import FreezeError
+from freeze.journal.gate import Confirm
+from freeze.journal.store import Store
+from freeze.model import Model, NoModel
+from freeze.tools import Tool
+from freeze.tools.lookup import find_task
+
+
+def has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def confirming(consent: str) -> Confirm | None:
+    """`consent` is "asked" for each write, "given" for all, or "awaited" where a rule wants it."""
+    if consent == "given" or (consent == "asked" and has_terminal()):
+        return partial(_confirm, yes=consent == "given")
+    return None
+
+
+def setup_in(folder: Path) -> dict[str, Any] | None:
+    """What an agent's run began with, if this is the stored version of one."""
+    if not (file := folder / SETUP).is_file():
+        return None
+    try:
+        setup: dict[str, Any] = json.loads(file.read_bytes())
+        if setup["version"] == 1:
+            return setup
+    except (KeyError, TypeError, ValueError):
+        pass
+    raise FreezeError(f"{file} is damaged, or of a newer format. Restore it, or upgrade freeze.")
+
+
+def taken_up(
+    setup: dict[str, Any], task: str | None, model: str | Model | None, store: str | None
+) -> AgentRuns:
+    if not (reference := task or setup.get("task")):
+        raise FreezeError("This run began in Python. Say where its tools are, with --task FILE.")
+    agent = Agent(
+        model=model or NoModel(),
+        confirm=confirming(setup.get("consent", "awaited")),
+        on_step=show_step,
+        **options_from(setup["settings"]),
+    )
+    found, traces = find_task(reference), Path(setup["traces"])
+    return AgentRuns(agent._settings, found.task, Store(store), setup["name"], traces)
+
+
+def _confirm(tool: Tool, arguments: dict[str, Any], *, yes: bool) -> bool:
+    console.note(f"  {tool.effect}: {tool.name}({console.named_values(arguments)})", "yellow")
+    return yes or console.confirm("  Make this call?")

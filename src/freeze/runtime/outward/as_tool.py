@@ -1,0 +1,48 @@
+"""A graph as an agent's tool."""
+
+import inspect
+from typing import TYPE_CHECKING, Any
+
+from freeze.errors import ToolError
+from freeze.journal.records import FINAL
+from freeze.runtime.folder import Folder
+from freeze.tools import Tool
+from freeze.tools.tool import IDEMPOTENCY_KEY
+
+if TYPE_CHECKING:
+    from freeze.runtime.graph import Graph
+
+
+class Unfinished(ToolError):
+    """The graph's run may yet go on. The gate takes this as a passing fault, so the call is in
+    doubt, and is made again only under the same key, which continues that run."""
+
+    status_code = 503
+
+
+def as_tool(graph: "Graph", folder: Folder, name: str | None, description: str | None) -> Tool:
+    called = [spec for spec in folder.manifest.tools if spec.name in folder.methods]
+    writes = any(spec.effect == "write" for spec in called)
+
+    def run_graph(*, idempotency_key: str, **given: Any) -> Any:
+        run = graph.run({k: v for k, v in given.items() if v is not _LEFT_OUT}, idempotency_key)
+        if run.status == "done":
+            return run.output
+        said = f"Run {run.id} of {run.graph} is {run.status}: {run.reason}"
+        if run.status not in FINAL and (run.question or graph.writes(run)):
+            raise Unfinished("GraphError", said)
+        made = ", ".join(call.tool for call in graph.writes(run))
+        raise ToolError("GraphError", said + f" These of its writes stand: {made}." * bool(made))
+
+    kind = inspect.Parameter.KEYWORD_ONLY
+    parameters = [
+        inspect.Parameter(field, kind, annotation=info.annotation).replace(
+            default=inspect.Parameter.empty if info.is_required() else info.get_default(call_default_factory=True)
+        )
+        for field, info in folder.inputs.model_fields.items()
+    ]
+    key = inspect.Parameter(IDEMPOTENCY_KEY, kind, annotation=str)
+    vars(run_graph)["__signature__"] = inspect.Signature([*parameters, key])
+    run_graph.__name__ = name or folder.path.name
+    run_graph.__doc__ = description or folder.manifest.task
+    return Tool(run_graph, "write" if writes else "read", retries=0)
