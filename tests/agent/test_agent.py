@@ -233,7 +233,7 @@ def test_only_python_fences_are_code(reply, code):
     assert code_in(reply) == code
 
 
-@pytest.mark.parametrize("reply", ["", "```\nboom()\n```", "```python\nrefund(1)\nif"])
+@pytest.mark.parametrize("reply", ["", "```\nERROR boom at 9\n```", "```python\nrefund(1)\nif"])
 def test_plain_and_cut_off_fences_are_not_code(reply):
     with pytest.raises(NoCode):
         code_in(reply)

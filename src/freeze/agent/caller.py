@@ -56,10 +56,8 @@ class Caller:
         for batch in self._batches(requests):
             calls += self._make(live, batch)
             if failed := next((call for call in calls if call.error), None):
-                left = len(requests) - len(calls)
-                error = f"{failed.error}" + f" Calls after it that were not made: {left}." * bool(
-                    left
-                )
+                unmade = ", ".join(name for name, _ in requests[len(calls) :])
+                error = f"{failed.error}" + f"\nSo these were not called: {unmade}." * bool(unmade)
                 return live.settle(Outcome(error, _printed(calls)))
         answered = calls[-1].tool == _FINAL_ANSWER
         answer = calls.pop().result if answered else None

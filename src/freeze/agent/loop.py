@@ -61,12 +61,12 @@ def explore(
         yield replace(each, model_calls=used.model_calls, tokens=used.tokens, cost=used.cost)
 
 
-def _delegate(venture: Venture, inputs: dict[str, Any]) -> Trace:
-    trace, kept = first_trace(venture.settings, venture.task, inputs), list[Made]()
-    *_, trace = _steps(venture, trace, Briefing(), kept)
+def _delegate(venture: Venture, inputs: dict[str, Any]) -> Iterator[Trace]:
+    first, kept = first_trace(venture.settings, venture.task, inputs), list[Made]()
+    for trace in _steps(venture, first, Briefing(), kept):
+        yield trace
     if trace.status not in ("done", "dry_run"):  # its caller is likely to try again
         venture.repeats.strand(kept)
-    return trace
 
 
 def _steps(venture: Venture, trace: Trace, briefing: Briefing, kept: list[Made]) -> Iterator[Trace]:

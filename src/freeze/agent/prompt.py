@@ -22,9 +22,9 @@ rows = some_tool(name=some_input)
 print(rows)
 ```
 
-You then see what it printed, and the value of its last expression. Variables last from step to step. \
-A step that fails is undone, except for the tool calls that it made. Call final_answer(value) \
-when the task is done; nothing runs after it.
+You then see what it printed, and the value of its last expression. Variables last from step to \
+step. A step that fails is undone, except for the tool calls that it made. Call \
+final_answer(value) when the task is done; nothing runs after it.
 
 Your code will be compiled into a program that does this task for other inputs, without you. So:
 - Use the input variables. Do not type their values.
@@ -90,9 +90,9 @@ def opening(
 ) -> list[Message]:
     shown = images.labelled(dict(inputs))
     # A tool-calling agent has no variables, so it must see each input whole.
-    spell = (lambda value: _cut(repr(value))) if settings.tool_calling else _brief.repr
+    spell = repr if settings.tool_calling else _brief.repr
     title = "The inputs" if settings.tool_calling else "These variables are defined"
-    variables = "".join(f"\n{name} = {spell(value)}" for name, value in shown.items())
+    variables = "".join(f"\n{name} = {_cut(spell(value))}" for name, value in shown.items())
     text = f"Task: {task.render(shown)}" + (f"\n\n{title}:{variables}" if inputs else "")
     return [
         _say("system", "\n\n".join(_rules(settings, task))),

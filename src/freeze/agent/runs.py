@@ -14,7 +14,7 @@ from freeze.agent.managed import Managed, every_tool
 from freeze.agent.settings import Settings
 from freeze.errors import FreezeError, ModelUnavailable, TraceError
 from freeze.journal.history import History
-from freeze.journal.records import Run, Status, Stopped, Terms
+from freeze.journal.records import BY_AGENT, Run, Status, Stopped, Terms
 from freeze.journal.runner import Runner, changed_tools
 from freeze.journal.secrets import redact
 from freeze.journal.store import Store
@@ -26,7 +26,6 @@ from freeze.trace import Trace, write_atomically
 from freeze.values import decode, digest, encode, plain
 
 SETUP = "agent.json"
-SUFFIX = " (agent)"  # of the name that stands where a graph's would
 _RECENT_TRACES = 10
 _ENDINGS: dict[str, Status] = {"done": "done", "dry_run": "done", "rejected": "rejected"}
 
@@ -78,14 +77,14 @@ class AgentRuns(Runner):
             key=None if key is None else str(key),
             template=self._task.template,
             task=self._setup.get("task"),
-            graph=self._name + SUFFIX,
+            graph=self._name + BY_AGENT,
             version=version,
             terms=Terms(began, tools, {"python": platform.python_version()}),
         )
 
     def _prepare(self, run: Run, *, check_tools: bool = True) -> Callable[..., Run]:
         terms = self._store.runs.terms(run.id)
-        if not run.graph.endswith(SUFFIX):
+        if not run.is_an_agents:
             raise FreezeError(f"Run {run.id} is of the graph {run.graph}. Carry it on with that.")
         changes = changed_tools(terms, self._tools.values())
         if (template := terms.settings.get("agent")) != self._task.template:

@@ -1,7 +1,7 @@
 """A step under way. All that it asks of tools and models goes through the journal."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from freeze.agent.settings import Settings
 from freeze.errors import ArgumentError, CodecError, InputError, LimitError
 from freeze.executor.host import Outcome
 from freeze.journal.gate import CutOff, Gate, Manner
-from freeze.journal.history import History, Visit, finished
+from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.meter import Meter
 from freeze.journal.records import AGENT, CallId, Entry, Kind
 from freeze.journal.secrets import redact
@@ -37,7 +37,7 @@ class Venture:
     history: History
     repeats: Repeats
     can_wait: bool
-    delegate: "Callable[[Venture, dict[str, Any]], Trace]"
+    delegate: "Callable[[Venture, dict[str, Any]], Iterator[Trace]]"
     node: str = AGENT
 
 
@@ -111,7 +111,11 @@ class LiveStep:
 
     def settle(self, outcome: Outcome, **notes: Any) -> Outcome:
         """Journal what came of the step. If it was finished before, that must be the same."""
-        self._visit().close()
+        self._history.check()
+        for entry in list(self._history.entries.values()):
+            here = entry.id[1:3] == (self._venture.node, self._number)
+            if here and entry.kind == "write" and entry.id.ordinal >= self._next:
+                _diverged(self._history, self._number, f"it no longer calls {show(entry)}")
         ending = {"error": outcome.error, "answered": outcome.answered, "entries": self._next}
         if self.before is None:
             seen = {name: getattr(outcome, name) for name in ("printed", "shown", "changed")}
@@ -186,7 +190,16 @@ class LiveStep:
         except InputError as error:
             return replace(asked, error=f"ArgumentError: {error}")
         own = replace(venture, settings=settings, task=task, node=node)
-        trace = venture.delegate(own, asked.arguments)
+        trace = None
+        try:
+            for so_far in venture.delegate(own, asked.arguments):
+                trace = so_far
+        except BaseException:  # the whole run stops, and must not lose these calls
+            if trace:
+                trace = replace(trace, status="failed", error="The run stopped.")
+                self.made.append((tool, call_of(tool.name, asked.arguments, trace)))
+            raise
+        assert trace
         self.used.model_calls += trace.model_calls
         self.used.tokens += trace.tokens
         self.used.cost += trace.cost

@@ -23,6 +23,7 @@ from freeze.cli.commands import (
     run,
     runs,
     test,
+    traces,
 )
 from freeze.cli.exits import BAD_INPUT
 from freeze.errors import FreezeError
@@ -55,6 +56,7 @@ for _command in (
 ):
     _app.command()(_command)
 _app.add_typer(runs.app, name="runs")
+_app.add_typer(traces.app, name="traces")
 
 
 def main() -> None:

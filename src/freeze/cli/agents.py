@@ -30,10 +30,9 @@ def confirming(consent: str) -> Confirm | None:
     return None
 
 
-def setup_in(folder: Path) -> dict[str, Any] | None:
-    """What an agent's run began with, if this is the stored version of one."""
-    if not (file := folder / SETUP).is_file():
-        return None
+def setup_in(folder: Path) -> dict[str, Any]:
+    """What an agent's run began with, from the folder of its version."""
+    file = folder / SETUP
     try:
         setup: dict[str, Any] = json.loads(file.read_bytes())
         if setup["version"] == 1:

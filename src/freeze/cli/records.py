@@ -32,6 +32,7 @@ def record_of(run: Run, store: Store) -> dict[str, Any]:
         "calls": [
             {"node": entry.id.node} | {name: getattr(entry, name) for name in fields}
             for entry in store.calls.entries(run.id)
+            if entry.kind != "step"
         ],
         "questions": [question_summary(each) for each in store.calls.questions(run.id)],
         "cancellation": cancellation and vars(cancellation),
@@ -76,7 +77,8 @@ def _call(call: dict[str, Any]) -> str:
         else call["tool"]
     )
     if call["state"] == "finished":
-        outcome = f"raised {call['error']}" if call["error"] else f"gave {call['result']!r}"
+        result = call["result"]["text"] if call["kind"] == "reply" else call["result"]
+        outcome = f"raised {call['error']}" if call["error"] else f"gave {result!r}"
     else:
         outcome = "was sent, with no result" if call["state"] == "started" else "was not made"
     return f"  {call['kind']:<10}{asked} {_cut(outcome)}"

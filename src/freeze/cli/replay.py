@@ -48,10 +48,11 @@ class Replay:
             f"Replaying {self._origin} replies from {self._path}. No live model is called."
         )
 
-    def cue(self, inputs: Mapping[str, Any]) -> None:
+    def cue(self, inputs: Mapping[str, Any], given: int = 0) -> None:
+        """`given` replies are in the run's journal already."""
         # As text, since a row of a CSV file has no types.
         runs = (run for run in self._runs if _as_text(run.inputs) == _as_text(inputs))
-        self._cued.set(next((list(run.replies) for run in runs), []))
+        self._cued.set(next((run.replies[given:] for run in runs), []))
 
     def complete(
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None

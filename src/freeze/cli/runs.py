@@ -13,13 +13,14 @@ from freeze.cli.exits import exit_code
 from freeze.cli.replay import Replay, model_from
 from freeze.errors import FreezeError, InputError
 from freeze.journal.databases.location import file_of, without_password
+from freeze.journal.runner import Runner
 from freeze.journal.store import Store
 from freeze.runtime import Graph, Manifest, Run, load
 from freeze.runtime.promotion import Promotion
 from freeze.runtime.versions import home_of
 from freeze.tools.lookup import find_task
 
-Action = Callable[[Graph, Run], Run]
+Action = Callable[[Runner, Run], Run]
 
 
 @dataclass
@@ -59,12 +60,12 @@ class Setup:
             promoted=self.promoted,
         )
 
-    def finish(self, run: Run, action: Action = Graph.resume) -> Run:
+    def finish(self, run: Run, action: Action = Runner.resume) -> Run:
         """Carry a run as far as it can go, and show where it stands."""
         if isinstance(self.decider, Replay):
-            self.decider.cue(run.inputs)
+            self.decider.cue(run.inputs, run.model_calls if run.is_an_agents else 0)
         try:
-            run = action(self.graph, run)
+            run = action(self._agent_runs() if run.is_an_agents else self.graph, run)
         except KeyboardInterrupt:
             if not self.dry_run:
                 console.note(f"\nRun {run.id} was interrupted. Any writes that it made stand.")
@@ -103,6 +104,8 @@ class Setup:
                     f"To go on:           {with_model}",
                     f"To answer yourself: {self.command('answer', run)} {fields}",
                 ]
+            case _, "needs_model" if run.is_an_agents:
+                return [f"To go on: {with_model}"]
             case _, "needs_model":
                 return [f"To let an agent take over: {with_model} --hand-off"]
             case _, "failed" | "running":
@@ -136,6 +139,11 @@ class Setup:
         writes = self.graph.writes(run)
         calls = [f"would call {it.tool}({console.named_values(it.arguments)})" for it in writes]
         return calls or ["would write nothing"]
+
+    def _agent_runs(self) -> Runner:
+        from freeze.cli.agents import setup_in, taken_up
+
+        return taken_up(setup_in(self.folder), self.task, self.decider, self.store)
 
     def _hand_off(self) -> Any:
         if self.hand_off_model is None:
@@ -176,7 +184,14 @@ def carry_on(
                 f"Question {question} of run {run_id} is not open. To see where the run stands: "
                 f"{console.command('runs', 'show', run_id)}"
             )
-        run = replace(setup, folder=home_of(before, store)).finish(before, action)
+        setup = replace(setup, folder=home_of(before, store))
+        if before.is_an_agents and not (setup.model or setup.replay):
+            from freeze.cli.agents import setup_in
+
+            began = setup_in(setup.folder)
+            replay = began.get("replay")
+            setup = replace(setup, model=began.get("model"), replay=replay and Path(replay))
+        run = setup.finish(before, action)
         report["runs"] = [summary(run)]
     raise typer.Exit(exit_code([run.status]))
 

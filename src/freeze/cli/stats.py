@@ -23,7 +23,8 @@ def stats_of(runs: Sequence[Run], store: Store) -> list[dict[str, Any]]:
     """The runs come newest first."""
     by_graph = defaultdict(list)
     for run in runs:
-        by_graph[run.graph].append(run)
+        if not run.is_an_agents:
+            by_graph[run.graph].append(run)
     return [_of_graph(name, own, store) for name, own in sorted(by_graph.items())]
 
 

@@ -25,6 +25,8 @@ QuestionKind = Literal["approval", "decision", "doubt"]
 
 # What stands for a node in the identity of a call that no node makes.
 AGENT, UNDO = "<agent>", "<undo>"
+# What ends the name of an agent's run, which stands where a graph's name would.
+BY_AGENT = " (agent)"
 
 
 class CallId(NamedTuple):
@@ -117,6 +119,11 @@ class Run:
     created_at: datetime
     updated_at: datetime
     question: Question | None
+
+    @property
+    def is_an_agents(self) -> bool:
+        """Whether an agent began it, rather than a graph."""
+        return self.graph.endswith(BY_AGENT)
 
     def _repr_html_(self) -> str:
         asked = self.question

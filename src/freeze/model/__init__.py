@@ -5,13 +5,14 @@ from freeze.model.lite import LiteLLMModel
 from freeze.model.local import TransformersModel
 from freeze.model.naming import model_name, resolve_model
 from freeze.model.protocol import Message, Model, Reply
-from freeze.model.scripted import ScriptedModel
+from freeze.model.scripted import NoModel, ScriptedModel
 
 __all__ = [
     "DEADLINE",
     "LiteLLMModel",
     "Message",
     "Model",
+    "NoModel",
     "Reply",
     "ScriptedModel",
     "TransformersModel",

@@ -1,7 +1,7 @@
-"""A model that replays fixed replies."""
+"""Stand-ins for a model: one that replays fixed replies, and one that has none."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from freeze.errors import DefinitionError, ModelUnavailable
 from freeze.model.protocol import Message, Reply
@@ -24,3 +24,11 @@ class ScriptedModel:
         if reply is None:
             raise ModelUnavailable("The scripted model has no reply left. Give it more replies.")
         return reply
+
+
+class NoModel:
+    """For an agent that was given none. Its replies so far are in the journal, so an approved call
+    is made all the same."""
+
+    def complete(self, messages: object, *, schema: object = None) -> NoReturn:
+        raise ModelUnavailable("This needs a model. Resume the run with one.")

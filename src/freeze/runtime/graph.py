@@ -17,6 +17,7 @@ from freeze.runtime.inputs import checked
 from freeze.runtime.manifest import Manifest
 from freeze.runtime.nodes import Caller, Turn
 from freeze.runtime.outward import invoking, nesting
+from freeze.runtime.outward.as_tool import as_tool
 from freeze.runtime.promotion import NotPromoted
 from freeze.runtime.questions import result_given
 from freeze.runtime.stand_ins import recorded_results
@@ -95,6 +96,10 @@ class Graph(Runner):
         names a field, or is a function of the state. A run that stops surfaces as an interrupt.
         """
         return nesting.as_node(self, list(self._folder.inputs.model_fields), key, output)
+
+    def as_tool(self, name: str | None = None, description: str | None = None) -> Tool:
+        """A tool that runs this graph, named after its folder. Its inputs are the parameters."""
+        return as_tool(self, self._folder, name, description)
 
     def _repr_html_(self) -> str:
         manifest, diagram = self.manifest, self._folder.path / "graph.svg"

@@ -4,13 +4,14 @@ import reprlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 from freeze.agent import Agent
 from freeze.agent.loop import Briefing, explore, first_trace
-from freeze.errors import FreezeError, ModelUnavailable, TraceError
+from freeze.errors import FreezeError, TraceError
 from freeze.guards import is_refusal
 from freeze.journal.records import Entry, Stopped
+from freeze.model import NoModel
 from freeze.runtime.nodes import Turn
 from freeze.tools import Task, Tool, by_name
 from freeze.tools.lookup import TRACES, folder_name
@@ -35,19 +36,12 @@ _brief.maxstring = _brief.maxother = 2000
 _brief.maxlist = _brief.maxdict = 30
 
 
-class _NoModel:
-    """Replies that are in the journal need none, so an approved call is made all the same."""
-
-    def complete(self, messages: object, *, schema: object = None) -> NoReturn:
-        raise ModelUnavailable("This needs a model. Resume the run with one.")
-
-
 def take_over(turn: Turn, surprise: str, state: Mapping[str, Any], *, promoted: bool) -> Any:
     """The agent's answer. Raises Stopped."""
     history, bindings = turn.history, turn.bindings
     if not (bindings.agent or bindings.model or history.is_with_agent):
         raise Stopped("needs_model", surprise)
-    agent = bindings.agent or Agent(model=bindings.model or _NoModel())
+    agent = bindings.agent or Agent(model=bindings.model or NoModel())
     settings = replace(agent._settings, model_timeout=bindings.model_timeout)
     task = altered(bindings.task, template=turn.folder.manifest.task)
     done = [

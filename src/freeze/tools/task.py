@@ -61,9 +61,7 @@ class Task:
             raise DefinitionError("budget= takes a Budget, as in freeze.Budget(writes=3).")
         checks = tuple(answer_checks) if isinstance(answer_checks, Iterable) else (None,)
         if not all(map(callable, checks)):
-            raise DefinitionError(
-                "answer_checks= takes a list of functions: check(answer) -> bool."
-            )
+            raise DefinitionError("answer_checks= takes a list of functions of the answer.")
         if answer is not None:
             _check_type(answer)
         self.template = template

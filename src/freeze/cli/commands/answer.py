@@ -10,7 +10,8 @@ from freeze.cli import options
 from freeze.errors import InputError
 
 if TYPE_CHECKING:
-    from freeze.runtime import Graph, Run
+    from freeze.journal.runner import Runner
+    from freeze.runtime import Run
 
 
 def answer(
@@ -39,7 +40,7 @@ def answer(
     """Answer a parked decision, or settle a write in doubt, and carry on."""
     from freeze.cli.runs import Setup, carry_on
 
-    def give(graph: "Graph", seen: "Run") -> "Run":
+    def give(graph: "Runner", seen: "Run") -> "Run":
         asked = seen.question
         if asked and asked.kind == "doubt":
             return graph.answer(seen, _verdict(asked.tool, happened, result), by=by)

@@ -66,7 +66,9 @@ def _perform(report: dict[str, Any]) -> None:
             "yellow",
         )
     trusting = Local(confinement="preferred")
-    explored = explore.explore_each(found, replies.inputs, replies, yes=True, executor=trusting)
+    explored = explore.explore_each(
+        found, replies.inputs, replies, consent="given", executor=trusting
+    )
     traces = [trace for trace, _ in explored]
 
     _stage("2. Compile", "compile", _TASK)

@@ -1,23 +1,22 @@
 """`freeze explore`."""
 
-import sys
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from freeze.cli import console, executors, options
+from freeze.cli import console, executors, options, steps
 from freeze.cli.exits import exit_code
-from freeze.errors import InputError
-from freeze.tools import Task, Tool
+from freeze.errors import FreezeError, InputError
+from freeze.tools import Task
 from freeze.tools.lookup import FoundTask, find_task
-from freeze.trace import Step, Trace
+from freeze.trace import Call, Trace
 
 if TYPE_CHECKING:
+    from freeze.agent import AgentRuns
     from freeze.cli.replay import Replay
-    from freeze.executor import Backend
+    from freeze.journal.records import Run
 
 
 def explore(
@@ -27,7 +26,24 @@ def explore(
     model: options.ModelName = None,
     replay: options.ReplayFile = None,
     yes: Annotated[bool, typer.Option("--yes", help="Make every write without asking.")] = False,
-    max_steps: Annotated[int, typer.Option(min=1, help="The most replies for one run.")] = 30,
+    unattended: Annotated[
+        bool,
+        typer.Option("--unattended", help="Make writes unasked, but wait for each approval."),
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Make the reads, list the writes, and save nothing.")
+    ] = False,
+    tool_calling: Annotated[
+        bool, typer.Option("--tool-calling", help="Let the model name calls, and run no code.")
+    ] = False,
+    plan_every: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Plan first, and every N steps.")
+    ] = None,
+    max_steps: Annotated[int, typer.Option(min=1, help="The most steps for one run.")] = 30,
+    step_timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The limit for a step's code, and each call.")
+    ] = 30.0,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Do not show each step.")] = False,
     executor: executors.Name = "local",
     image: executors.Image = None,
     imports: executors.Imports = None,
@@ -35,6 +51,7 @@ def explore(
     write: executors.Write = None,
     memory: executors.Memory = None,
     unconfined: executors.Unconfined = False,
+    store: options.Store = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Let an agent do the task, and save each run as a trace.
@@ -45,6 +62,8 @@ def explore(
     from freeze.cli.replay import Replay, model_from
 
     with console.reporting(as_json) as report:
+        if yes and unattended:
+            raise InputError("--yes approves what --unattended waits on. Give one of them.")
         backend = executors.backend_from(executor, image, read, write, memory, unconfined)
         found = find_task(task)
         explorer = model_from(model, replay)
@@ -60,17 +79,25 @@ def explore(
             jobs = read_jobs(pairs or [], inputs, types=types, check=check, spelling=Spelling())
             batch = [job.inputs for job in jobs]
         runs = report["runs"] = []
-        for trace, path in explore_each(
+        for trace, run in explore_each(
             found,
             batch,
             explorer,
-            yes=yes,
+            consent="given" if yes else "awaited" if unattended or dry_run else "asked",
+            store=store,
+            replay=replay,
+            dry_run=dry_run,
+            tool_calling=tool_calling,
+            plan_every=plan_every,
             max_steps=max_steps,
+            step_timeout=step_timeout,
             imports=imports or (),
             executor=backend,
+            on_step=steps.show_failure if quiet else steps.show_step,
         ):
-            runs.append(_summary(trace, path))
-        console.say(f"Saved {console.counted(len(runs), 'trace')} in {found.traces}.")
+            runs.append(_summary(trace, run))
+        if not dry_run:
+            console.say(f"Saved {console.counted(len(runs), 'trace')} in {found.traces}.")
         if any(run["status"] == "done" for run in runs):
             console.note(f"Next: {console.command('compile', task)}")
     raise typer.Exit(exit_code(run["status"] for run in runs))
@@ -81,64 +108,103 @@ def explore_each(
     batch: Sequence[Mapping[str, Any]],
     model: "str | Replay",
     *,
-    yes: bool,
-    max_steps: int = 30,
-    imports: Sequence[str] = (),
-    executor: "Backend | None" = None,
-) -> Iterator[tuple[Trace, Path]]:
-    """Explore each set of inputs, show how it went, and save its trace."""
-    from freeze.agent import Agent, Interrupted
+    consent: str,
+    store: str | None = None,
+    replay: Path | None = None,
+    **settings: Any,
+) -> "Iterator[tuple[Trace, Run | None]]":
+    """Explore each set of inputs, and show how it went. A dry run has no stored `Run`."""
+    from freeze.agent import Agent, AgentRuns
+    from freeze.cli import agents
+    from freeze.journal.store import Store
 
-    if not yes:
-        _require_someone_to_ask(found.task)
-    found.traces.mkdir(parents=True, exist_ok=True)  # to fail before a write, rather than after
-    confirm = partial(_confirm, yes=yes)
-    agent = Agent(
-        model=model,
-        max_steps=max_steps,
-        imports=imports,
-        executor=executor,
-        confirm=confirm,
-        on_step=_show_error,
-    )
+    if consent == "asked" and not agents.has_terminal():
+        _refuse_writes(found.task)
+    settings = {"on_step": steps.show_failure} | settings
+    agent = Agent(model=model, confirm=agents.confirming(consent), **settings)
+    runs = None
+    if not settings.get("dry_run"):
+        found.traces.mkdir(parents=True, exist_ok=True)  # to fail before a write, rather than after
+        origin = {"task": found.reference, "consent": consent, "replay": replay and str(replay)}
+        if isinstance(model, str) and "?" not in model:  # its settings may hold a key
+            origin["model"] = model
+        runs = AgentRuns(
+            agent._settings, found.task, Store(store), found.name, found.traces, origin
+        )
     with console.tracked(batch, "Exploring") as pending:
         for inputs in pending:
-            console.note(f"Exploring {console.named_values(inputs)}")
             if not isinstance(model, str):
                 model.cue(inputs)
-            try:
-                trace = agent.run(found.task, inputs)
-            except Interrupted as interrupt:
-                path = interrupt.trace.save(found.traces)
-                console.note(f"\nInterrupted. Any writes stand; the unfinished run is in {path}.")
-                yield interrupt.trace, path
-                raise
-            path = trace.save(found.traces)
-            outcome = repr(trace.output) if trace.status == "done" else trace.error
-            steps = console.counted(len(trace.steps), "step")
-            console.say(f"{path.stem}  {trace.status} after {steps}: {outcome}")
-            yield trace, path
+            if runs:
+                yield from _stored_run(runs, inputs, store)
+            else:
+                console.note(f"Exploring {console.named_values(inputs)}, as a dry run")
+                _show(trace := agent.run(found.task, inputs), "dry run", trace.status)
+                for call in _writes(trace):
+                    console.say(f"  would call {call.tool}({console.named_values(call.arguments)})")
+                yield trace, None
 
 
-def _require_someone_to_ask(task: Task) -> None:
-    writes = [tool.name for tool in task.tools if tool.effect == "write" or tool.approve]
-    if writes and not (sys.stdin and sys.stdin.isatty()):
+def _stored_run(
+    runs: "AgentRuns", inputs: Mapping[str, Any], store: str | None
+) -> "Iterator[tuple[Trace, Run]]":
+    from freeze.cli.runs import Setup
+
+    run, setup = runs.start(inputs), Setup(store=store)
+    console.note(f"Exploring {console.named_values(inputs)}, as run {run.id}")
+    try:
+        run = runs.resume(run)
+    except KeyboardInterrupt:
+        console.note(f"\nRun {run.id} was interrupted. Any writes that it made stand.")
+        console.note(f"  To go on: {setup.command('resume', run)}")
+        if (run := runs.get(run)).trace:
+            yield Trace.load(run.trace), run
+        raise
+    if not run.trace:  # not even one step, so the other inputs would fare no better
+        raise FreezeError(run.reason)
+    _show(trace := Trace.load(run.trace), trace.id, _status(trace, run))
+    if run.question:
+        console.say(f"  {run.question.tool}({console.named_values(run.question.arguments)})")
+    if trace.status == "failed" and (commands := setup.next_steps(run)):
+        console.note("\n".join(f"  {each}" for each in commands))
+    yield trace, run
+
+
+def _refuse_writes(task: Task) -> None:
+    if writes := [tool.name for tool in task.tools if tool.effect == "write" or tool.approve]:
         raise InputError(
             f"Exploring makes real calls to {', '.join(writes)}, and there is no terminal to ask "
-            "on. Run this in a terminal, or give --yes to allow every one."
+            "on. Run this in a terminal; or give --yes to allow every one, --unattended to allow "
+            "those that need no approval, or --dry-run."
         )
 
 
-def _confirm(tool: Tool, arguments: dict[str, Any], *, yes: bool) -> bool:
-    console.note(f"  {tool.effect}: {tool.name}({console.named_values(arguments)})", "yellow")
-    return yes or console.confirm("  Make this call?")
+def _show(trace: Trace, name: str, status: str) -> None:
+    outcome = repr(trace.output) if trace.status in ("done", "dry_run") else trace.error
+    length = [console.counted(len(trace.steps), "step"), steps.spent(trace.tokens, trace.cost)]
+    status = "done" if status == "dry_run" else status
+    console.say(f"{name}  {status} after {', '.join(filter(None, length))}: {outcome}")
 
 
-def _show_error(step: Step) -> None:
-    if step.error:
-        console.note(f"  a step failed: {step.error.splitlines()[0]}", "dim")
+def _writes(trace: Trace) -> Iterator[Call]:
+    tools = {spec.name for spec in trace.tools if spec.effect == "write"}
+    for call in (call for step in trace.steps for call in step.calls):
+        if call.trace:
+            yield from _writes(call.trace)
+        elif call.tool in tools and call.took_effect:
+            yield call
 
 
-def _summary(trace: Trace, path: Path) -> dict[str, Any]:
-    fields = ("id", "inputs", "status", "output", "error", "model_calls")
-    return {name: getattr(trace, name) for name in fields} | {"trace": path}
+def _status(trace: Trace, run: "Run | None") -> str:
+    """An unfinished trace only says "failed", and its run knows better."""
+    return run.status if run and trace.status == "failed" else trace.status
+
+
+def _summary(trace: Trace, run: "Run | None") -> dict[str, Any]:
+    fields = ("id", "inputs", "status", "output", "error", "model_calls", "tokens", "cost")
+    summary = {name: getattr(trace, name) for name in fields} | {"status": _status(trace, run)}
+    if run:
+        return summary | {"run": run.id, "trace": run.trace}
+    return summary | {
+        "writes": [{"tool": it.tool, "arguments": it.arguments} for it in _writes(trace)]
+    }

@@ -115,7 +115,8 @@ def _outcome(trace: Trace) -> str:
     if trace.flaw:
         return f"Not learned from: {trace.error or trace.flaw}"
     accepted = f", accepted by {trace.review.by}" if trace.review else ""
-    return f"Answered {brief(trace.output)} after {console.counted(len(trace.steps), 'step')}{accepted}."
+    length = console.counted(len(trace.steps), "step")
+    return f"Answered {brief(trace.output)} after {length}{accepted}."
 
 
 def _show(trace: Trace, margin: str) -> None:

@@ -105,7 +105,7 @@ class Worker:
         if _thread.get_ident() != self._runner[1]:
             raise RuntimeError("call final_answer from the main thread")
         if self._answers_are_vetted:
-            request = {"args": encode([answer]), "kwargs": {}, "kinds": [], "place": None}
+            request: Message = {"args": encode([answer]), "kwargs": {}, "kinds": [], "place": None}
             if (error := self._call(name="final_answer", **request)["error"]) is not None:
                 self._finish("failed", error=error)
                 self._spare.take_over()

@@ -10,6 +10,8 @@ from freeze.tools import Tool
 from freeze.tools.tool import IDEMPOTENCY_KEY
 
 if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
     from freeze.runtime.graph import Graph
 
 
@@ -25,7 +27,7 @@ def as_tool(graph: "Graph", folder: Folder, name: str | None, description: str |
     writes = any(spec.effect == "write" for spec in called)
 
     def run_graph(*, idempotency_key: str, **given: Any) -> Any:
-        run = graph.run({k: v for k, v in given.items() if v is not _LEFT_OUT}, idempotency_key)
+        run = graph.run(given, key=idempotency_key)
         if run.status == "done":
             return run.output
         said = f"Run {run.id} of {run.graph} is {run.status}: {run.reason}"
@@ -36,9 +38,7 @@ def as_tool(graph: "Graph", folder: Folder, name: str | None, description: str |
 
     kind = inspect.Parameter.KEYWORD_ONLY
     parameters = [
-        inspect.Parameter(field, kind, annotation=info.annotation).replace(
-            default=inspect.Parameter.empty if info.is_required() else info.get_default(call_default_factory=True)
-        )
+        inspect.Parameter(field, kind, annotation=info.annotation, default=_default(info))
         for field, info in folder.inputs.model_fields.items()
     ]
     key = inspect.Parameter(IDEMPOTENCY_KEY, kind, annotation=str)
@@ -46,3 +46,9 @@ def as_tool(graph: "Graph", folder: Folder, name: str | None, description: str |
     run_graph.__name__ = name or folder.path.name
     run_graph.__doc__ = description or folder.manifest.task
     return Tool(run_graph, "write" if writes else "read", retries=0)
+
+
+def _default(info: "FieldInfo") -> Any:
+    if info.is_required():
+        return inspect.Parameter.empty
+    return info.get_default(call_default_factory=True)
