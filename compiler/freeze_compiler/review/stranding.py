@@ -10,8 +10,8 @@ from typing import get_args
 
 from freeze.journal.records import FINAL, Run, Status
 from freeze.journal.store import Store
-from freeze.runtime import GraphError, Manifest, signatures, versions
-from freeze.tools import ToolSpec
+from freeze.runtime import GraphError, Manifest, versions
+from freeze.tools import ToolSpec, signatures
 from freeze_compiler.review import wording
 from freeze_compiler.review.workflow import Workflow
 
