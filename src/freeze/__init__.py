@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from freeze.adapters import record
     from freeze.agent import Agent
     from freeze.errors import CompileError, FreezeError, ModelUnavailable
     from freeze.model import Reply, ScriptedModel
     from freeze.runtime import load
-    from freeze.tools import Budget, Task, tool
+    from freeze.tools import Budget, Task, Tool, tool
     from freeze.trace import Trace
     from freeze_compiler import compile
 
@@ -21,9 +22,11 @@ __all__ = [
     "Reply",
     "ScriptedModel",
     "Task",
+    "Tool",
     "Trace",
     "compile",
     "load",
+    "record",
     "tool",
 ]
 
@@ -37,9 +40,11 @@ _HOMES = {
     "Reply": "freeze.model",
     "ScriptedModel": "freeze.model",
     "Task": "freeze.tools",
+    "Tool": "freeze.tools",
     "Trace": "freeze.trace",
     "compile": "freeze_compiler",
     "load": "freeze.runtime",
+    "record": "freeze.adapters",
     "tool": "freeze.tools",
 }
 

@@ -55,16 +55,16 @@ def at_once(works: Iterable[Callable[[], T]]) -> list[T]:
 
 def awaited(pending: Awaitable[T], seconds: float | None = None) -> T:
     """The result, from the loop of whoever called `off_the_loop`, or else from our own."""
-    import asyncio
-
-    async def result() -> T:
-        return await pending
-
-    future = asyncio.run_coroutine_threadsafe(result(), _CALLERS_LOOP.get() or _own_loop())
+    future = _start_on(_CALLERS_LOOP.get() or _own_loop(), pending)
     try:
         return _result(future, seconds)
     finally:
         future.cancel()
+
+
+def start_on_own_loop(pending: Awaitable[T]) -> Future[T]:
+    """For a connection that must outlive any caller's loop."""
+    return _start_on(_own_loop(), pending)
 
 
 async def off_the_loop(work: Callable[[], T]) -> T:
@@ -101,6 +101,15 @@ def _start(work: Callable[[], T]) -> Future[T]:
 
     threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     return future
+
+
+def _start_on(loop: Any, pending: Awaitable[T]) -> Future[T]:
+    import asyncio
+
+    async def result() -> T:
+        return await pending
+
+    return asyncio.run_coroutine_threadsafe(result(), loop)
 
 
 def _result(future: Future[T], seconds: float | None) -> T:

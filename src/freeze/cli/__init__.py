@@ -16,6 +16,7 @@ from freeze.cli.commands import (
     doctor,
     explain,
     explore,
+    import_,
     promote,
     reject,
     resume,
@@ -55,6 +56,7 @@ for _command in (
     doctor.doctor,
 ):
     _app.command()(_command)
+_app.command("import")(import_.import_)
 _app.add_typer(runs.app, name="runs")
 _app.add_typer(traces.app, name="traces")
 

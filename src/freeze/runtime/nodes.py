@@ -118,8 +118,12 @@ class _Tools:
             history.stop("failed", f"A node calls {name}, which tools.py does not list. Add it.")
 
         def call(*args: Any, **kwargs: Any) -> Any:
+            from langchain_core.runnables.config import var_child_runnable_config
+
             history.check()
-            made = self.__gate.call(name, args, kwargs)
+            # Else a LangGraph graph inside the tool would join this run, and share its checkpoints.
+            with within(var_child_runnable_config, None):
+                made = self.__gate.call(name, args, kwargs)
             if made.error is not None:
                 error = ToolError.parse(made.error)
                 error.add_note(f"The tool {name} failed")

@@ -69,6 +69,11 @@ def convert(tool: str, parameter: inspect.Parameter, value: Any) -> Any:
     return value if type(value) is int and type(converted) is float else converted
 
 
+def as_result(annotation: Any, value: Any) -> Any:
+    """Plain data as a tool with this return annotation would have given it. Raises ValueError."""
+    return _adapter(annotation).validate_python(value, by_name=True)
+
+
 def _changes_meaning(given: Any, converted: Any) -> bool:
     """Whether pydantic read True as a number, or a number as a timestamp."""
     if isinstance(given, bool):

@@ -102,6 +102,19 @@ def slots(template: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, _SLOT.findall(template))))
 
 
+def pieces(template: str) -> tuple[list[str], list[str]]:
+    """The template's fixed texts, and the name of the slot between each and the next."""
+    texts, names, end = [""], [], 0
+    for found in _SLOT.finditer(template):
+        texts[-1] += template[end : found.start()] + ("" if found[1] else found[0][0])
+        end = found.end()
+        if found[1]:
+            texts.append("")
+            names.append(found[1])
+    texts[-1] += template[end:]
+    return texts, names
+
+
 def render(template: str, inputs: Mapping[str, Any]) -> str:
     """The template with its slots filled. `{{` is one brace; other braces stay as they are."""
     _check_present(slots(template), inputs)

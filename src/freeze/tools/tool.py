@@ -6,19 +6,31 @@ import keyword
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any, TypedDict, Unpack, get_type_hints, overload
+from typing import Any, TypedDict, Unpack, cast, get_type_hints, overload
 
 from freeze.errors import ArgumentError, DefinitionError
-from freeze.tools import hooks
+from freeze.tools import described, foreign, hooks, subclasses
 from freeze.tools.spec import Effect, ToolSpec
 
 Approve = bool | Callable[..., bool]
 IDEMPOTENCY_KEY = "idempotency_key"
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+class Safeguards(TypedDict, total=False):
+    approve: Approve
+    reconcile: Callable[..., Any] | None
+    undo: Callable[..., Any] | None
+    timeout: float | None
+    retries: int
+
+
+@dataclasses.dataclass(init=False, eq=False, repr=False)
 class Tool:
-    """A function with its effect and its safeguards. Calling it calls the function directly."""
+    """A function with its effect and its safeguards. Calling it calls the function directly.
+
+    A tool with state of its own may be a subclass with a typed `run` method. Its settings are then
+    attributes or methods, and its `name`, unless given, is the class's in snake case.
+    """
 
     function: Callable[..., Any]
     effect: Effect = "write"
@@ -28,9 +40,24 @@ class Tool:
     timeout: float | None = None
     retries: int = 2
 
-    def __post_init__(self) -> None:
-        if fault := self._fault():
-            raise DefinitionError(f"Cannot make a tool of {self.name or self.function!r}: {fault}")
+    def __init__(
+        self,
+        function: Callable[..., Any] | None = None,
+        effect: Effect | None = None,
+        **safeguards: Unpack[Safeguards],
+    ) -> None:
+        _check_names(safeguards)
+        vars(self).update(safeguards, effect=self.effect if effect is None else effect)
+        if type(self) is Tool:  # a subclass is checked by `as_tool`, once it is whole
+            vars(self)["function"] = foreign.function_of(function)
+            if fault := self._fault():
+                raise DefinitionError(f"Cannot make a tool of {self.name or function!r}: {fault}")
+
+    def __init_subclass__(cls) -> None:
+        cls.function = cast(Any, property(subclasses.function_of))
+
+    def __repr__(self) -> str:
+        return f"<{self.effect} tool {self.name}>"
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -51,7 +78,7 @@ class Tool:
         }
         return dataclasses.replace(self, **bound)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return getattr(self.function, "__name__", "")
 
@@ -82,12 +109,17 @@ class Tool:
             "reconcile": self.reconcile,
             "undo": self.undo,
         }
+        schemas = described.schemas_of(self.function)
+        parameters, returns = schemas or (
+            annotations.parameters_schema(self.name, self.signature.parameters),
+            annotations.result_schema(self.signature.return_annotation),
+        )
         return ToolSpec(
             name=self.name,
             description=inspect.getdoc(self.function) or "",
             effect=self.effect,
-            parameters=annotations.parameters_schema(self.name, self.signature.parameters),
-            returns=annotations.result_schema(self.signature.return_annotation),
+            parameters=parameters,
+            returns=returns,
             protections=tuple(name for name, given in protections.items() if given),
         )
 
@@ -106,6 +138,8 @@ class Tool:
         """Bound arguments, converted to what their annotations ask for. Raises ArgumentError."""
         from freeze.tools import annotations
 
+        if schemas := described.schemas_of(self.function):
+            return described.validate(self.name, schemas.parameters, arguments)
         parameters = self.signature.parameters
         return {
             name: annotations.convert(self.name, parameters[name], value)
@@ -121,7 +155,9 @@ class Tool:
         call.arguments.update(arguments)
         if self.takes_idempotency_key:
             call.arguments[IDEMPOTENCY_KEY] = idempotency_key
-        call.apply_defaults()
+        # Else what was left out stays so: to a server, that may not be the same as a null.
+        if any(each.kind is each.POSITIONAL_ONLY for each in call.signature.parameters.values()):
+            call.apply_defaults()
         return self.function(*call.args, **call.kwargs)
 
     @cached_property
@@ -148,6 +184,8 @@ class Tool:
             return inspect.Parameter.empty
 
     def _fault(self) -> str | None:
+        if fault := foreign.fault(self.function):
+            return fault
         if not callable(self.function):
             return "it is not a function. Pass the function itself, without calling it."
         if not self.name.isidentifier() or keyword.iskeyword(self.name):
@@ -190,14 +228,6 @@ class Tool:
         return None
 
 
-class Safeguards(TypedDict, total=False):
-    approve: Approve
-    reconcile: Callable[..., Any] | None
-    undo: Callable[..., Any] | None
-    timeout: float | None
-    retries: int
-
-
 @overload
 def tool(
     function: Callable[..., Any], effect: Effect | None = None, **safeguards: Unpack[Safeguards]
@@ -213,6 +243,8 @@ def tool(
 ) -> Tool | Callable[[Callable[..., Any]], Tool]:
     """Make a tool of a typed function or bound method, plain or async; also a decorator.
 
+    It also takes a tool of smolagents, LangChain or an MCP server, to give it these settings.
+
     With no `effect`, the tool counts as a write. Three settings are functions that take any of the
     call's arguments by name:
 
@@ -223,12 +255,10 @@ def tool(
     `timeout` is in seconds. `retries` is how often a read or a keyed write is tried again after a
     passing fault, such as a lost connection.
     """
-    if unknown := [name for name in safeguards if name not in Safeguards.__annotations__]:
-        known = ", ".join(Safeguards.__annotations__)
-        raise DefinitionError(f"A tool has no setting {unknown[0]}=. It has: effect, {known}.")
+    _check_names(safeguards)
 
     def make(function: Callable[..., Any]) -> Tool:
-        base = function if isinstance(function, Tool) else Tool(function)
+        base = as_tool(function)
         chosen = base.effect if effect is None else effect
         return dataclasses.replace(base, effect=chosen, **safeguards)
 
@@ -241,7 +271,26 @@ def by_name(tools: Iterable[Callable[..., Any]]) -> dict[str, Tool]:
         raise DefinitionError("tools= takes a list. Write tools=[first_tool, second_tool].")
     found: dict[str, Tool] = {}
     for each in tools:
-        made = each if isinstance(each, Tool) else Tool(each)
+        if foreign.is_final_answer(each):
+            continue
+        made = as_tool(each)
         if found.setdefault(made.name, made) is not made:
             raise DefinitionError(f"Two tools are named {made.name}. Rename or remove one.")
     return found
+
+
+def as_tool(given: Any) -> Tool:
+    """A plain Tool, which can be copied with other settings as a user's subclass cannot."""
+    if type(given) is Tool:
+        return given
+    if isinstance(given, Tool):
+        return Tool(**{it.name: getattr(given, it.name) for it in dataclasses.fields(Tool)})
+    if isinstance(given, type) and issubclass(given, Tool):
+        raise DefinitionError(f"{given.__name__} is a class. Pass an instance: {given.__name__}().")
+    return Tool(given)
+
+
+def _check_names(safeguards: Iterable[str]) -> None:
+    if unknown := [name for name in safeguards if name not in Safeguards.__annotations__]:
+        known = ", ".join(Safeguards.__annotations__)
+        raise DefinitionError(f"A tool has no setting {unknown[0]}=. It has: effect, {known}.")

@@ -1,0 +1,100 @@
+"""A logged run as a trace of a task, whose tools say what the log's text stood for."""
+
+import json
+import re
+import reprlib
+from dataclasses import replace
+from typing import Any
+
+from freeze.adapters.logs import templates
+from freeze.adapters.logs.results import result_of
+from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun
+from freeze.adapters.traces import blank_trace, code_for, concluded
+from freeze.errors import ArgumentError, CodecError, InputError
+from freeze.guards import is_refusal
+from freeze.journal.secrets import redact
+from freeze.tools import Task, Tool, by_name
+from freeze.tools.described import python_name
+from freeze.tools.tool import IDEMPOTENCY_KEY
+from freeze.trace import Call, Step, Trace
+from freeze.values import decode, encode
+
+_ERROR = re.compile(r"\W*(\w*(Error|Exception)|error|Traceback)\b")
+
+
+def to_trace(run: LoggedRun, task: Task, *, answered: bool = True) -> Trace:
+    """Unless `answered`, the model's last words are not the run's answer. Raises LogError."""
+    if lack := run.lack():
+        raise LogError(lack)
+    inputs = templates.read(task.template, run.request)
+    tools, answer = by_name(task.tools), run.turns[-1].text if answered else None
+    steps = []
+    try:
+        task.check_inputs(inputs)
+        for turn in run.turns:
+            calls = tuple(_call(each, tools, task) for each in turn.calls)
+            made = [call for call in calls if not call.error]
+            code = code_for(made, *[answer] * (turn is run.turns[-1]))
+            printed = "\n".join(call.error or str(call.result) for call in calls)
+            reply, code = redact([turn.text, code], task.secrets)
+            steps.append(Step(reply, code, printed, None, calls))
+    except (CodecError, InputError) as error:
+        raise LogError(f"cannot be recorded. {error}") from None
+    return concluded(task, replace(blank_trace(task, inputs, ""), steps=tuple(steps)), answer)
+
+
+def passed_values(run: LoggedRun) -> templates.Arguments:
+    """Each text or number that the run gave to a tool, with its parameter's name."""
+    return {
+        str(value): name
+        for call in run.calls[::-1]
+        for name, value in (_arguments(call) or {}).items()
+        if type(value) in (str, int, float) and str(value).strip()
+    }
+
+
+def _call(logged: LoggedCall, tools: dict[str, Tool], task: Task) -> Call:
+    name, given = python_name(logged.tool), _arguments(logged)
+    said = redact(logged.result, task.secrets)
+    failure = Call(name, {}, error=f"ToolError: {said}")
+    reads_as_error = logged.failed or bool(_ERROR.match(str(said)))
+    try:
+        if name not in tools:
+            raise ArgumentError(f"the task has no such tool. It has: {', '.join(tools) or 'none'}.")
+        if given is None:
+            raise ArgumentError("its arguments are missing, or are not a JSON object.")
+        arguments = decode(encode(tools[name].validate(tools[name].bind((), given))))
+    except ArgumentError as error:
+        if reads_as_error:  # it was refused then, as it would be now
+            return failure
+        reason = redact(str(error), task.secrets)
+        raise LogError(f"has a call to {logged.tool} that does not fit: {reason}") from None
+    arguments = redact(arguments, task.secrets)
+    is_unknown = not tools[name].spec.returns  # then any text would fit
+    if logged.failed or (is_unknown and reads_as_error):
+        return replace(failure, arguments=arguments)
+    if (result := result_of(tools[name], logged.result)) is not ...:
+        return Call(name, arguments, redact(result, task.secrets))
+    if reads_as_error or (_is_prose(said) and is_refusal(said)):
+        return replace(failure, arguments=arguments)
+    raise LogError(
+        f"has a result that is not what {name} says it returns: {reprlib.repr(said)}. Log results "
+        "whole and as JSON, or mend the tool's return type."
+    )
+
+
+def _is_prose(said: Any) -> bool:
+    """Data that was cut short is no refusal, whatever words it holds."""
+    return isinstance(said, str) and not re.search(r"[\[{=]", said)
+
+
+def _arguments(call: LoggedCall) -> dict[str, Any] | None:
+    given = call.arguments
+    if isinstance(given, str):
+        try:
+            given = json.loads(given or "{}")
+        except (RecursionError, ValueError):
+            return None
+    if not isinstance(given, dict):
+        return None
+    return {python_name(name): it for name, it in given.items() if name != IDEMPOTENCY_KEY}

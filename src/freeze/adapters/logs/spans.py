@@ -1,0 +1,209 @@
+"""Runs from OpenTelemetry spans, in the GenAI or OpenInference conventions: one run a trace.
+
+The last call to the model holds the whole conversation. Tools' spans say which calls failed, show
+that none is missing, and stand in for the conversation where only the agent's span has messages.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from freeze.adapters.logs.messages import from_messages
+from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun, Turn
+
+_KINDS = {
+    **dict.fromkeys(["chat", "generate_content", "text_completion", "LLM"], "model"),
+    **dict.fromkeys(["execute_tool", "TOOL"], "tool"),
+    **dict.fromkeys(["invoke_agent", "invoke_workflow"], "agent"),
+}
+_NO_CONTENT = (
+    "has no span with messages. Have the instrumentation capture them, as with "
+    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY."
+)
+
+
+@dataclass(frozen=True)
+class Span:
+    trace: str
+    id: str
+    parent: str | None
+    start: str  # sorts by time
+    failed: bool
+    attributes: dict[str, Any]
+
+    @property
+    def kind(self) -> str | None:
+        return _KINDS.get(str(self.get("gen_ai.operation.name", "openinference.span.kind")))
+
+    def get(self, *keys: str) -> Any:
+        return next((self.attributes[key] for key in keys if key in self.attributes), ...)
+
+
+def is_spans(data: Any) -> bool:
+    return isinstance(data, dict) and ("resourceSpans" in data or {"context", "name"} <= set(data))
+
+
+def read_spans(where: str, data: dict[str, Any]) -> list[Span]:
+    """One span as the SDK's `to_json` writes it, or a batch in OTLP's JSON."""
+    try:
+        return list(_otlp(data)) if "resourceSpans" in data else [_sdk(data)]
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        what = f"it lacks {error}" if isinstance(error, KeyError) else "a field has the wrong type"
+        raise LogError(f"{where} is not a whole span: {what}. Export it again.") from None
+
+
+def from_spans(spans: list[Span]) -> Iterator[LoggedRun]:
+    """Traces in which no model and no tool took part are of other work, and give no run."""
+    traces: dict[str, dict[str, Span]] = {}
+    for span in sorted(spans, key=lambda span: span.start):
+        traces.setdefault(span.trace, {})[span.id] = span
+    for trace, by_id in traces.items():
+        where = f"Trace {trace.removeprefix('0x')}"
+        if own := [span for span in by_id.values() if span.kind and not _in_tool(span, by_id)]:
+            try:
+                yield _run(where, own)
+            except LogError as error:
+                yield LoggedRun(where, fault=str(error))
+
+
+def _run(where: str, spans: list[Span]) -> LoggedRun:
+    models, tools, agents = (
+        [it for it in spans if it.kind == k] for k in ("model", "tool", "agent")
+    )
+    talking = [span for span in (*agents[::-1], *models) if _messages(span, "input")]
+    if not talking:
+        raise LogError(_NO_CONTENT)
+    last = talking[-1]
+    messages = [*_messages(last, "input"), *_messages(last, "output")]
+    system = _loaded(last, "gen_ai.system_instructions")
+    run = from_messages(where, messages, system)
+    if run.fault:
+        return run
+    if last.kind == "agent" and not run.calls:
+        run.turns[-1:-1] = [Turn(calls=[_call(span)]) for span in tools]
+    asked = [it for span in models for it in from_messages("", _messages(span, "output")).calls]
+    shown = Counter(call.tool for call in run.calls)
+    for made in (asked, map(_call, tools)):
+        if missing := Counter(call.tool for call in made) - shown:
+            raise LogError(
+                f"has a call to {next(iter(missing))} that its last conversation lacks. Its "
+                "history was shortened, or it holds several runs."
+            )
+    for name in shown:
+        _mark_failures([it for it in run.calls if it.tool == name], tools)
+    return run
+
+
+def _mark_failures(calls: list[LoggedCall], spans: list[Span]) -> None:
+    """For the calls to one tool. Spans with no call's id are taken in order."""
+    made = [call for call in map(_call, spans) if call.tool == calls[0].tool]
+    if all(call.id for call in (*made, *calls)):
+        failures = {call.id for call in made if call.failed}
+        for call in calls:
+            call.failed |= call.id in failures
+    elif len(made) == len(calls):
+        for call, span in zip(calls, made, strict=True):
+            call.failed |= span.failed
+
+
+def _call(span: Span) -> LoggedCall:
+    id, result = span.get("gen_ai.tool.call.id", "tool.id"), span.get("gen_ai.tool.call.result")
+    if result is ... and span.failed:
+        result = span.attributes.get("error.type", "The tool failed.")
+    name = str(span.get("gen_ai.tool.name", "tool.name"))
+    arguments = span.get("gen_ai.tool.call.arguments")
+    return LoggedCall(None if id is ... else str(id), name, arguments, result, span.failed)
+
+
+def _in_tool(span: Span, by_id: dict[str, Span]) -> bool:
+    """What a tool does inside, even with a model and tools of its own, is its own affair."""
+    for _ in by_id:
+        if span.parent not in by_id:
+            break
+        if (span := by_id[span.parent]).kind == "tool":
+            return True
+    return False
+
+
+def _messages(span: Span, side: str) -> list[Any]:
+    if (found := _loaded(span, f"gen_ai.{side}.messages")) is not None:
+        return found if isinstance(found, list) else [found]
+    return [_inferred(it) for it in _numbered(span.attributes, f"llm.{side}_messages.")]
+
+
+def _loaded(span: Span, key: str) -> Any:
+    value = span.attributes.get(key)
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (RecursionError, ValueError):
+        raise LogError(
+            f"has a {key} that is cut off or is not JSON. Raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT."
+        ) from None
+
+
+def _inferred(flat: dict[str, Any]) -> dict[str, Any]:
+    """An OpenInference message, in OpenAI's form."""
+    message = _under(flat, "message.")
+    parts = [_under(it, "message_content.") for it in _numbered(message, "contents.")]
+    calls = [_under(it, "tool_call.") for it in _numbered(message, "tool_calls.")]
+    return message | {
+        "content": message.get(
+            "content", [it for it in parts if it.get("type") != "tool_use"] or ""
+        ),
+        "tool_calls": [call | {"function": _under(call, "function.")} for call in calls],
+    }
+
+
+def _under(flat: dict[str, Any], prefix: str) -> dict[str, Any]:
+    return {key.removeprefix(prefix): it for key, it in flat.items() if key.startswith(prefix)}
+
+
+def _numbered(flat: dict[str, Any], prefix: str) -> list[dict[str, Any]]:
+    items: dict[int, dict[str, Any]] = {}
+    for key, value in _under(flat, prefix).items():
+        number, _, rest = key.partition(".")
+        if number.isdecimal():
+            items.setdefault(int(number), {})[rest] = value
+    return [items[number] for number in sorted(items)]
+
+
+def _sdk(data: dict[str, Any]) -> Span:
+    context, status = data["context"], data.get("status") or {}
+    return Span(
+        str(context["trace_id"]),
+        str(context["span_id"]),
+        data.get("parent_id") and str(data["parent_id"]),
+        str(data["start_time"]),
+        status.get("status_code") == "ERROR",
+        dict(data.get("attributes") or {}),
+    )
+
+
+def _otlp(batch: dict[str, Any]) -> Iterator[Span]:
+    for resource in batch["resourceSpans"]:
+        for scope in resource.get("scopeSpans", ()):
+            for data in scope.get("spans", ()):
+                yield Span(
+                    str(data["traceId"]),
+                    str(data["spanId"]),
+                    data.get("parentSpanId") and str(data["parentSpanId"]),
+                    str(data["startTimeUnixNano"]).zfill(20),
+                    data.get("status", {}).get("code") in (2, "STATUS_CODE_ERROR"),
+                    _pairs(data.get("attributes", ())),
+                )
+
+
+def _pairs(pairs: Any) -> dict[str, Any]:
+    return {str(pair["key"]): _value(pair.get("value", {})) for pair in pairs}
+
+
+def _value(typed: dict[str, Any]) -> Any:
+    for kind, value in typed.items():
+        if kind == "arrayValue":
+            return [_value(each) for each in value.get("values", ())]
+        if kind == "kvlistValue":
+            return _pairs(value.get("values", ()))
+        return int(value) if kind == "intValue" else value
+    return None

@@ -1,0 +1,144 @@
+"""One connection to an MCP server, for callers on any thread. It is made again once it is lost."""
+
+import atexit
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import Future, wait
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlsplit
+
+from freeze.waiting import start_on_own_loop
+
+if TYPE_CHECKING:
+    from mcp import Client
+
+T = TypeVar("T")
+START_SECONDS = 60
+_STOP_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Address:
+    """A URL with its headers, or a command with its environment and folder."""
+
+    server: str | Sequence[str]
+    headers: Mapping[str, str]
+    env: Mapping[str, str]
+    cwd: str | None
+
+    def __str__(self) -> str:
+        """Without a password, a query or later arguments, any of which may be a credential."""
+        if not isinstance(self.server, str):
+            return f"`{' '.join(self.server[:2])}`"
+        url = urlsplit(self.server)
+        return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
+
+
+class Connection:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._lock = threading.Lock()
+        self._session: _Session | None = None
+
+    def ask(self, request: Callable[["Client"], Awaitable[T]]) -> T:
+        """Raises ConnectionError if the server cannot be reached, or goes away meanwhile."""
+        from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
+
+        session = self._open()
+        pending = start_on_own_loop(request(session.client.result()))
+        try:
+            return pending.result()
+        except (ConnectionClosedError, SessionNotFoundError) as error:
+            session.stop()
+            raise ConnectionError(
+                f"The MCP server {self.address} went away before it answered: {session.why(error)}"
+            ) from None
+        finally:
+            pending.cancel()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._session:
+                self._session.stop()
+
+    def _open(self) -> "_Session":
+        with self._lock:
+            if self._session is None or self._session.life.done():
+                self._session = _Session(self.address)
+            session = self._session
+            if not wait([session.client], START_SECONDS).done:
+                session.stop()
+                why = f"it did not answer within {START_SECONDS} s."
+            elif error := session.client.exception():
+                session.stop()
+                why = session.why(error)
+            else:
+                return session
+        raise ConnectionError(f"Cannot reach the MCP server {self.address}: {why}")
+
+
+class _Session:
+    """The SDK's client must be entered and left by one task, which `life` stands for."""
+
+    def __init__(self, address: Address) -> None:
+        self.client: Future[Client] = Future()
+        self._stopping: Future[None] = Future()
+        self._last_words = ""
+        self.life = start_on_own_loop(self._live(address))
+        atexit.register(self.stop)
+
+    def stop(self) -> None:
+        atexit.unregister(self.stop)
+        self._stopping.cancel()
+        if not wait([self.life], _STOP_SECONDS if self.client.done() else 0).done:
+            self.life.cancel()
+
+    def why(self, error: BaseException) -> str:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        said = f" Its last words: {self._last_words}" if self._last_words else ""
+        return f"{str(error).rstrip('.') or type(error).__name__}.{said}"
+
+    async def _live(self, address: Address) -> None:
+        import asyncio
+
+        with tempfile.TemporaryFile("w+", errors="replace") as log:
+            try:
+                async with _connected(address, log) as client:
+                    self.client.set_result(client)
+                    with suppress(asyncio.CancelledError):
+                        await asyncio.wrap_future(self._stopping)
+            except Exception as error:
+                if not self.client.done():
+                    self.client.set_exception(error)
+            log.seek(0)
+            for line in log:
+                self._last_words = line.strip()[:500] or self._last_words
+
+
+@asynccontextmanager
+async def _connected(address: Address, log: IO[str]) -> AsyncIterator["Client"]:
+    import httpx2
+    from mcp import Client, StdioServerParameters, stdio_client
+    from mcp.client.streamable_http import streamable_http_client
+
+    async with AsyncExitStack() as stack:
+        if isinstance(address.server, str):
+            timeout = httpx2.Timeout(START_SECONDS, read=None)  # a tool's `timeout` limits a call
+            http = httpx2.AsyncClient(headers=dict(address.headers), timeout=timeout)
+            await stack.enter_async_context(http)
+            transport = streamable_http_client(
+                address.server, http_client=http, keep_open_on_network_error=True
+            )
+        else:
+            program, *args = address.server
+            command = StdioServerParameters(
+                command=program, args=args, env=dict(address.env), cwd=address.cwd
+            )
+            errors: Any = log
+            transport = stdio_client(command, errors)
+        # A check that fails after a write would make it look refused. A graph has its own.
+        yield await stack.enter_async_context(Client(transport, validate_tool_results=False))
