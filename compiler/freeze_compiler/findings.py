@@ -21,7 +21,9 @@ KINDS = {
     "model-written": "Review it: it fits the recorded runs, but no agent ran it.",
 }
 RISKS = {
-    "unprotected-write": "Give the tool `approve=` or an `idempotency_key`; compile from new runs.",
+    "unprotected-write": "Give the tool `approve=` or an `idempotency_key`, and compile again.",
+    "allowed-write": "See that it does no harm without a person's word, or if it is sent twice.",
+    "personal-data": "Mark them in the task's `sensitive=[...]` and compile, before you commit.",
     "outside-code": "Move what it does into a tool, where it is journalled and can be approved.",
     "unread-code": "Read it yourself: what is said of this graph leaves it out.",
     "unstable-rule": "A rule hangs on that one run. Explore more inputs like it.",

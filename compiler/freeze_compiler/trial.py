@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -63,11 +64,17 @@ def against_traces(folder: str | os.PathLike[str], traces: Iterable[Trace]) -> l
     return _with_unfinished([_judge(closest(run, world, play)) for run in evidence.runs], traces)
 
 
-def leave_one_out(traces: Iterable[Trace]) -> list[Verdict]:
-    """Try each trace on the program that the others compile to. It costs a search for each."""
-    traces = list(traces)
+def leave_one_out(traces: Iterable[Trace], *, patience: float | None = None) -> list[Verdict]:
+    """Try each trace on the program that the others compile to. It costs a search for each.
+
+    After `patience` seconds no further search is begun, and the runs that remain get no verdict.
+    """
+    traces, began = list(traces), time.monotonic()
+    if not traces:
+        return []
     evidence = gather(traces)
-    return _with_unfinished([_left_out(run, evidence) for run in evidence.runs], traces)
+    runs = (run for run in evidence.runs if patience is None or time.monotonic() < began + patience)
+    return _with_unfinished([_left_out(run, evidence) for run in runs], traces)
 
 
 def _left_out(run: Run, evidence: Evidence) -> Verdict:

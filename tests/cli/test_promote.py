@@ -12,6 +12,8 @@ import pytest
 import freeze
 from freeze.runtime.promotion import NotPromoted
 from freeze_compiler.promotion.settings import Settings
+from freeze_compiler.review.explanation import explain, supported
+from freeze_compiler.review.reading import read_workflow
 
 GRAPH = "graphs/expenses"
 SLOW = 'skip = ["tests", "types", "agreement"]'
@@ -56,9 +58,11 @@ def edit(file, old, new):
     Path(file).write_text(Path(file).read_text().replace(old, new))
 
 
-def test_every_check_can_fail_and_says_what_to_do(gate):
-    explored("E52", amount=1).save(".freeze/traces/expenses")
+def test_every_check_can_fail_and_says_what_to_do(gate, command):
     edit("expenses.py", "to: str, *, idempotency_key: str", "to: str")
+    assert "acknowledge has lost a safeguard" in gate(SLOW, code=1)["fresh"]["found"]
+    command("compile expenses.py")
+    explored("E52", amount=1).save(".freeze/traces/expenses")
     edit("expenses.py", '["email"]', '["email", "claimant"]')
     edit(f"{GRAPH}/nodes.py", "to=state.claim[", "to=7 + state.claim[")
     checks = gate("min-runs = 5", code=1)
@@ -87,7 +91,24 @@ def test_what_looks_personal_is_a_warning(gate):
     recording = next(Path(GRAPH).glob("recordings/*"))
     edit(recording, '"total"', '"remark": "Call +44 20 7946 0958", "total"')
     (warning,) = gate(SLOW, code=0)["warnings"]
-    assert "find_claim.remark seems to hold a phone number" in warning
+    assert "a phone number in find_claim.remark" in warning
+
+
+def test_a_reviewer_is_shown_what_the_gate_found_until_the_folder_changes(gate):
+    def told():
+        return explain(supported(read_workflow(Path(GRAPH))))
+
+    checks = gate('skip = ["tests", "types"]', code=0)
+    shutil.rmtree(".freeze")
+    before = told()
+    assert before["promotion"]["status"] == "promoted"
+    for one in before["promotion"]["checks"]:
+        assert one | {"details": []} == checks[one["name"]] | {"details": []}
+    assert [one["outcome"] for one in before["leave_one_out"]] == ["agrees"] * 4
+    edit(f"{GRAPH}/nodes.py", "The steps", "Our steps")
+    after = told()
+    assert (after["promotion"]["status"], after["leave_one_out"]) == ("changed", None)
+    assert "nodes.py" in after["promotion"]["reason"]
 
 
 def test_production_takes_only_what_was_promoted(gate, command):

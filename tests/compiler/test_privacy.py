@@ -9,23 +9,34 @@ import pytest
 from tests.compiler.workshop import Compiled, Model, World, explore, read, write
 
 import freeze
+from freeze.journal.store import Store
 from freeze.runtime import Manifest
 from freeze.testing import Recording, replay
 from freeze_compiler.privacy.marks import Marks
 from freeze_compiler.privacy.pseudonyms import Pseudonyms, Secret
 from freeze_compiler.privacy.suspects import suspects
+from freeze_compiler.review.explanation import supported
+from freeze_compiler.review.page import graph_page, timeline_page
+from freeze_compiler.review.page.journal import of_run
+from freeze_compiler.review.page.masking import masked
+from freeze_compiler.review.page.timeline import of_trace
+from freeze_compiler.review.reading import read_workflow
+from freeze_compiler.trial import Verdict
 
 PEOPLE = {
-    "P1": ("Maren Okafor", "Maren.Okafor@firm.example", 41250, "Tell Jorunn, my sister"),
-    "P2": ("April O'Dwyer", "aodwyer@firm.example", 63980, "Ring Quillon instead of me"),
-    "P3": ("José Lindqvist", "jose77@firm.example", 58110, "My neighbour Ysolde can sign"),
-    "P4": ("Priya Raman", "raman@firm.example", 37640, "It goes to Tancred next door"),
-    "P5": ("Wanda Kowal", "wk@firm.example", 49990, "Leave it with Bettina please"),
+    "P1": ("Maren Okafor", "Maren.Okafor@firm.example", 41250, 34, "Tell Jorunn, my sister"),
+    "P2": ("April O'Dwyer", "aodwyer@firm.example", 63980, 57, "Ring Quillon instead of me"),
+    "P3": ("José Lindqvist", "jose77@firm.example", 58110, 41, "My neighbour Ysolde can sign"),
+    "P4": ("Priya Raman", "raman@firm.example", 37640, 29, "It goes to Tancred next door"),
+    "P5": ("Wanda Kowal", "wk@firm.example", 49990, 62, "Leave it with Bettina please"),
 }
+MARKS = ["name", "email", "salary", "age"]
+REAL = "maren okafor april dwyer lindqvist jose77 priya raman 41250 63980 63,980 58110 sick"
 TASK = "Mail employee {staff_id} a greeting, and give a bonus of a tenth if they earn over 50000."
 CODE = """\
-# this is {name}
+# this is {name}, who is on sick leave
 person = find_person(staff_id)
+print("#", "earns {salary:,}, aged", {age})
 mail({email!r}, "Dear " + person["name"].split()[0] + ", season's greetings")
 if person["salary"] > 50000:
     give_bonus(staff_id, person["salary"] // 10)
@@ -36,7 +47,7 @@ class Office(World):
     @read
     def find_person(self, staff_id: str) -> dict:
         """An employee's file."""
-        return dict(zip(("name", "email", "salary", "note"), PEOPLE[staff_id], strict=True))
+        return dict(zip(("name", "email", "salary", "age", "note"), PEOPLE[staff_id], strict=True))
 
     @write
     def mail(self, to: str, body: str) -> str:
@@ -57,6 +68,10 @@ def everything(folder):
     return "\n".join(path.read_text() for path in sorted(folder.rglob("*.*"))).casefold()
 
 
+def real_words_in(text, *more):
+    return [word for word in (*REAL.split(), *more) if re.search(rf"\b{word}\b", text.casefold())]
+
+
 def assert_repeats_its_recordings(folder):
     for recorded in map(Recording.read, folder.glob("recordings/*")):
         run = replay(folder, recorded)
@@ -66,23 +81,44 @@ def assert_repeats_its_recordings(folder):
 @pytest.fixture(scope="module")
 def traces():
     return [
-        explore(TASK, Office(), {"staff_id": key}, CODE.format(name=name, email=email))
-        for key, (name, email, *_) in list(PEOPLE.items())[:4]
+        explore(TASK, Office(), {"staff_id": key}, CODE.format_map(Office().find_person(key)))
+        for key in list(PEOPLE)[:4]
     ]
 
 
 @pytest.fixture(scope="module")
 def greetings(traces, tmp_path_factory):
-    return Compiled(marked(traces, "name", "email", "salary"), tmp_path_factory.mktemp("private"))
+    return Compiled(marked(traces, *MARKS), tmp_path_factory.mktemp("private"))
 
 
 def test_no_marked_value_is_in_the_folder_nor_what_follows_from_one(greetings):
     text = everything(greetings.report.folder)
-    real = "maren okafor april dwyer lindqvist jose77 priya raman 41250 63980 6398 58110 5811"
-    assert [word for word in real.split() if re.search(rf"\b{word}\b", text)] == []
+    assert real_words_in(text, "6398", "5811") == []
+    ages = re.findall(r'aged\\", (\d+)', text)
+    assert len(ages) == 4 and {"34", "57", "41", "29"}.isdisjoint(ages)
     assert "jos\\u00e9" not in text
     assert len(greetings.report.reproduced) == 4
     assert_repeats_its_recordings(greetings.report.folder)
+
+
+def test_the_page_has_the_folders_pseudonyms_and_no_reason_from_a_trace(greetings, traces):
+    verdicts = [Verdict(traces[0].id, "differs", "It mails Maren Okafor.")]
+    html = graph_page(supported(read_workflow(greetings.report.folder)), verdicts)
+    assert real_words_in(html) == []
+    assert "unstable-rule" in html and "personal-data" not in html
+    for recorded in map(Recording.read, greetings.report.folder.glob("recordings/*")):
+        assert f"{recorded.result_of('find_person')['salary']:,}" in html
+
+
+def test_a_timeline_has_pseudonyms_too(greetings, traces):
+    run = greetings.run(Office(), staff_id="P2")
+    store = Store(greetings.report.folder.parent / "runs.db")
+    for real in (of_trace(marked(traces, *MARKS)[1]), of_run(store, store.runs.get(run.id))):
+        assert "april" in real_words_in(timeline_page(real))
+        timeline = masked(real)
+        assert real_words_in(timeline_page(timeline)) == []
+        found, sent, _ = (deed.call for moment in timeline.moments for deed in moment.deeds)
+        assert sent.arguments["to"] == found.result["email"]
 
 
 def test_a_pseudonym_is_the_same_wherever_its_value_stood(greetings):
@@ -103,7 +139,7 @@ def test_the_code_is_that_of_an_unmarked_compile_and_right_on_real_data(
     assert greetings.run(office, staff_id="P5").output == "WA"
     assert office.written == [("mail", "wk@firm.example", "Dear Wanda, season's greetings")]
     assert suspects(plain.report.folder, []).keys() >= {"find_person.email", "mail.to"}
-    assert suspects(greetings.report.folder, ["name", "email", "salary"]) == {}
+    assert suspects(greetings.report.folder, MARKS) == {}
 
 
 def test_marking_later_gives_the_same_bytes_and_names_an_edit_that_leaks(
@@ -111,7 +147,7 @@ def test_marking_later_gives_the_same_bytes_and_names_an_edit_that_leaks(
 ):
     folder = freeze.compile(traces, out=tmp_path / "graph").folder
     (folder / "notes.txt").write_text("Priya Raman reported this.")
-    report = freeze.compile(marked(traces[::-1], "salary", "email", "name"), out=folder)
+    report = freeze.compile(marked(traces[::-1], *MARKS[::-1]), out=folder)
     assert [note for note in report.notes if "real value" in note] == [
         "notes.txt holds the real value of a sensitive field, in an edit. Take it out."
     ]

@@ -1,12 +1,15 @@
 import json
 import shutil
 import subprocess
+from itertools import count
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from tests.review import counter
 
 import freeze
+from freeze_compiler import trial
 from freeze_compiler.review import explanation
 from freeze_compiler.review.reading import read_workflow
 
@@ -40,6 +43,7 @@ def test_what_is_in_doubt_comes_gravest_first(compiled, traces):
     risks = by("code", told["risks"])
     assert list(risks) == [
         "unprotected-write",
+        "personal-data",
         "chance-constant",
         "thin-evidence",
         "untaken-branch",
@@ -90,16 +94,46 @@ def test_one_more_trace_adds_one_file_of_evidence(compiled, traces, tmp_path):
     assert before == after
 
 
-def test_the_command_tells_all_and_leaves_out_each_trace_on_request(compiled, traces, command):
+def test_the_command_tells_all(compiled, traces, command):
     text = command("explain", compiled).out
     for part in ("[unprotected-write]", "<- a model's answer to", "[open-value]", "Add --traces"):
         assert part in text
-    for claim in ("C-11", "C-25", "C-57"):
-        traces[claim].save("traces")
-    told = json.loads(command("explain", compiled, "--traces", "traces", "--json").out)
+    traces["C-11"].save("traces")
+    assert "does not lead to" in command("explain", compiled, "--traces", "traces", code=2).err
+
+
+def test_leave_one_out_finds_the_explored_traces_and_says_if_it_was_cut_short(
+    traces, command, monkeypatch
+):
+    few = [traces[claim] for claim in ("C-11", "C-25", "C-57")]
+    freeze.compile(few, out="graph", task="claims:task")
+    for trace in traces.values():
+        trace.save(".freeze/traces/claims")
+    monkeypatch.setattr(trial, "time", SimpleNamespace(monotonic=count(step=10).__next__))
+    assert "2 more went untried" in " ".join(command("explain", "graph").out.split())
+    told = json.loads(
+        command("explain", "graph", "--traces", ".freeze/traces/claims", "--json").out
+    )
     outcomes = {one["trace"]: one["outcome"] for one in told["leave_one_out"]}
-    assert len(outcomes) == 3
+    assert outcomes.keys() == {trace.id for trace in few}
     assert outcomes[traces["C-57"].id] != "agrees"  # no other of the three escalates
+
+
+def test_the_gates_settings_bear_on_the_risks_and_the_checks(claims, tmp_path):
+    def statuses():
+        return [one["status"] for one in explained(claims.folder)["promotion"]["checks"]]
+
+    assert statuses() == ["pending", "passed", "failed", "pending", "pending", "pending"]
+    settings = 'allow-unprotected = ["refund"]\nmin-runs = 7\nskip = ["types"]'
+    (tmp_path / "pyproject.toml").write_text(f"[tool.freeze.promote]\n{settings}")
+    assert statuses() == ["pending", "failed", "passed", "pending", "skipped", "pending"]
+    assert explained(claims.folder)["risks"][0]["code"] == "allowed-write"
+
+
+def test_what_looks_personal_in_the_agents_code_is_a_risk(claims, traces):
+    claims.edit(f"evidence/{traces['C-11'].id}.json", "print(found)", "print('+44 20 7946 0958')")
+    reason = by("code", explained(claims.folder)["risks"])["personal-data"]["reason"]
+    assert "open_claim.customer" in reason and "a phone number in the agent's code" in reason
 
 
 @needs_dot
@@ -156,6 +190,8 @@ def test_review_overwrites_only_its_own_page(compiled, command, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     assert "not a page" in command("review", compiled, "--out", "notes.txt", code=2).err
     assert (tmp_path / "notes.txt").read_text() == "mine"
+    inside = command("review", compiled, "--out", compiled / "review.html", code=2)
+    assert "count as a change" in inside.err
     assert "There is no graphs/x" in command("review", "graphs/x", code=2).err
 
 

@@ -110,7 +110,7 @@ def test_hostile_text_in_names_and_results_stays_text(review, claims):
     page.click(f"{PANEL} summary:visible")
     text = page.inner_text("main")
     assert page.inner_text(f"{PANEL} h3") == name
-    assert page.inner_text("h1") == "<img src=y>"
+    assert page.inner_text("h1") == "<img src=y> not promoted"
     assert "Settle <b>claim</b>" in text and "# </code><script>" in text
     assert "</script><img src=x" in text and "{{ 7*7 }} `x` \\u202e" in text
     assert_no_markup_came_alive(page)

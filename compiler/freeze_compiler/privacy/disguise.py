@@ -2,7 +2,6 @@
 
 import difflib
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -17,7 +16,7 @@ from freeze_compiler.ir.interpreter import Unknown
 from freeze_compiler.ir.node import Node
 from freeze_compiler.privacy.double import Double, masked_run
 from freeze_compiler.privacy.marks import Marks, Path, fields_of, leaves
-from freeze_compiler.privacy.pseudonyms import Pseudonyms, Secret, as_text
+from freeze_compiler.privacy.pseudonyms import Pseudonyms, as_text, field_names, secrets_in
 from freeze_compiler.program import Program
 from freeze_compiler.replay import Mismatch, replay
 
@@ -81,20 +80,11 @@ def _pseudonyms(program: Program, marks: Marks) -> Pseudonyms:
     specs = [asdict(spec) for spec in evidence.tools.values()]
     _require_fields(marks, [path for own in fields.values() for path, _ in own], json.dumps(specs))
     constants = list(dict.fromkeys(text for one in program.body for text in _constants(one)))
-    seen = Counter(key for own in fields.values() for key in {k for path, _ in own for k in path})
-    names = {
-        key for key, runs in seen.items() if key.isidentifier() and (runs > 1 or key.islower())
-    }
+    names = field_names(fields)
     names |= {one.name for statement in program.body for one in statement.find(t.Keyword)}
-    secrets = (
-        Secret(mark, text, trace)
-        for trace, own in fields.items()
-        for path, value in own
-        for mark, text in _sensitive(marks, path, value, names)
-    )
     described = [str(text) for _, text in leaves(specs, ())]
     public = [evidence.task, *described, *marks.public]
-    mask = Pseudonyms(marks, dict.fromkeys(secrets), public, constants, names)
+    mask = Pseudonyms(marks, secrets_in(fields, marks, names), public, constants, names)
     for constant in constants:
         if secret := mask.needed_by(constant):
             raise CompileError(
@@ -104,13 +94,6 @@ def _pseudonyms(program: Program, marks: Marks) -> Pseudonyms:
                 f"no secret, add {'!' + secret.text!r} to the task's sensitive=[...]."
             )
     return mask
-
-
-def _sensitive(marks: Marks, path: Path, value: Any, names: set[str]) -> Iterator[tuple[str, str]]:
-    """The value, if it is marked, and the keys under a mark that are data rather than names."""
-    for depth, part in enumerate([*path, as_text(value)]):
-        if part and (depth == len(path) or part not in names):
-            yield from ((mark, part) for mark in marks.covering(path[:depth])[:1])
 
 
 def _fields(run: Run) -> Iterator[tuple[Path, Any]]:

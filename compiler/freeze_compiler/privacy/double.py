@@ -4,10 +4,8 @@ Arguments and the answer are computed afresh, since a total or an initial does n
 real value word by word. Each call gets the disguised result of its counterpart in the real run.
 """
 
-import re
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from freeze.errors import ToolError
@@ -18,6 +16,7 @@ from freeze_compiler.evidence.matching import same
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir.interpreter import Interpreter, Variables
+from freeze_compiler.privacy.code import masked_code, retyped
 from freeze_compiler.privacy.marks import OUTPUT, leaves
 from freeze_compiler.privacy.pseudonyms import Pseudonyms, as_text
 from freeze_compiler.replay import Decided, Made, Mismatch, Recording
@@ -30,7 +29,7 @@ class Double:
         self._real, self._evidence, self._mask = real.run, evidence, mask
         self.run = masked_run(real.run, mask)
         self.answers: dict[s.Decide, list[Variables]] = {}
-        self._calls = [(one, _masked(one, mask)) for one in real.events if isinstance(one, Made)]
+        self._calls = [(one, mask.call(one)) for one in real.events if isinstance(one, Made)]
         self._decisions = [one for one in real.events if isinstance(one, Decided)]
         self._unwritten = list(range(len(real.run.writes)))
         self._swaps: dict[str, str] = {}
@@ -97,12 +96,8 @@ class Double:
 
     def _retyped(self, trace: Trace) -> Trace:
         """The agent may have typed such a value into its code."""
-        swaps = {old: new for old, new in self._swaps.items() if old != new}
-        if not swaps:
-            return trace
-        choices = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
-        retype = partial(re.compile(rf"(?<![\w.])(?:{choices})(?!\w)").sub, lambda x: swaps[x[0]])
-        steps = (replace(step, code=retype(step.code)) for step in trace.steps)
+        swaps = self._mask.short_numbers(self._real.name) | self._swaps
+        steps = (replace(step, code=retyped(step.code, swaps)) for step in trace.steps)
         return replace(trace, steps=tuple(steps))
 
     def _write(self, real: Made, event: Event) -> None:
@@ -120,8 +115,7 @@ class Double:
 def masked_run(run: Run, mask: Pseudonyms) -> Run:
     """With every value swapped word by word, the agent's code included."""
     reads, writes, refused = (
-        tuple(_masked(call, mask) for call in calls)
-        for calls in (run.reads, run.writes, run.refused)
+        tuple(map(mask.call, calls)) for calls in (run.reads, run.writes, run.refused)
     )
     inputs, output = mask.value(run.inputs), mask.value(run.output, OUTPUT)
     return Run(run.name, _masked_trace(run.trace, mask), inputs, reads, writes, refused, output)
@@ -131,9 +125,9 @@ def _masked_trace(trace: Trace, mask: Pseudonyms) -> Trace:
     """Without what the agent said and printed, which may hold anything."""
 
     def step(real: Step) -> Step:
-        calls = tuple(_masked(call, mask) for call in real.calls)
+        calls = tuple(map(mask.call, real.calls))
         return Step(
-            "", mask.text(real.code), "", real.error and real.error.partition(":")[0], calls
+            "", masked_code(real.code, mask), "", real.error and real.error.partition(":")[0], calls
         )
 
     return replace(
@@ -142,11 +136,6 @@ def _masked_trace(trace: Trace, mask: Pseudonyms) -> Trace:
         steps=tuple(map(step, trace.steps)),
         output=mask.value(trace.output, OUTPUT),
     )
-
-
-def _masked(call: Any, mask: Pseudonyms) -> Any:
-    arguments, result = mask.value([call.arguments, call.result], (call.tool,))
-    return replace(call, arguments=arguments, result=result, error=mask.value(call.error))
 
 
 def _is(made: Made, tool: str, arguments: dict[str, Any]) -> bool:

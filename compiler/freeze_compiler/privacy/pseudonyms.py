@@ -4,9 +4,10 @@ Going word by word keeps what a graph derives: "Dear Ann" still follows from "An
 is drawn from where its word first stands, not from the word, so guesses cannot be tried against it.
 """
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import Decimal
 from pathlib import PurePath
@@ -27,6 +28,10 @@ from freeze_compiler.privacy.words import (
 )
 
 _PHRASE = 3  # so many words of a sensitive text in a row give it away, however common each is
+_GROUPED = r"\d{1,3}(?:[,_'\u00a0\u202f ]\d{3})+"  # as in 63,980
+_NUMBER = re.compile(rf"(?<!\d)(?:{_GROUPED}|\d+)(?!\d)")
+
+Fields = Mapping[str, Sequence[tuple[Path, Any]]]  # the leaves of each trace, by its id
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,24 @@ class Secret:
     mark: str
     text: str
     trace: str
+
+
+def field_names(fields: Fields) -> set[str]:
+    """The keys that name a field, where others are data, such as a person's name."""
+    seen = Counter(key for own in fields.values() for key in {k for path, _ in own for k in path})
+    return {key for key, runs in seen.items() if key.isidentifier() and (runs > 1 or key.islower())}
+
+
+def secrets_in(fields: Fields, marks: Marks, names: set[str]) -> list[Secret]:
+    """Each marked value, and the keys under a mark that are data rather than `names`."""
+
+    def at(path: Path, value: Any, trace: str) -> Iterator[Secret]:
+        for depth, part in enumerate([*path, as_text(value)]):
+            if part and (depth == len(path) or part not in names):
+                yield from (Secret(mark, part, trace) for mark in marks.covering(path[:depth])[:1])
+
+    found = (one for trace, own in fields.items() for leaf in own for one in at(*leaf, trace))
+    return list(dict.fromkeys(found))
 
 
 class Pseudonyms:
@@ -60,6 +83,12 @@ class Pseudonyms:
             map(str.casefold, self._in_public)
         )
         self._phrases = {one for secret in self.secrets for one in _phrases(folded(secret.text))}
+        numbers = (number for one in self.secrets for number in _NUMBER.findall(one.text))
+        self._long_numbers = {
+            "".join(pieces): pieces
+            for pieces in map(words, numbers)
+            if len(pieces) > 1 or pieces[0] in self._telling
+        }
         self._fakes: dict[str, str] = {}
         self._taken = {word for one in self.secrets for word in folded(one.text)} | self._kept
 
@@ -141,7 +170,26 @@ class Pseudonyms:
             ):
                 pieces += [text[done : one.start()], cased_like(self._fakes[key], one[1])]
                 done = one.end()
-        return "".join([*pieces, text[done:]])
+        return _NUMBER.sub(self._regrouped, "".join([*pieces, text[done:]]))
+
+    def call(self, call: Any) -> Any:
+        """Of any dataclass that has a call's tool, arguments, result and error."""
+        arguments, result = self.value([call.arguments, call.result], (call.tool,))
+        return replace(call, arguments=arguments, result=result, error=self.value(call.error))
+
+    def short_numbers(self, trace: str) -> dict[str, str]:
+        """A run's marked numbers that `text` leaves, as too common to tell anything in prose."""
+        own = (one.text for one in self.secrets if one.trace == trace)
+        short = (text for text in own if re.fullmatch(r"\d{2,3}", text))
+        return {text: self.text(text, whole=True) for text in short}
+
+    def _regrouped(self, number: re.Match[str]) -> str:
+        """The pseudonym of a number that is written with other separators than it had."""
+        written = words(number[0])
+        if (pieces := self._long_numbers.get("".join(written), written)) == written:
+            return number[0]
+        digits = iter("".join(self._fakes.get(piece, piece) for piece in pieces))
+        return re.sub(r"\d", lambda _: next(digits), number[0])
 
     def _key(self, key: Any, path: Path) -> Any:
         return key if key in self._field_names else self.value(key, path)

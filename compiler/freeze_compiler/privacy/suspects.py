@@ -1,7 +1,7 @@
 """Finds what looks personal in a graph's recordings, and is not marked as sensitive."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from freeze.testing import Recording
@@ -26,8 +26,11 @@ _BY_VALUE = {
 }
 
 
-def suspects(folder: Path, sensitive: Iterable[str]) -> dict[str, str]:
-    """What each such field seems to hold, by the mark that would cover it."""
+def suspects(folder: Path, sensitive: Iterable[str], code: Sequence[str] = ()) -> dict[str, str]:
+    """What each such field seems to hold, by the mark that would cover it.
+
+    The agent's `code` may quote the result of a look-up that the graph does not make.
+    """
     marks = Marks(sensitive)
     recordings = map(Recording.read, sorted(folder.glob("recordings/*.json")))
     fields = [
@@ -46,4 +49,8 @@ def suspects(folder: Path, sensitive: Iterable[str]) -> dict[str, str]:
         for kind, part in seen:
             if not harmless.issuperset(folded(part)):
                 found.setdefault(".".join(path), kind)
+    known = harmless | {word for _, text in fields for word in folded(text)}
+    for kind, form in _BY_VALUE.items():
+        if any(not known.issuperset(folded(x[0])) for one in code for x in re.finditer(form, one)):
+            found.setdefault("the agent's code", kind)
     return dict(sorted(found.items()))

@@ -1,1 +1,1 @@
-"""The gate to production: its `settings`, and the `checks` that a graph must pass."""
+"""The gate to production: its `settings`, its `checks`, and a folder's `standing` with it."""

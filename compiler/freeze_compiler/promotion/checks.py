@@ -1,35 +1,31 @@
 """Each check of the gate, and the warnings that stop nothing."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import get_args
 
 from freeze.journal.store import IN_MEMORY
 from freeze.runtime import GraphError, load
 from freeze.tools import Task
 from freeze.trace import Trace
-from freeze_compiler.privacy.suspects import suspects
-from freeze_compiler.promotion.settings import TABLE, Settings
+from freeze_compiler.promotion.settings import TABLE, CheckName, Settings
+from freeze_compiler.promotion.standing import Check, enough_runs, protected_writes
 from freeze_compiler.promotion.typecheck import type_errors
-from freeze_compiler.review.wording import counted
+from freeze_compiler.review.explanation import supported
+from freeze_compiler.review.risks import risks
+from freeze_compiler.review.wording import counted, listed
 from freeze_compiler.review.workflow import Workflow
-from freeze_compiler.trial import against_traces, leave_one_out
+from freeze_compiler.trial import Verdict, against_traces, leave_one_out
 
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a check found. It has failed if it has a `fix`."""
-
-    found: str
-    fix: str | None = None
-    details: tuple[str, ...] = ()
+_JUDGED_BY_A_CHECK = ("unprotected-write", "allowed-write")
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A graph before the gate. Each method that is named after a check makes it."""
+    """A graph before the gate."""
 
     workflow: Workflow
     settings: Settings
@@ -37,71 +33,79 @@ class Candidate:
     traces: list[Trace]
     run_tests: Callable[[Path], Mapping[str, int]]
 
-    @cached_property
-    def protections(self) -> dict[str, list[str]]:
-        """As the tools now have them, rather than as they were explored."""
-        live = {tool.name: tool.spec.protections for tool in self.task.tools} if self.task else {}
-        tools = self.workflow.tools.values()
-        return {tool.name: list(live.get(tool.name, tool.protections)) for tool in tools}
+    def checks(self) -> Iterator[Check]:
+        ways: dict[CheckName, Callable[[], Check]] = {
+            "fresh": self._fresh,
+            "runs": partial(enough_runs, self.workflow, self.settings),
+            "writes": partial(protected_writes, self.workflow, self.settings),
+            "tests": self._tests,
+            "types": self._types,
+            "agreement": self._agreement,
+        }
+        for name in get_args(CheckName):
+            yield Check.skipped(name) if name in self.settings.skip else ways[name]()
 
-    def fresh(self) -> Outcome:
+    def warnings(self) -> list[str]:
+        """The graver of the risks that a reviewer is shown."""
+        return [
+            f"{one.reason} {one.hint} [{one.code}]"
+            for one in risks(supported(self.workflow), self.settings, {})
+            if one.level != "low" and one.code not in _JUDGED_BY_A_CHECK
+        ]
+
+    @cached_property
+    def left_out_in_turn(self) -> list[Verdict]:
+        if "agreement" in self.settings.skip:
+            return []
+        return leave_one_out(self.workflow.own_traces(self.traces))
+
+    def _fresh(self) -> Check:
+        check, manifest = partial(Check.made, "fresh"), self.workflow.manifest
         if self.task is None:
-            return Outcome("The graph names no task to compare it with.", "Give --task.")
+            return check("The graph names no task to compare it with.", "Give --task.")
         try:
             load(self.workflow.folder, self.task, store=IN_MEMORY)
         except GraphError as error:
-            return Outcome("The graph does not fit its task.", str(error))
-        if new := sorted(set(self.task.sensitive) - set(self.workflow.manifest.sensitive)):
-            return Outcome(f"It was compiled before {new[0]!r} was marked.", "Compile again.")
-        return Outcome("The task's text and tools are as they were compiled.")
+            return check("The graph does not fit its task.", str(error))
+        if new := sorted(set(self.task.sensitive) - set(manifest.sensitive)):
+            return check(f"It was compiled before {new[0]!r} was marked.", "Compile again.")
+        live = {tool.name: tool.spec.protections for tool in self.task.tools}
+        for tool in manifest.tools:
+            if lost := [one for one in tool.protections if one not in live.get(tool.name, ())]:
+                return check(
+                    f"{tool.name} has lost a safeguard that the review shows: {listed(lost)}.",
+                    "Put it back, or compile again.",
+                )
+        return check("The task's text and tools are as they were compiled.")
 
-    def runs(self) -> Outcome:
-        number, least = len(self.workflow.manifest.traces), self.settings.min_runs
-        found = f"It reproduces {counted(number, 'recorded run')}, of at least {least} needed."
-        return Outcome(found, None if number >= least else "Explore more inputs, and compile.")
-
-    def writes(self) -> Outcome:
-        bare = [
-            name
-            for name, tool in self.workflow.tools.items()
-            if replace(tool, protections=tuple(self.protections[name])).is_unprotected
-        ]
-        if refused := [name for name in bare if name not in self.settings.allow_unprotected]:
-            return Outcome(
-                f"These writes have neither approval nor a key: {', '.join(refused)}.",
-                "Give each tool approve= or an idempotency_key parameter, or list it in "
-                f"allow-unprotected under {TABLE}.",
-            )
-        exceptions = f", but for {', '.join(bare)}, as allowed" if bare else ""
-        return Outcome(f"No write lacks both approval and a key{exceptions}.")
-
-    def tests(self) -> Outcome:
+    def _tests(self) -> Check:
         counts = self.run_tests(self.workflow.folder)
         found = "{passed} passed, {failed} failed and {skipped} were skipped.".format_map(counts)
         fix = "`freeze test` shows why. Mend the code, or a test that your edit outdates."
-        return Outcome(found, None if counts["ok"] else fix)
+        return Check.made("tests", found, None if counts["ok"] else fix)
 
-    def types(self) -> Outcome:
+    def _types(self) -> Check:
+        check = partial(Check.made, "types")
         if not find_spec("mypy"):
-            return Outcome("mypy is not installed.", "Run: pip install mypy")
+            return check("mypy is not installed.", "Run: pip install mypy")
         if errors := type_errors(self.workflow.folder, Path(".freeze", "mypy")):
-            return Outcome("mypy finds faults.", "Mend them, or their annotations.", (*errors,))
-        return Outcome("mypy finds no fault.")
+            return check("mypy finds faults.", "Mend them, or their annotations.", (*errors,))
+        return check("mypy finds no fault.")
 
-    def agreement(self) -> Outcome:
+    def _agreement(self) -> Check:
         manifest, settings = self.workflow.manifest, self.settings
-        own = {trace.id: trace for trace in self.traces if trace.task == manifest.task}
-        used = {one.id for one in manifest.traces}
-        if missing := sorted(used - own.keys()):
-            return Outcome(
-                f"Of the traces that it was compiled from, {len(missing)} are not here.",
+        check = partial(Check.made, "agreement")
+        if missing := self.workflow.missing_traces(self.traces):
+            return check(
+                f"It lacks {len(missing)} of the traces that it was compiled from.",
                 "Promote where they are, or name them with --traces PATH.",
                 (*missing,),
             )
-        others = [trace for name, trace in own.items() if name not in used]
+        used = {one.id for one in manifest.traces}
+        others = {x.id: x for x in self.traces if x.task == manifest.task and x.id not in used}
         tried = {
-            "left out in turn": leave_one_out(own[name] for name in used),
-            "not compiled in": against_traces(self.workflow.folder, others),
+            "left out in turn": self.left_out_in_turn,
+            "not compiled in": against_traces(self.workflow.folder, others.values()),
         }
         verdicts = [(kind, one) for kind, some in tried.items() for one in some]
         agrees, defers, differs = (
@@ -119,7 +123,7 @@ class Candidate:
                 "Explore more inputs, and compile. min-agreement under "
                 f"{TABLE} is {settings.min_agreement}."
             )
-        return Outcome(
+        return check(
             f"Of {counted(len(verdicts), 'run')} that it was not shown, it agrees on {agrees}, "
             f"defers on {defers} and differs on {differs}.",
             fix,
@@ -129,12 +133,3 @@ class Candidate:
                 if one.outcome != "agrees"
             ),
         )
-
-    def warnings(self) -> Iterator[str]:
-        for mark, kind in suspects(self.workflow.folder, self.workflow.manifest.sensitive).items():
-            yield (
-                f"In the recordings, {mark} seems to hold {kind}. If so, add {mark!r} to the "
-                "task's sensitive=[...] and compile again, before you commit the folder."
-            )
-        for line in self.workflow.outside:
-            yield f"{line.place} can reach past the graph's tools: {line.code}"

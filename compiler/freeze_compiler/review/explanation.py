@@ -5,6 +5,9 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from freeze_compiler.findings import Finding
+from freeze_compiler.privacy.marks import Marks
+from freeze_compiler.promotion.settings import Settings
+from freeze_compiler.promotion.standing import standing
 from freeze_compiler.review import drawing, wording
 from freeze_compiler.review.risks import risks
 from freeze_compiler.review.runs import read_runs
@@ -23,13 +26,19 @@ def supported(workflow: Workflow) -> Support:
 
 
 def explain(support: Support, verdicts: Sequence["Verdict"] | None = None) -> Data:
-    """`verdicts` are those of leave-one-out, if it was computed."""
-    workflow, found = support.workflow, risks(support, verdicts or ())
+    """`verdicts` are those of leave-one-out. A promoted graph has its outcomes on record."""
+    workflow, settings = support.workflow, Settings.of(support.workflow.folder)
+    gate = standing(workflow, settings)
+    recorded = gate.leave_one_out.items()
+    tried = {run: {"trace": run, "outcome": outcome, "reason": ""} for run, outcome in recorded}
+    tried |= {one.trace: asdict(one) for one in verdicts or ()}
+    found = risks(support, settings, {run: one["outcome"] for run, one in tried.items()})
     gaps = (*workflow.manifest.findings, *workflow.manifest.decisions)
     return {
         "graph": workflow.name,
         "task": workflow.manifest.task,
         "inputs": dict(workflow.inputs),
+        "sensitive": Marks(workflow.manifest.sensitive).fields,
         "tools": list(map(asdict, workflow.tools.values())),
         "runs": [
             {"id": run.id, "inputs": dict(run.inputs), "route": list(run.visits)}
@@ -51,8 +60,13 @@ def explain(support: Support, verdicts: Sequence["Verdict"] | None = None) -> Da
         "untaken": [one.reason for one in support.untaken]
         + [one.reason for one in gaps if one.code == "unseen-branch"],
         "left_out": [one.model_dump() for one in workflow.manifest.left_out],
-        "leave_one_out": None if verdicts is None else list(map(asdict, verdicts)),
+        "leave_one_out": [tried[run] for run in sorted(tried)] or None,
         "explore_next": list(map(asdict, suggestions(support, found))),
+        "promotion": {
+            "status": gate.status,
+            "reason": gate.reason,
+            "checks": list(map(asdict, gate.checks)),
+        },
     }
 
 

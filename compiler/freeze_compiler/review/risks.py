@@ -1,23 +1,23 @@
 """What a reviewer should look at first, the gravest ahead."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from freeze.runtime import manifest
 from freeze_compiler.findings import Finding
+from freeze_compiler.privacy.suspects import suspects
+from freeze_compiler.promotion.settings import Settings
 from freeze_compiler.review import wording
 from freeze_compiler.review.support import Support, needs
 from freeze_compiler.review.workflow import Line, Node, ToolCall
-
-if TYPE_CHECKING:
-    from freeze_compiler.trial import Verdict
 
 Level = Literal["high", "medium", "low"]
 ENOUGH_RUNS = 3  # with fewer, a rule and a coincidence look much alike
 _LEVELS: dict[str, Level] = {
     **dict.fromkeys(("unprotected-write", "outside-code", "unread-code", "unstable-rule"), "high"),
+    **dict.fromkeys(("allowed-write", "personal-data"), "medium"),
     **dict.fromkeys(("chance-constant", "thin-evidence", "one-run", "edited-code"), "medium"),
     **dict.fromkeys(("model-written", "untaken-branch", "over-budget"), "medium"),
 }
@@ -42,16 +42,19 @@ class Risk:
         return Finding(self.code, self.reason).hint
 
 
-def risks(support: Support, verdicts: Iterable["Verdict"]) -> list[Risk]:
+def risks(support: Support, settings: Settings, outcomes: Mapping[str, str]) -> list[Risk]:
+    """`outcomes` are those of leave-one-out, by run."""
     found = [
+        *_unprotected(support, settings),
         *_reach(support),
+        *_personal(support),
         *(risk for one in support.workflow.manifest.findings for risk in _compiled(support, one)),
         *_thin(support),
         *_unvaried(support),
         *(Risk("untaken-branch", one.reason, (one.node,), one.needs) for one in support.untaken),
         *_edits(support),
     ]
-    if differing := [one.trace for one in verdicts if one.outcome == "differs"]:
+    if differing := [run for run, outcome in outcomes.items() if outcome == "differs"]:
         reason = "Compiled without it, the graph gets this run wrong: {}."
         found.append(Risk("unstable-rule", reason.format(wording.some(differing))))
     if left_out := [one.id for one in support.workflow.manifest.left_out]:
@@ -61,13 +64,29 @@ def risks(support: Support, verdicts: Iterable["Verdict"]) -> list[Risk]:
     return sorted(found, key=lambda one: order.index(one.code) if one.code in order else len(order))
 
 
+def _unprotected(support: Support, settings: Settings) -> Iterator[Risk]:
+    workflow = support.workflow
+    for code, is_allowed in (("unprotected-write", False), ("allowed-write", True)):
+        names = workflow.unprotected_writes
+        if bare := [name for name in names if (name in settings.allow_unprotected) == is_allowed]:
+            nodes = dict.fromkeys(node.name for node, call in workflow.writes if call.tool in bare)
+            verb = "writes" if len(bare) == 1 else "write"
+            reason = f"{wording.some(bare)} {verb} with neither approval nor an idempotency key"
+            yield Risk(code, f"{reason}{', as the settings allow' * is_allowed}.", tuple(nodes))
+
+
+def _personal(support: Support) -> Iterator[Risk]:
+    workflow = support.workflow
+    code = [step for run in support.runs for step in run.code.values()]
+    fields: dict[str, list[str]] = {}
+    for field, kind in suspects(workflow.folder, workflow.manifest.sensitive, code).items():
+        fields.setdefault(kind, []).append(field)
+    if found := "; ".join(f"{kind} in {wording.some(own)}" for kind, own in fields.items()):
+        yield Risk("personal-data", f"Unmarked values in the folder look personal: {found}.")
+
+
 def _reach(support: Support) -> Iterator[Risk]:
     workflow = support.workflow
-    if bare := workflow.unprotected_writes:
-        nodes = dict.fromkeys(node.name for node, call in workflow.writes if call.tool in bare)
-        verb = "writes" if len(bare) == 1 else "write"
-        reason = f"{wording.some(bare)} {verb} with neither approval nor an idempotency key."
-        yield Risk("unprotected-write", reason, tuple(nodes))
     for line in workflow.outside:
         yield _at(support, line, "outside-code", "can reach past the tools")
     for line in workflow.unread:

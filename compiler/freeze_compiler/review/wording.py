@@ -1,5 +1,6 @@
 """Phrases that `explain`, `diff` and the page share."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from freeze_compiler.review.workflow import END, START, Condition, Node, Origin, Source
@@ -63,3 +64,12 @@ def when(node: Node, within: Iterable[Condition] = ()) -> str:
         words.append(f"{'for each' if one.is_loop else 'and' if tested else 'if'} {one.code}")
         tested = not one.is_loop
     return " ".join(words) or "always"
+
+
+def left_out_in_turn(outcomes: Sequence[str], runs: int) -> str:
+    """What leave-one-out came to. Of these `runs`, some may not have been tried."""
+    tally = sorted(Counter(outcomes).items())
+    said = listed(f"{'cannot be judged' if it == 'unknown' else it} on {n}" for it, n in tally)
+    untried = runs - len(outcomes)
+    rest = f" To be quick, {untried} more went untried: `--traces PATH` tries all." * (untried > 0)
+    return f"Compiled without each run in turn, the graph {said}.{rest}"

@@ -1,12 +1,13 @@
 """A graph as its code now stands: what it calls, with what, when, and what stops it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from freeze.runtime import Manifest
 from freeze.tools import Effect
+from freeze.trace import Trace
 
 START, END = "__start__", "__end__"
 
@@ -212,6 +213,14 @@ class Workflow:
     def unprotected_writes(self) -> list[str]:
         """The write tools with neither approval nor key, whether or not a call of them is seen."""
         return [name for name, tool in self.tools.items() if tool.is_unprotected]
+
+    def own_traces(self, traces: Iterable[Trace]) -> list[Trace]:
+        """Those of these that the graph reproduces, each once."""
+        by_id = {trace.id: trace for trace in traces}
+        return [by_id[one.id] for one in self.manifest.traces if one.id in by_id]
+
+    def missing_traces(self, traces: Iterable[Trace]) -> list[str]:
+        return sorted({one.id for one in self.manifest.traces} - {trace.id for trace in traces})
 
     def writes_before(self, node: Node, act: Act) -> list[str]:
         """The write tools that a run may have called by the time it comes to this."""

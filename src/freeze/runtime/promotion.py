@@ -29,6 +29,7 @@ class Promotion(BaseModel):
     code: str
     settings: dict[str, Any]
     checks: dict[str, str]
+    leave_one_out: dict[str, str]
     protections: dict[str, list[str]]
     files: dict[str, str]
 

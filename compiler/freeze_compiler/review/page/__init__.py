@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
@@ -24,10 +25,10 @@ SIGNATURE = '<meta name="generator" content="freeze review">'
 
 
 def graph_page(support: Support, verdicts: Sequence["Verdict"] | None = None) -> str:
-    workflow = support.workflow
+    workflow, told = support.workflow, explanation.explain(support, verdicts)
     return _render(
         "graph.html",
-        told=explanation.explain(support, verdicts),
+        told=told,
         support=support,
         workflow=workflow,
         ids=drawing.identifiers(workflow),
@@ -35,7 +36,7 @@ def graph_page(support: Support, verdicts: Sequence["Verdict"] | None = None) ->
         routes={run.id: diagram.route(workflow, list(run.visits)) for run in support.runs},
         short_names=_short_names(support),
         # A verdict's reason quotes the traces, whose sensitive fields have no pseudonyms.
-        outcomes={one.trace: one.outcome for one in verdicts or ()},
+        outcomes={one["trace"]: one["outcome"] for one in told["leave_one_out"] or ()},
     )
 
 
@@ -90,9 +91,11 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "brief": wording.brief,
         "counted": wording.counted,
+        "left_out_in_turn": wording.left_out_in_turn,
         "protection": wording.protection,
         "line": showing.on_one_line,
         "in_full": showing.in_full,
+        "slots": re.compile(r"(\{\w+\})").split,
         "tokens": listings.tokens,
     }
     environment.globals |= {"listings": listings, "kind": drawing.kind}

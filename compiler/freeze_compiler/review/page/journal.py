@@ -31,7 +31,8 @@ def of_run(store: Store, run: Run) -> Timeline:
         f"began {_time(run.created_at)}",
     )
     task = workflow.manifest.task if workflow else ""
-    ending = run.status, run.output, run.reason
+    marks = tuple(workflow.manifest.sensitive) if workflow else ()
+    ending = run.status, run.output, run.reason, marks
     return Timeline(
         "run", run.id, task, run.inputs, facts, (*_moments(store, run),), *ending, workflow
     )
@@ -49,7 +50,7 @@ def _moments(store: Store, run: Run) -> Iterator[Moment]:
         deeds = tuple(_deed(it, questions) for it in own if it.kind not in ("reply", "step"))
         if own[0].id.is_an_agents:
             if surprise:
-                yield Moment("Handed to the agent", said=surprise)
+                yield Moment("Handed to the agent", surprise=surprise)
             surprise = None
             replies = (
                 one.result["text"]

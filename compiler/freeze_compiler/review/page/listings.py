@@ -1,5 +1,6 @@
 """Code for the page, as lines of coloured tokens. The template escapes them."""
 
+import ast
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -56,7 +57,18 @@ def of_definition(node: Node, definition: Definition) -> list[Row]:
         if definition.holds(act.line) and marks.get(act.line.number) != "write":
             kind = act.effect if isinstance(act, ToolCall) else type(act).__name__.lower()
             marks[act.line.number] = kind
+    ends = _ends(definition) if marks else {}
+    for first, kind in list(marks.items()):
+        for number in range(first + 1, ends.get(first, first) + 1):
+            marks.setdefault(number, f"{kind} continued")
     return rows(definition.text, definition.first_line, marks)
+
+
+def _ends(definition: Definition) -> dict[int, int]:
+    """The last line of each call, by its first."""
+    offset = definition.first_line - 1
+    calls = (one for one in ast.walk(ast.parse(definition.text)) if isinstance(one, ast.Call))
+    return dict(sorted((one.lineno + offset, (one.end_lineno or 0) + offset) for one in calls))
 
 
 def of_agent(run: RecordedRun, node: Node) -> Iterator[tuple[int, list[Row]]]:

@@ -35,11 +35,15 @@ class Moment:
     marks: Mapping[int, str] = field(default_factory=dict)
     printed: str = ""
     error: str | None = None
+    surprise: str = ""  # why the graph handed the run over
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """`workflow` is the graph that a stored run began on, if the store still has its copy."""
+    """`workflow` is the graph that a stored run began on, if the store still has its copy.
+
+    `sensitive` has the task's marks, and `pseudonyms` those that have been applied.
+    """
 
     kind: str
     id: str
@@ -50,7 +54,9 @@ class Timeline:
     status: str
     output: Any
     reason: str | None
+    sensitive: tuple[str, ...]
     workflow: Workflow | None = None
+    pseudonyms: tuple[str, ...] = ()
 
     @property
     def is_done(self) -> bool:
@@ -98,5 +104,5 @@ def of_trace(trace: Trace) -> Timeline:
             )
         )
     facts = (wording.counted(trace.model_calls, "model call"), trace.model)
-    ending = trace.status, trace.output, trace.error
+    ending = trace.status, trace.output, trace.error, trace.sensitive
     return Timeline("trace", trace.id, trace.task, trace.inputs, facts, tuple(moments), *ending)

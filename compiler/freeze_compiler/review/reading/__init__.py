@@ -6,6 +6,7 @@ through variables, helpers, branches, loops and the state, in `expressions`, `st
 
 import ast
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -67,6 +68,7 @@ def _require_class(module: Module, name: str) -> ast.ClassDef:
 def _tool(method: ast.FunctionDef, manifest: Manifest) -> Tool:
     spec = next((one for one in manifest.tools if one.name == method.name), None)
     takes = syntax.printed(method.args).partition(",")[2].strip()
+    takes = re.sub(r"""("[^"]*"|'[^']*')|=""", lambda found: found[1] or " = ", takes)
     returns = f" -> {syntax.printed(method.returns)}" if method.returns else ""
     return Tool(
         name=method.name,

@@ -102,6 +102,8 @@ class Visit(Expressions):
             case ast.Raise(error):
                 said = syntax.text_of(next(iter(getattr(error, "args", ())), None))
                 what = f"not to find that {said}" if said else f"not to {syntax.printed(statement)}"
+                if said and said.startswith("expected "):
+                    what = said.removeprefix("expected ")
                 self.note_guard(what, made(what), statement)
                 return False
             case ast.Assert(test):

@@ -55,10 +55,10 @@ def _runs_at_stake(
 ) -> tuple[int | None, list["Stranded"]]:
     """How many are unfinished, or None with no store to ask, and those that would be stranded."""
     from freeze.cli.runs import existing_store
-    from freeze.journal.store import DEFAULT_PATH
+    from freeze.journal.databases.location import file_of
     from freeze_compiler.review import stranding
 
-    if not (location or DEFAULT_PATH.exists()):
+    if not location and (file := file_of(None)) and not file.exists():
         return None, []
     store = existing_store(location)
     runs = stranding.unfinished(store, old, new)

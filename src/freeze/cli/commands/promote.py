@@ -1,21 +1,18 @@
 """`freeze promote`."""
 
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import Annotated, Any
 
 import typer
 
 from freeze.cli import console, options
 from freeze.cli.commands.test import run_tests
 from freeze.cli.exits import FAILED
-from freeze.cli.trials import read_traces, trace_files
+from freeze.cli.reviewing import Traces, explored_traces, say, show_check
+from freeze.cli.trials import read_traces
 from freeze.errors import FreezeError, InputError
 from freeze.tools.lookup import FoundTask, find_task
-
-if TYPE_CHECKING:
-    from freeze_compiler.promotion.checks import Candidate
 
 
 def promote(
@@ -23,10 +20,7 @@ def promote(
     check: Annotated[
         bool, typer.Option("--check", help="Only check that it is as it was promoted, as in CI.")
     ] = False,
-    traces: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="PATH", help="A trace or a folder of them, if not those explored."),
-    ] = None,
+    traces: Traces = None,
     task: options.OtherTask = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -48,15 +42,12 @@ def promote(
 def _verify(folder: Path, found: FoundTask | None) -> dict[str, Any]:
     from freeze.journal.store import IN_MEMORY
     from freeze.runtime import GraphError, load
-    from freeze.runtime.promotion import NotPromoted, Promotion
-    from freeze_compiler.promotion.settings import Settings
+    from freeze_compiler.promotion.standing import still_promoted
 
     try:
-        promotion = Promotion.verified(folder)
+        promotion = still_promoted(folder)
         if found:
             load(folder, found.task, store=IN_MEMORY, promoted=True)
-        if promotion.settings != Settings.of(folder).model_dump():
-            raise NotPromoted(f"{folder} was promoted under other settings. Promote it again.")
     except GraphError as refusal:
         console.say(str(refusal), "red")
         return {"ok": False, "reason": str(refusal)}
@@ -72,18 +63,17 @@ def _promote(folder: Path, found: FoundTask | None, sources: list[Path] | None) 
     from freeze_compiler.review.reading import read_workflow
 
     files, settings, code = file_hashes(folder), Settings.of(folder), Folder.read(folder).version
-    usual = [found.traces] if found and trace_files(found.traces) else []
-    traces = read_traces(sources or usual)
-    graph = Candidate(
-        read_workflow(folder),
-        settings,
-        found.task if found else None,
-        traces,
-        partial(run_tests, quietly=True),
-    )
-    checks, warnings = list(_checks(graph)), list(graph.warnings())
+    workflow = read_workflow(folder)
+    task, reference = (found.task, found.reference) if found else (None, None)
+    traces = read_traces(sources) if sources else explored_traces(reference)
+    graph = Candidate(workflow, settings, task, traces, partial(run_tests, quietly=True))
+    checks, warnings = [], graph.warnings()
+    for check in map(vars, graph.checks()):
+        show_check(check)
+        checks.append(check)
     for warning in warnings:
-        console.say(f"Warning: {warning}", "yellow")
+        console.say()
+        say(f"Warning: {warning}", 0, "yellow")
     report = {"checks": checks, "warnings": warnings}
     if failed := [one["name"] for one in checks if one["status"] == "failed"]:
         console.say(f"\n{folder} was not promoted. It failed: {', '.join(failed)}.", "red")
@@ -95,26 +85,10 @@ def _promote(folder: Path, found: FoundTask | None, sources: list[Path] | None) 
         code=code,
         settings=settings.model_dump(),
         checks={one["name"]: one["found"] for one in checks},
-        protections=graph.protections,
+        leave_one_out={one.trace: one.outcome for one in graph.left_out_in_turn},
+        protections={name: list(tool.protections) for name, tool in workflow.tools.items()},
         files=files,
     ).save(folder)
     console.say(f"\nPromoted {folder} ({hash_of(files)[:12]}). Commit {FILE} with it.")
     console.note(f"Next: {console.command('run', folder, '--promoted')}")
     return report | {"ok": True, "hash": hash_of(files)}
-
-
-def _checks(graph: "Candidate") -> Iterator[dict[str, Any]]:
-    from freeze_compiler.promotion.checks import Outcome
-    from freeze_compiler.promotion.settings import CheckName
-
-    for name in get_args(CheckName):
-        if name in graph.settings.skip:
-            status, outcome = "skipped", Outcome("The settings skip it.")
-        else:
-            outcome = getattr(graph, name)()
-            status = "failed" if outcome.fix else "passed"
-        style = {"failed": "red", "skipped": "yellow"}.get(status, "")
-        console.say(f"{status:<8} {name:<10} {outcome.found}", style)
-        for line in filter(None, [*outcome.details, outcome.fix]):
-            console.say(f"{'':<20}{line}")
-        yield {"name": name, "status": status, **vars(outcome)}

@@ -2,14 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from freeze.cli import console, options
-from freeze.cli.commands.explain import Traces, left_out_in_turn
+from freeze.cli.reviewing import Traces, left_out_in_turn
 from freeze.errors import FreezeError
 from freeze.trace import Trace
+
+if TYPE_CHECKING:
+    from freeze_compiler.review.page.timeline import Timeline
 
 
 def review(
@@ -21,28 +24,26 @@ def review(
     ),
     traces: Traces = None,
     store: options.Store = None,
+    real: Annotated[
+        bool, typer.Option("--real", help="For a trace or a run: no pseudonyms, but its real data.")
+    ] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Write one page for a reviewer, which works offline. No code of the graph's is run."""
-    from freeze.cli.runs import existing_store
     from freeze_compiler.review import drawing, explanation, page
-    from freeze_compiler.review.page import journal, timeline
+    from freeze_compiler.review.page.masking import masked
     from freeze_compiler.review.reading import read_workflow
 
     with console.reporting(as_json) as report:
         path = Path(subject)
         _require_replaceable(out, page.SIGNATURE)
-        if traces and not path.is_dir():
-            raise FreezeError(f"--traces goes with a graph's folder, which {subject} is not.")
-        if path.is_file():
-            html = page.timeline_page(timeline.of_trace(Trace.load(path)))
-        elif not path.exists() and re.fullmatch("[0-9a-f]{16}", subject):
-            kept = existing_store(store)
-            html = page.timeline_page(journal.of_run(kept, kept.runs.get(subject)))
-        elif not path.exists():
-            raise FreezeError(
-                f"There is no {subject}. Name a graph's folder, a trace's file, or a run's id."
-            )
+        if not path.is_dir():
+            if traces:
+                raise FreezeError(f"--traces goes with a graph's folder, which {subject} is not.")
+            timeline = _timeline(subject, store)
+            html = page.timeline_page(timeline if real else masked(timeline))
+        elif real:
+            raise FreezeError("--real goes with a trace or a run, and not with a graph's folder.")
         else:
             support = explanation.supported(read_workflow(path))
             html = page.graph_page(support, left_out_in_turn(support.workflow, traces))
@@ -54,7 +55,26 @@ def review(
             console.say(f"Wrote {out}. Open it in a browser: {out.resolve().as_uri()}")
 
 
+def _timeline(subject: str, store: str | None) -> "Timeline":
+    from freeze.cli.runs import existing_store
+    from freeze_compiler.review.page import journal, timeline
+
+    if Path(subject).is_file():
+        return timeline.of_trace(Trace.load(subject))
+    if not re.fullmatch("[0-9a-f]{16}", subject):
+        raise FreezeError(
+            f"There is no {subject}. Name a graph's folder, a trace's file, or a run's id."
+        )
+    kept = existing_store(store)
+    return journal.of_run(kept, kept.runs.get(subject))
+
+
 def _require_replaceable(out: Path, signature: str) -> None:
+    if (out.parent / "freeze.json").exists():
+        raise FreezeError(
+            f"{out} would be in a graph's folder, and count as a change to that graph. Give --out "
+            "another place."
+        )
     if out.is_dir():
         raise FreezeError(f"{out} is a folder. Give --out a file's name, such as review.html.")
     if out.is_file() and out.stat().st_size:
@@ -66,7 +86,7 @@ def _require_replaceable(out: Path, signature: str) -> None:
 
 
 def _write(out: Path, html: str, *, is_private: bool) -> None:
-    """A timeline holds real data, so it is kept as private as the trace or the store."""
+    """A timeline may hold real data, so it is kept as private as the trace or the store."""
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.touch()

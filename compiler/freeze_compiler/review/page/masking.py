@@ -1,0 +1,49 @@
+"""A timeline with pseudonyms for its sensitive fields."""
+
+from dataclasses import replace
+
+from freeze_compiler.privacy.code import masked_code, retyped
+from freeze_compiler.privacy.marks import OUTPUT, Marks, fields_of
+from freeze_compiler.privacy.pseudonyms import Pseudonyms, field_names, secrets_in
+from freeze_compiler.review.page.timeline import Deed, Moment, Timeline
+
+
+def masked(timeline: Timeline) -> Timeline:
+    """Without what the agent said and printed, or a decision saw, which may hold anything."""
+    marks = Marks(timeline.sensitive)
+    if not marks.fields:
+        return timeline
+    calls = (deed.call for moment in timeline.moments for deed in moment.deeds)
+    fields = {timeline.id: list(fields_of(timeline.inputs, calls, timeline.output))}
+    names = field_names(fields)
+    public = [timeline.task, *marks.public]
+    mask = Pseudonyms(marks, secrets_in(fields, marks, names), public, (), names)
+    mask.draw(timeline.id, 0, near=False)
+
+    def deed(real: Deed) -> Deed:
+        call = replace(real.call, arguments={}) if real.kind == "decision" else real.call
+        return replace(real, call=mask.call(call))
+
+    def moment(real: Moment) -> Moment:
+        return replace(
+            real,
+            deeds=tuple(map(deed, real.deeds)),
+            said="",
+            code=retyped(masked_code(real.code, mask), mask.short_numbers(timeline.id)),
+            printed="",
+            error=real.error and real.error.partition(":")[0],
+            surprise=text(real.surprise),
+        )
+
+    def text(real: str | None) -> str:
+        return retyped(mask.text(real or ""), mask.short_numbers(timeline.id))
+
+    return replace(
+        timeline,
+        inputs=mask.value(dict(timeline.inputs)),
+        facts=tuple(map(mask.text, timeline.facts)),
+        moments=tuple(map(moment, timeline.moments)),
+        output=mask.value(timeline.output, OUTPUT),
+        reason=text(timeline.reason),
+        pseudonyms=tuple(marks.fields),
+    )
