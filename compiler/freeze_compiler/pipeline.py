@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from freeze.errors import CompileError
 from freeze.model import Model
 from freeze.runtime.manifest import contents
 from freeze.trace import Trace
@@ -15,6 +16,7 @@ from freeze_compiler.emit.manifest import text_of
 from freeze_compiler.evidence.runs import Evidence, gather
 from freeze_compiler.findings import Finding
 from freeze_compiler.guard import add_guards
+from freeze_compiler.marked import Marks, Unkept
 from freeze_compiler.program import Program
 from freeze_compiler.report import Report
 from freeze_compiler.search.attempts import search
@@ -55,7 +57,20 @@ def compile(
 def find_program(
     evidence: Evidence, budget: int = BUDGET, assistant: Assistant | None = None
 ) -> Program:
-    bank = Bank(evidence, budget)
+    if not (marks := Marks(evidence)):
+        return _program(Bank(evidence, budget), assistant)
+    try:
+        bank = Bank(marks.as_writes(), budget)
+        return marks.as_decisions(_program(bank, assistant), bank.code.tests)
+    except (CompileError, Unkept) as reason:
+        program = _program(Bank(evidence, budget), assistant)
+        why = reason if isinstance(reason, Unkept) else "no program asks them as the runs did"
+        unkept = Finding("unkept-mark", f"The agent's judgements are not kept as marked: {why}.")
+        return replace(program, findings=(*program.findings, unkept))
+
+
+def _program(bank: Bank, assistant: Assistant | None) -> Program:
+    evidence = bank.evidence
     body, scope = search(bank)
     findings: list[Finding] = cautions(body, bank)
     if assistant:  # ahead of the guards, which leave to a decision what they would else check

@@ -20,6 +20,7 @@ __all__ = ["Call", "Judgement", "Place", "Review", "Status", "Step", "Trace"]
 
 FORMAT = "freeze-trace"
 VERSION = 1
+BY_THE_GRAPH = "(The graph made these calls.)"  # the reply of the step before a hand-off
 IN_DOUBT = "The write is in doubt: it may or may not have happened."
 
 # What a step may leave out of its file, and what is no part of a trace's id.

@@ -109,6 +109,8 @@ def _outcome(variable: str) -> str:
 
 
 def _asked(decision: s.Decide) -> str:
+    if decision.code == "marked":
+        return f"to judge {decision.question!r}"
     if not is_branch(decision):
         asked = listing(f"the {spoken(asked_for(field))}" for field in decision.fields)
         return f"for {asked}{', likeliest first' * decision.fields[0].many}"

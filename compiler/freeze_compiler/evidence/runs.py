@@ -1,6 +1,6 @@
 """Traces, checked and reduced to what each run read, wrote and answered."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -48,7 +48,7 @@ class Evidence:
         }
 
 
-def gather(traces: Iterable[Trace]) -> Evidence:
+def gather(traces: Iterable[Trace], never_refuse: Collection[str] = ()) -> Evidence:
     """Raises CompileError unless the traces hold finished runs of one task."""
     distinct = dict(sorted({trace.id: trace for trace in traces}.items()))
     if not distinct:
@@ -62,6 +62,7 @@ def gather(traces: Iterable[Trace]) -> Evidence:
     bare = Evidence(next(iter(finished.values())).task, _tools(finished), (), unfinished)
     calls = {name: _calls(trace, bare) for name, trace in finished.items()}
     refused = refusals(calls.values(), bare.tools)
+    refused = {call for call in refused if call.tool not in never_refuse}
     runs = tuple(_run(name, finished[name], calls[name], refused, bare) for name in finished)
     return replace(bare, runs=runs)
 

@@ -41,7 +41,7 @@ def decide(
     form = Form(answer, options or {})
     if empty := form.without_options():
         turn.history.surprise(f'"{question}" There is no {empty[0]} to choose from.')
-    asked = {"evidence": dict(evidence), "options": form.options}
+    asked = {"question": question, "evidence": dict(evidence), "options": form.options}
     entry = visit.advance("decision", form.name, asked)
     if turn.offer and turn.offer.call == entry.id:
         entry = _keep(turn, entry, _offered(turn, form, turn.offer), turn.offer.by)

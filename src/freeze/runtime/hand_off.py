@@ -2,7 +2,7 @@
 
 import reprlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from freeze.tools import Task, Tool, by_name
 from freeze.tools.lookup import TRACES, folder_name
 from freeze.tools.rules import Verdict
 from freeze.tools.task import altered
-from freeze.trace import Call, Step, Trace, spell_call
+from freeze.trace import BY_THE_GRAPH, Call, Judgement, Step, Trace, spell_call
 from freeze.values import plain
 
 _SHOWN = 40
@@ -52,7 +52,8 @@ def take_over(turn: Turn, surprise: str, state: Mapping[str, Any], *, promoted: 
     calls = [entry.call for entry in done if entry.kind != "decision"]
     writes = [entry.call for entry in done if entry.kind == "write" and entry.call.took_effect]
     names = _names(calls, state, taken={*turn.run.inputs, *by_name(task.tools)})
-    trace = replace(first_trace(settings, task, turn.run.inputs), steps=(_step(calls, names),))
+    before = replace(_step(calls, names), judgements=tuple(_judgements(done)))
+    trace = replace(first_trace(settings, task, turn.run.inputs), steps=(before,))
     variables = {name: value for name, value in state.items() if name not in by_name(task.tools)}
     variables |= {name: call.result for name, call in zip(names, calls, strict=True) if name}
     others = {k: v for k, v in variables.items() if k not in names and k not in turn.run.inputs}
@@ -126,7 +127,19 @@ def _step(calls: Sequence[Call], names: Sequence[str | None]) -> Step:
         for name, call in zip(names, calls, strict=True)
         if name
     ]
-    return Step("(The graph made these calls.)", "\n".join(lines), calls=tuple(calls))
+    return Step(BY_THE_GRAPH, "\n".join(lines), calls=tuple(calls))
+
+
+def _judgements(done: Sequence[Entry]) -> Iterator[Judgement]:
+    """The graph's decisions of one field, as any that an agent marked has."""
+    calls = 0
+    for entry in done:
+        if entry.kind != "decision":
+            calls += 1
+        elif len(entry.result) == 1 and None not in entry.result.values():
+            asked, [(name, answer)] = entry.arguments, entry.result.items()
+            options = asked["options"].get(name)
+            yield Judgement(asked["question"], options, asked["evidence"], answer, calls)
 
 
 def _listing(done: Sequence[Entry], names: Sequence[str | None], others: dict[str, Any]) -> str:

@@ -1,0 +1,160 @@
+"""`decide(...)` in an agent's code stays as just that decision. All replies are model-written."""
+
+import json
+
+import pytest
+from tests.compiler.workshop import Compiled, Model, World, read, write
+
+import freeze
+
+
+class Surgery(World):
+    vets = ("Ada", "Ben")
+
+    @read
+    def read_note(self, pet: str) -> str:
+        """What the owner wrote."""
+        return self.note
+
+    @read
+    def list_notes(self, day: str) -> list[dict]:
+        """That day's notes."""
+        return [{"pet": pet, "text": text} for pet, text in self.notes.items()]
+
+    @read
+    def vets_on_duty(self) -> list[str]:
+        """Who is in."""
+        return list(self.vets)
+
+    @write
+    def call_in(self, pet: str) -> str:
+        """Have the pet brought in today."""
+        return "Called."
+
+    @write
+    def book(self, pet: str, vet: str = "any") -> str:
+        """Book a visit next week."""
+        return "Booked."
+
+
+def explore(task, world, inputs, code, *answers):
+    replies = [f"```python\n{code}\nfinal_answer('ok')\n```"]
+    model = freeze.ScriptedModel(replies + [json.dumps({"answer": it}) for it in answers])
+    trace = freeze.Agent(world.tools(), model=model, max_steps=1).run(task, inputs)
+    assert trace.status == "done", trace.steps[0].error
+    return trace
+
+
+TRIAGE = "Read the note about {pet}. Call it in if it is urgent, otherwise book a visit."
+URGENT = """
+note = read_note(pet)
+urgent = decide("Is it urgent?", bool, note=note)
+if urgent:
+    call_in(pet)
+else:
+    book(pet)
+"""
+NOTES = {
+    "Rex": ("He swallowed a whole battery just now", True),
+    "Tom": ("His claws could do with a trim", False),
+    "Pip": ("She cannot stand up any more", True),
+    "Zed": ("Time for the yearly jab I think", False),
+}
+
+
+def triaged(pets, code=URGENT):
+    return [
+        explore(TRIAGE, Surgery(note=NOTES[pet][0]), {"pet": pet}, code, NOTES[pet][1])
+        for pet in pets
+    ]
+
+
+@pytest.fixture(scope="module")
+def traces():
+    return triaged(NOTES)
+
+
+def test_the_question_and_its_evidence_are_the_agents(traces, tmp_path):
+    graph = Compiled(traces, tmp_path)
+    assert [finding.code for finding in graph.report.decisions.values()] == ["marked"]
+    for urgent, written in ((True, ("call_in", "Bo")), (False, ("book", "Bo"))):
+        world, model = Surgery(note="Something new"), Model({"urgent": urgent})
+        assert (graph.run(world, model, pet="Bo").status, world.written) == ("done", [written])
+        [(messages, _)] = model.asked
+        assert "The judgement: Is it urgent?" in messages[0]["content"]
+        assert messages[-1]["content"] == 'Evidence:\n{"note": "Something new"}'
+
+
+def test_an_answer_that_no_run_gave_is_handed_off_and_then_learned(traces, tmp_path):
+    graph, world = Compiled(traces[::2], tmp_path), Surgery(note="A bit of a cough")
+    model = freeze.ScriptedModel(['{"urgent": false}', "```py\nbook(pet)\nfinal_answer('ok')\n```"])
+    loaded = freeze.load(
+        graph.report.folder, world.tools(), model, tmp_path / "db", traces=tmp_path
+    )
+    run = loaded.run({"pet": "Bo"})
+    assert (run.status, world.written, bool(run.surprise)) == ("done", [("book", "Bo")], True)
+    again, world = (
+        Compiled([*traces[::2], freeze.Trace.load(run.trace)], tmp_path),
+        Surgery(note="?"),
+    )
+    assert [finding.code for finding in again.report.decisions.values()] == ["marked"]
+    assert again.run(world, Model({"urgent": False}), pet="Jo").status == "done"
+    assert world.written == [("book", "Jo")]
+
+
+def test_runs_that_word_it_differently_get_an_ordinary_decision(traces, tmp_path):
+    others = triaged(["Pip", "Zed"], URGENT.replace("Is it urgent?", "Must it be seen today?"))
+    graph = Compiled([*traces[:2], *others], tmp_path)
+    assert "unkept-mark" in graph.codes
+    assert [finding.code for finding in graph.report.decisions.values()] == ["open-branch"]
+
+
+def test_options_come_from_the_current_list(tmp_path):
+    task = "Book {pet} with the vet who best suits its note."
+    code = 'vet = decide("Who suits?", vets_on_duty(), note=read_note(pet))\nbook(pet, vet)'
+    duty = {"Rex": ("Ada", "Ben"), "Tom": ("Cy", "Ada", "Di"), "Pip": ("Ed", "Flo")}
+    traces = [  # always the last, which a rule would explain
+        explore(task, Surgery(note=NOTES[pet][0], vets=vets), {"pet": pet}, code, vets[-1])
+        for pet, vets in duty.items()
+    ]
+    world, model = Surgery(note="A sore paw", vets=("Gil", "Hal")), Model({"vet": "Gil"})
+    assert Compiled(traces, tmp_path).run(world, model, pet="Bo").status == "done"
+    assert (model.options("vet"), world.written) == (["Gil", "Hal"], [("book", "Bo", "Gil")])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        """
+for row in list_notes(day):
+    if decide("How soon?", ["today", "later"], text=row["text"]) == "today":
+        call_in(row["pet"])
+""",
+        """
+rows = [row for row in list_notes(day)
+        if decide("How soon?", ["today", "later"], text=row["text"]) == "today"]
+for row in rows:
+    call_in(row["pet"])
+""",
+    ],
+)
+def test_a_judgement_for_each_row(tmp_path, code):
+    task = "Go through the notes of {day}, and call in each pet that cannot wait."
+    days = {"Mon": ["Rex", "Tom", "Pip"], "Tue": ["Zed", "Pip"], "Wed": ["Tom", "Zed", "Rex"]}
+    traces = [
+        explore(
+            task,
+            Surgery(notes={pet: NOTES[pet][0] for pet in pets}),
+            {"day": day},
+            code,
+            *("today" if NOTES[pet][1] else "later" for pet in pets),
+        )
+        for day, pets in days.items()
+    ]
+    graph, world = Compiled(traces, tmp_path), Surgery(notes={"Al": "Fine", "Bo": "Bleeding"})
+    assert [finding.code for finding in graph.report.decisions.values()] == ["marked"]
+    model = Model({"verdict": "later"}, {"verdict": "today"})
+    assert (graph.run(world, model, day="Thu").status, world.written) == (
+        "done",
+        [("call_in", "Bo")],
+    )
