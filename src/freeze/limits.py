@@ -8,5 +8,7 @@ VALUE_TEXT = 100 * MB
 
 TRACE_BYTES = 500 * MB
 
+KEY_TEXT = 500  # PostgreSQL indexes no entry much above 2,700 bytes
+
 INPUT_FILE_BYTES = 1000 * MB
 INPUT_ROW_TEXT = 20 * MB

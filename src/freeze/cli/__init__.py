@@ -25,6 +25,7 @@ from freeze.cli.commands import (
     runs,
     test,
     traces,
+    worker,
 )
 from freeze.cli.exits import BAD_INPUT
 from freeze.errors import FreezeError
@@ -52,6 +53,7 @@ for _command in (
     reject.reject,
     answer.answer,
     cancel.cancel,
+    worker.worker,
     demo.demo,
     doctor.doctor,
 ):

@@ -64,3 +64,14 @@ Question = Annotated[
 By = Annotated[
     str | None, Option("--by", metavar="NAME", help="Who decides, if not this machine's user.")
 ]
+Promoted = Annotated[
+    bool, Option("--promoted", help="Refuse a graph that is not as it was promoted.")
+]
+
+DEFAULT_QUEUE = "freeze"
+Queue = Annotated[
+    str, Option("--queue", metavar="NAME", envvar="FREEZE_QUEUE", help="Temporal's task queue.")
+]
+NoWait = Annotated[
+    bool, Option("--no-wait", help="With Temporal, do not wait for a worker to carry the run on.")
+]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -20,12 +20,15 @@ from freeze.runtime.promotion import Promotion
 from freeze.runtime.versions import home_of
 from freeze.tools.lookup import find_task
 
+if TYPE_CHECKING:
+    from freeze.temporal.remote import Remote
+
 Action = Callable[[Runner, Run], Run]
 
 
 @dataclass
 class Setup:
-    """A graph's folder, with the options that say how to run it."""
+    """A graph's folder, with the options that say how to run it. With a `queue`, workers do."""
 
     folder: Path = Path()
     task: str | None = None
@@ -38,6 +41,8 @@ class Setup:
     undo_on_failure: bool | None = None
     dry_run: bool = False
     promoted: bool = False
+    queue: str | None = None
+    wait: bool = True
 
     @cached_property
     def decider(self) -> str | Replay | None:
@@ -60,16 +65,41 @@ class Setup:
             promoted=self.promoted,
         )
 
-    def finish(self, run: Run, action: Action = Runner.resume) -> Run:
-        """Carry a run as far as it can go, and show where it stands."""
+    @cached_property
+    def remote(self) -> "Remote":
+        if self.dry_run:
+            raise InputError("A dry run is made here, not by a worker. Leave out --engine.")
+        if self.model or self.replay or self.decision_models or self.hand_off_model:
+            raise InputError("Workers carry this run on. Give the model to `freeze worker`.")
+        from freeze.temporal.remote import Remote
+
+        return Remote(Store(self.store))
+
+    def cue(self, run: Run) -> None:
         if isinstance(self.decider, Replay):
             self.decider.cue(run.inputs, run.model_calls if run.is_an_agents else 0)
+
+    def finish(self, run: Run, action: Action = lambda runner, run: runner.resume(run)) -> Run:
+        """Carry a run as far as it can go, and show where it stands."""
+        if self.queue:
+            return self.follow(action(self.remote, run))
+        self.cue(run)
         try:
             run = action(self._agent_runs() if run.is_an_agents else self.graph, run)
         except KeyboardInterrupt:
             if not self.dry_run:
                 console.note(f"\nRun {run.id} was interrupted. Any writes that it made stand.")
                 console.note(f"  To go on: {self.command('resume', run)}")
+            raise
+        self._show(run)
+        return run
+
+    def follow(self, run: Run) -> Run:
+        """Show where a worker leaves the run."""
+        try:
+            run = self.remote.wait(run, console.note) if self.wait else run
+        except KeyboardInterrupt:
+            console.note("\nThe workers go on. `freeze runs` shows where each run stands.")
             raise
         self._show(run)
         return run
@@ -86,6 +116,10 @@ class Setup:
         """The commands that would move a stopped run on."""
         question, resume = run.question, self.command("resume", run)
         with_model = replace(self, model=self.model or "MODEL").command("resume", run)
+        with_agent = f"{with_model} --hand-off"
+        if self.queue:
+            with_model = f"give the workers a --model, then {resume}"
+            with_agent = f"give the workers a --model and --hand-off, then {resume}"
         match question and question.kind, run.status:
             case "approval", _:
                 return [
@@ -106,8 +140,10 @@ class Setup:
                 ]
             case _, "needs_model" if run.is_an_agents:
                 return [f"To go on: {with_model}"]
+            case _, "running" if self.queue:
+                return []
             case _, "needs_model":
-                return [f"To let an agent take over: {with_model} --hand-off"]
+                return [f"To let an agent take over: {with_agent}"]
             case _, "failed" | "running":
                 return [f"To try again: {resume}"]
             case _, "done" if run.trace:
@@ -123,7 +159,9 @@ class Setup:
         return console.command(name, run.id, *words)
 
     def _show(self, run: Run) -> None:
-        outcome = repr(run.output) if run.status == "done" else run.reason
+        outcome = (
+            repr(run.output) if run.status == "done" else run.reason or "A worker has it next."
+        )
         cost = f" after {console.counted(run.model_calls, 'model call')}" if run.model_calls else ""
         name = "dry run" if self.dry_run else run.id
         lines = [f"{name}  {console.named_values(run.inputs)}  {run.status}{cost}: {outcome}"]
@@ -184,7 +222,12 @@ def carry_on(
                 f"Question {question} of run {run_id} is not open. To see where the run stands: "
                 f"{console.command('runs', 'show', run_id)}"
             )
-        setup = replace(setup, folder=home_of(before, store))
+        if queue := store.queues.of(run_id):
+            if setup.hand_off is not None:
+                raise InputError("Workers carry this run on. Give --hand-off to `freeze worker`.")
+            setup = replace(setup, queue=queue)
+        else:
+            setup = replace(setup, folder=home_of(before, store))
         if before.is_an_agents and not (setup.model or setup.replay):
             from freeze.cli.agents import setup_in
 

@@ -146,6 +146,7 @@ class Terms:
     settings: dict[str, Any] = field(default_factory=dict)
     tools: list[dict[str, Any]] = field(default_factory=list)
     libraries: dict[str, str] = field(default_factory=dict)
+    secrets: list[str] = field(default_factory=list)  # their names
 
 
 @dataclass(frozen=True)

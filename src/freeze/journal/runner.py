@@ -13,6 +13,7 @@ from freeze.journal.records import FINAL, Offer, Question, Run, Terms
 from freeze.journal.secrets import holds_secret
 from freeze.journal.store import Store
 from freeze.journal.undoing import check_cancellable
+from freeze.limits import KEY_TEXT
 from freeze.tools import Task, Tool, ToolSpec
 from freeze.tools.signatures import differences
 from freeze.trace import Call
@@ -115,6 +116,8 @@ class Runner(ABC):
     def _check_key(self, key: str | int | None) -> None:
         if key is not None and not (str(key).strip() and str(key).isprintable()):
             raise InputError(f"The key {key!r} is blank or has control characters. Give another.")
+        if len(str(key)) > KEY_TEXT:
+            raise InputError(f"The key has over {KEY_TEXT} characters. Give a shorter one.")
         self._refuse_secret("key", key)
 
     def _seen(self, run: str | Run) -> Run:

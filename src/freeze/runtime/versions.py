@@ -4,6 +4,7 @@ import errno
 import platform
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from importlib import metadata
@@ -47,9 +48,11 @@ def keep(folder: Folder, store: Store) -> None:
 
 
 def home_of(run: Run, store: Store) -> Path:
-    """The folder with the code that this run began on."""
+    """The folder with the code that this run began on: the store's copy, or else the project's."""
     if store.versions and run.version.isalnum() and (store.versions / run.version).is_dir():
         return store.versions / run.version
+    with suppress(GraphError, ValueError):  # the run may have begun on another machine
+        return Folder.read(Path("graphs", Path(run.graph).name), expected=run.version).path
     raise GraphError(
         f"Run {run.id} began on version {run.version} of {run.graph}, whose copy is not in "
         f"{store.versions}. Restore that folder, or load the graph as it then was."
@@ -58,7 +61,7 @@ def home_of(run: Run, store: Store) -> Path:
 
 def terms_for(folder: Folder, bindings: Bindings) -> Terms:
     tools = [asdict(tool.spec) for tool in bindings.task.tools if tool.name in folder.methods]
-    return Terms(bindings.switches, tools, _libraries())
+    return Terms(bindings.switches, tools, _libraries(), list(bindings.task.secrets))
 
 
 def check_tools(run: Run, terms: Terms, task: Task) -> None:

@@ -17,7 +17,7 @@ R = TypeVar("R")
 
 _AHEAD = 32  # jobs for each worker, so that one slow job does not hold up the others
 _ECHO = 0.25  # seconds in which a wrapper, such as `timeout`, may pass the same signal on again
-_STOPPING = b"\nStopping once the runs under way have ended. Ctrl-C again cuts them off.\n"
+_STOPPING = "Stopping once the runs under way have ended. Ctrl-C again cuts them off."
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Brake:
 
 
 @contextmanager
-def braking_on_signals() -> Iterator[Brake]:
+def braking_on_signals(notice: str = _STOPPING) -> Iterator[Brake]:
     """Ctrl-C or SIGTERM puts the brake on, and is raised at the end. A second one exits at once."""
     brake = Brake()
     first: float | None = None
@@ -37,7 +37,7 @@ def braking_on_signals() -> Iterator[Brake]:
         nonlocal first
         if first is None:
             first, brake.on = time.monotonic(), True
-            _write(_STOPPING)
+            _write(f"\n{notice}\n".encode())
         elif time.monotonic() - first > _ECHO:
             _write(b"\x1b[?25h\n" if os.isatty(2) else b"")  # the progress bar hid the cursor
             os._exit(INTERRUPTED)  # as safe as a kill, and no thread can hold it up

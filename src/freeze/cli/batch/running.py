@@ -1,8 +1,8 @@
 """From checked rows to ended runs, their results and a tally."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,9 @@ from freeze.runtime import Run
 from freeze.runtime.folder import Folder
 from freeze.tools import slots
 from freeze.values import digest
+
+_SUBMITTERS = 4
+_Ended = Generator[tuple[Job, Run, Run], None, None]  # each job, with its run before and after
 
 
 def jobs_for(
@@ -55,29 +58,54 @@ def run_batch(
     with ExitStack() as stack:
         write = stack.enter_context(results.writing(out, jobs)) if out else None
         keyed = stack.enter_context(_keyed(setup, jobs, name))
-        brake = stack.enter_context(braking_on_signals()) if len(jobs) > 1 else Brake()
         if setup.dry_run:
             stack.callback(console.say, "That was a dry run: no write was made.", "bold")
+        ended = (
+            _on_workers(setup, keyed, jobs, setup.queue)
+            if setup.queue
+            else _here(setup, keyed, jobs, workers)
+        )
         stack.callback(tally.show)
-        advance = stack.enter_context(console.progress("Running", len(jobs)))
-
-        def work(job: Job) -> tuple[Job, Run, Run]:
-            before = _start(setup, job, jobs)
-            # If the process is killed, only the id leads back to a run with no key.
-            if job.key is None and not setup.dry_run:
-                console.note(f"Started run {before.id}", "dim")
-            with console.together(workers > 1):
-                after = setup.finish(before)
-            advance()
-            return job, before, after
-
-        ended = stack.enter_context(closing(in_order(work, keyed, workers, brake)))
+        stack.enter_context(closing(ended))
         for job, before, after in ended:
             tally.add(job, before, after)
             keep(after)
             if write:
                 write(setup.summary(after) | {"inputs": job.inputs})  # a pruned run has none
     return tally.statuses
+
+
+def _here(setup: Setup, keyed: Iterable[Job], jobs: Jobs, workers: int) -> _Ended:
+    def work(job: Job) -> tuple[Job, Run, Run]:
+        before = _start(setup, job, jobs)
+        with console.together(workers > 1):
+            after = setup.finish(before)
+        advance()
+        return job, before, after
+
+    with (
+        braking_on_signals() if len(jobs) > 1 else nullcontext(Brake()) as brake,
+        console.progress("Running", len(jobs)) as advance,
+    ):
+        yield from in_order(work, keyed, workers, brake)
+
+
+def _on_workers(setup: Setup, keyed: Iterable[Job], jobs: Jobs, queue: str) -> _Ended:
+    """All are submitted before any is waited for."""
+    remote = setup.remote  # first, so that no run is stored while Temporal is out of reach
+
+    def submit(job: Job) -> tuple[Job, Run, Run]:
+        before = _start(setup, job, jobs)
+        after = before if job.repeats_key else remote.submit(before, queue)
+        advance()
+        return job, before, after
+
+    with console.progress("Submitting", len(jobs)) as advance:
+        submitted = list(in_order(submit, keyed, _SUBMITTERS, Brake()))
+    with console.progress("Running", len(jobs)) as advance:
+        for job, before, after in submitted:
+            yield job, before, setup.follow(after)
+            advance()
 
 
 @contextmanager
@@ -110,11 +138,15 @@ def _refuse_taken_keys(setup: Setup, jobs: Jobs, register: Register, batch: Batc
 
 def _start(setup: Setup, job: Job, jobs: Jobs) -> Run:
     try:
-        return setup.graph.start(job.inputs, key=job.key)
+        run = setup.graph.start(job.inputs, key=job.key)
     except FreezeError as error:
         if jobs.file is None:
             raise
         raise InputError(f"{job.where}: {error}") from None
+    # If the process is killed, only the id leads back to a run with no key.
+    if job.key is None and not setup.dry_run:
+        console.note(f"Started run {run.id}", "dim")
+    return run
 
 
 @dataclass

@@ -35,6 +35,7 @@ def answer(
     hand_off_model: options.HandOffModel = None,
     store: options.Store = None,
     task: options.OtherTask = None,
+    no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Answer a parked decision, or settle a write in doubt, and carry on."""
@@ -46,7 +47,17 @@ def answer(
             return graph.answer(seen, _verdict(asked.tool, happened, result), by=by)
         return graph.answer(seen, _fields(fields or [], asked.schema if asked else None), by=by)
 
-    setup = Setup(Path(), task, model, replay, store, decision_models, hand_off, hand_off_model)
+    setup = Setup(
+        Path(),
+        task,
+        model,
+        replay,
+        store,
+        decision_models,
+        hand_off,
+        hand_off_model,
+        wait=not no_wait,
+    )
     carry_on(give, run, setup, as_json, question)
 
 

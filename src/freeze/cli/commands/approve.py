@@ -16,10 +16,21 @@ def approve(
     hand_off_model: options.HandOffModel = None,
     store: options.Store = None,
     task: options.OtherTask = None,
+    no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Make the call that a run waits on, and carry on."""
     from freeze.cli.runs import Setup, carry_on
 
-    setup = Setup(Path(), task, model, replay, store, decision_models, hand_off, hand_off_model)
+    setup = Setup(
+        Path(),
+        task,
+        model,
+        replay,
+        store,
+        decision_models,
+        hand_off,
+        hand_off_model,
+        wait=not no_wait,
+    )
     carry_on(lambda graph, seen: graph.approve(seen, by=by), run, setup, as_json, question)

@@ -15,10 +15,11 @@ def cancel(
     by: options.By = None,
     store: options.Store = None,
     task: options.OtherTask = None,
+    no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
 ) -> None:
     """End a run, and take back its writes if asked."""
     from freeze.cli.runs import Setup, carry_on
 
-    setup = Setup(task=task, store=store)
+    setup = Setup(task=task, store=store, wait=not no_wait)
     carry_on(lambda graph, seen: graph.cancel(seen, undo=undo, by=by), run, setup, as_json)

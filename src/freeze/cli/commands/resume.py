@@ -14,10 +14,21 @@ def resume(
     hand_off_model: options.HandOffModel = None,
     store: options.Store = None,
     task: options.OtherTask = None,
+    no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Carry on a run that stopped or was cut off."""
     from freeze.cli.runs import Setup, carry_on
 
-    setup = Setup(Path(), task, model, replay, store, decision_models, hand_off, hand_off_model)
+    setup = Setup(
+        Path(),
+        task,
+        model,
+        replay,
+        store,
+        decision_models,
+        hand_off,
+        hand_off_model,
+        wait=not no_wait,
+    )
     carry_on(lambda graph, seen: graph.resume(seen), run, setup, as_json)

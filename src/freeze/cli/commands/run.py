@@ -1,7 +1,7 @@
 """`freeze run`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -38,9 +38,12 @@ def run(
     undo_on_failure: Annotated[
         bool, typer.Option("--undo-on-failure", help="Take back the writes of a run that fails.")
     ] = False,
-    promoted: Annotated[
-        bool, typer.Option("--promoted", help="Refuse a graph that is not as it was promoted.")
-    ] = False,
+    promoted: options.Promoted = False,
+    engine: Annotated[
+        Literal["local", "temporal"], typer.Option(help="Run here, or submit to `freeze worker`.")
+    ] = "local",
+    queue: options.Queue = options.DEFAULT_QUEUE,
+    no_wait: options.NoWait = False,
     model: options.ModelName = None,
     replay: options.ReplayFile = None,
     decision_models: options.DecisionModels = None,
@@ -67,6 +70,8 @@ def run(
             undo_on_failure=undo_on_failure or None,
             dry_run=dry_run,
             promoted=promoted,
+            queue=queue if engine == "temporal" else None,
+            wait=not no_wait,
         )
         jobs = jobs_for(setup, pairs or [], inputs, key, Spelling(decimal_mark, day_first))
         runs = report["runs"] = console.LongList(kept=as_json)

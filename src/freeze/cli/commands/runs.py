@@ -71,7 +71,7 @@ def show(run: options.RunId, store: options.Store = None, as_json: options.AsJso
         found = opened.runs.get(run)
         report.update(record_of(found, opened))
         show_record(report)
-        for step in Setup(store=store).next_steps(found):
+        for step in Setup(store=store, queue=opened.queues.of(run)).next_steps(found):
             console.note(step)
 
 

@@ -65,6 +65,10 @@ class Runs:
             return self._run(rows[0])
         raise StoreError(f"No run {run_id!r} in {self._store_name}. Check the id and the store.")
 
+    def status(self, run_id: str) -> str:
+        [(status,)] = self._tables.query("SELECT status FROM runs WHERE id = ?", run_id)
+        return str(status)
+
     def keyed(self, key: str, template: str, task: str | None) -> Run | None:
         where = "run_key = ? AND (template = ? OR task = ?) ORDER BY created_at"
         rows = self._tables.query(f"{_RUN} WHERE {where}", key, digest(template), task)
@@ -141,7 +145,7 @@ class Runs:
         )
         [(count,)] = self._tables.query("SELECT count(*) FROM runs WHERE pruned_at = ?", mark)
         pruned = "(SELECT id FROM runs WHERE pruned_at IS NOT NULL)"
-        for table in ("calls", "questions"):
+        for table in ("calls", "questions", "queued"):
             self._tables.change(f"DELETE FROM {table} WHERE run IN {pruned}")
         for table in ("checkpoints", "channels", "task_writes"):
             self._tables.change(f"DELETE FROM {table} WHERE thread IN {pruned}")

@@ -62,6 +62,13 @@ MIGRATIONS = [
         answered_at TEXT,
         PRIMARY KEY (run, number)
     );
+    CREATE TABLE queued (
+        run TEXT PRIMARY KEY,
+        queue TEXT NOT NULL,
+        question INTEGER,
+        answer TEXT NOT NULL DEFAULT 'null', -- value
+        refusal TEXT NOT NULL DEFAULT 'null' -- value
+    );
     CREATE TABLE checkpoints (
         thread TEXT, namespace TEXT, id TEXT,
         parent TEXT,
@@ -86,6 +93,7 @@ VALUE_COLUMNS = {
     "runs": ("terms", "inputs", "output", "reason", "surprise", "trace", "cancellation"),
     "calls": ("arguments", "result", "error"),
     "questions": ("form", "answer", "answered_by"),
+    "queued": ("answer", "refusal"),
     "channels": ("content",),
     "task_writes": ("content",),
 }

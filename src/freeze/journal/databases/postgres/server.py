@@ -99,7 +99,12 @@ def _pool(url: str, name: str, process: int) -> ConnectionPool:
     pool: ConnectionPool = ConnectionPool(
         kwargs=options, min_size=1, max_size=_MOST_CONNECTIONS, reconnect_timeout=1, open=True
     )
-    atexit.register(lambda: os.getpid() == process and pool.close(timeout=1))
+
+    @atexit.register
+    def close() -> None:
+        if os.getpid() == process:
+            pool.close(timeout=1)
+
     return pool
 
 

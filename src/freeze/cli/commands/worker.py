@@ -1,0 +1,37 @@
+"""`freeze worker`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from freeze.cli import console, options
+
+
+def worker(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER...", help="The graphs, or versions of one.")
+    ],
+    queue: options.Queue = options.DEFAULT_QUEUE,
+    slots: Annotated[
+        int, typer.Option(metavar="N", min=1, max=256, help="Runs at once, for each folder.")
+    ] = 4,
+    promoted: options.Promoted = False,
+    model: options.ModelName = None,
+    replay: options.ReplayFile = None,
+    decision_models: options.DecisionModels = None,
+    hand_off: options.HandOff = None,
+    hand_off_model: options.HandOffModel = None,
+    store: options.Store = None,
+    task: options.OtherTask = None,
+) -> None:
+    """Carry on the runs that `freeze run --engine temporal` submits.
+
+    On SIGTERM or Ctrl-C, each run ends the call that it is in, and goes back to the queue.
+    """
+    from freeze.cli.runs import Setup
+    from freeze.cli.serving import serve
+
+    shared = (task, model, replay, store, decision_models, hand_off, hand_off_model)
+    with console.reporting(as_json=False):
+        serve([Setup(folder, *shared, promoted=promoted) for folder in folders], queue, slots)
