@@ -14,7 +14,6 @@ import os
 import random
 import signal
 import statistics
-import subprocess
 import sys
 import time
 import traceback
@@ -29,7 +28,7 @@ from typing import TextIO
 
 import peers.refunds
 from peers.checkpointed import Checkpointed
-from support.examples import GRAPHS, opened
+from support.examples import GRAPHS, opened, payment_service
 from support.models import Always
 
 import freeze
@@ -138,17 +137,6 @@ class Series:
         with os.fdopen(hear) as said:
             yield child, said
         os.waitpid(child, 0)
-
-
-@contextmanager
-def payment_service(shop: ModuleType) -> Iterator[None]:
-    command = [sys.executable, Path(shop.__file__).with_name("payments.py")]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
-        try:
-            os.environ["PAYMENTS_PORT"] = service.stdout.readline().partition("=")[2]
-            yield
-        finally:
-            service.terminate()
 
 
 def main() -> int:

@@ -1,7 +1,9 @@
 """The project's examples, each on books that nobody has used."""
 
 import importlib
+import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -31,3 +33,14 @@ def opened(name: str) -> Iterator[tuple[ModuleType, Path]]:
             sys.path.remove(str(folder))
             for file in folder.glob("*.py"):
                 sys.modules.pop(file.stem, None)
+
+
+@contextmanager
+def payment_service(shop: ModuleType) -> Iterator[None]:
+    command = [sys.executable, Path(shop.__file__).with_name("payments.py")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
+        try:
+            os.environ["PAYMENTS_PORT"] = service.stdout.readline().partition("=")[2]
+            yield
+        finally:
+            service.terminate()
