@@ -10,6 +10,7 @@ import boathouse
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from starlette.responses import Response
 
 server = MCPServer("boathouse", log_level="ERROR")
 READS = ToolAnnotations(read_only_hint=True)
@@ -45,12 +46,20 @@ def caller(context: Context) -> str:
     return json.dumps({"token": context.request_context.request.headers.get("x-token")})
 
 
+def behind_a_gateway(app):
+    async def gateway(scope, receive, send):
+        times_out = (b"mcp-name", b"hire") in scope.get("headers", ())
+        await (Response(status_code=504) if times_out else app)(scope, receive, send)
+
+    return gateway
+
+
 if sys.argv[1:]:
     import socket
 
     import uvicorn
 
-    config = uvicorn.Config(server.streamable_http_app(), log_level="error")
+    config = uvicorn.Config(behind_a_gateway(server.streamable_http_app()), log_level="error")
     uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[1]))])
 else:
     server.run()

@@ -344,5 +344,10 @@ def test_a_template_is_inferred_and_read_back(template, rows):
 def test_slots_that_reach_no_tool_are_named_from_the_text():
     requests = ["Close ticket 4 for Ann Lee.", "Close ticket 19 for Bo Ek."]
     assert templates.infer(requests, [{}, {}]) == "Close ticket {ticket} for {value}."
+    notes = [
+        "Triage: my left oar fell in the weir, sadly.",
+        "Triage: can we moor by the old mill, or not.",
+    ]
+    assert templates.infer(notes, [{}, {}]) == "Triage: {triage}."
     with pytest.raises(LogError, match="too few words"):
         templates.infer(["Book the hall.", "Feed the cat."], [{}, {}])

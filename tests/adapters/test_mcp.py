@@ -90,6 +90,8 @@ def test_over_http_with_headers_and_without_trust():
         with MCPTools(url, headers={"x-token": "oar"}) as server:
             assert {tool.effect for tool in server} == {"write"}
             assert server["caller"]() == {"token": "oar"}
+            with pytest.raises(ConnectionError, match="no usable answer"):  # which is no refusal
+                server["hire"]("B-71", "Ada", 1)
             process.kill()
             process.wait()
             for says in ("went away", "Cannot reach"):

@@ -6,6 +6,7 @@ from langchain_core import tools as langchain
 from pydantic import Field
 
 import freeze
+from freeze.agent.prompt import _stub
 from freeze.errors import ArgumentError, DefinitionError
 from freeze.tools.described import from_schemas
 
@@ -57,7 +58,7 @@ def test_a_json_schemas_names_become_pythons_and_what_is_left_out_stays_out():
         "properties": {
             "note": {"type": ["string", "null"]},
             "max-age": {"$ref": "#/definitions/Age"},
-            "from": {"type": "string", "format": "email"},
+            "from": {"type": "string", "format": "email", "pattern": r"^\p{L}"},
             "idempotency_key": {"type": "string"},
         },
         "required": ["from", "idempotency_key"],
@@ -76,6 +77,7 @@ def test_a_json_schemas_names_become_pythons_and_what_is_left_out_stays_out():
     assert full.result == ["from", "idempotency_key", "max-age", "note"]
     assert "cannot take max_age='2'" in refused.error
     assert list(trace.tools[0].parameters["properties"]) == ["from_", "note", "max_age"]
+    assert "(from_: str, note: str | None = ..., max_age: Age = ...)" in _stub(trace.tools[0])
 
 
 @pytest.mark.parametrize(

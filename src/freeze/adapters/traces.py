@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from freeze.agent.loop import _checked
+from freeze.agent.loop import checked
 from freeze.errors import CodecError
 from freeze.journal.secrets import redact
 from freeze.tools import Task
@@ -31,7 +31,7 @@ def concluded(task: Task, trace: Trace, answer: Any) -> Trace:
     except CodecError:
         reason = f"The answer, a {type(answer).__name__}, cannot be recorded. Give plain data."
         return replace(trace, status="failed", error=reason)
-    return _checked(task, replace(trace, status="done", output=output))
+    return checked(task, replace(trace, status="done", output=output))
 
 
 def code_for(calls: Iterable[Call], *answer: Any) -> str:

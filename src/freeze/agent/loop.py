@@ -114,7 +114,7 @@ def _steps(venture: Venture, trace: Trace, briefing: Briefing, kept: list[Made])
         error = "It was a dry run, in which no write was made."
         yield replace(trace, status="dry_run", output=outcome.answer, error=error)
     elif outcome.answered:
-        yield _checked(task, replace(trace, status="done", output=outcome.answer, error=None))
+        yield checked(task, replace(trace, status="done", output=outcome.answer, error=None))
 
 
 def _check_versions(history: History, then: dict[str, str], now: dict[str, str]) -> None:
@@ -127,7 +127,8 @@ def _check_versions(history: History, then: dict[str, str], now: dict[str, str])
         )
 
 
-def _checked(task: Task, trace: Trace) -> Trace:
+def checked(task: Task, trace: Trace) -> Trace:
+    """The finished trace, rejected if the task's check does not accept it."""
     if task.check is None:
         return trace
     try:

@@ -206,7 +206,11 @@ def _listing(calls: Sequence[Call]) -> str:
 
 
 def _stub(spec: ToolSpec) -> str:
-    parameters = ", ".join(_field(*each) for each in spec.parameters["properties"].items())
+    needed = spec.parameters.get("required", ())
+    parameters = ", ".join(
+        _field(name, schema) + " = ..." * (name not in needed and "default" not in schema)
+        for name, schema in spec.parameters["properties"].items()
+    )
     header = f"def {spec.name}({parameters}) -> {_type(spec.returns)}:  # {spec.effect}"
     notes = [
         f"{name}: {schema['description']}"

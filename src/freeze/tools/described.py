@@ -52,15 +52,14 @@ def from_schemas(
     name: str, description: str, parameters: Schema, send: Send, returns: Schema | None = None
 ) -> Callable[..., Any]:
     """A function that takes and gives plain JSON, as these JSON Schemas describe it."""
-    _check(name, parameters)
-    root = _normal(parameters)
+    root, gives = _normal(parameters), _normal(returns or {})
+    if fault := _fault(root):
+        raise DefinitionError(f"The tool {name} has an invalid schema: {fault}.")
     needed, fields = root.get("required", ()), root.get("properties", {})
     theirs = {python_name(it): it for it in sorted(fields, key=lambda it: it not in needed)}
     if len(theirs) < len(fields):
         raise DefinitionError(f"Two parameters of the tool {name} have one name in Python.")
-    properties: dict[str, Schema] = {
-        ours: fields[it] if isinstance(fields[it], dict) else {} for ours, it in theirs.items()
-    }
+    properties = {ours: fields[it] for ours, it in theirs.items()}
     required = [ours for ours, it in theirs.items() if it in needed]
     defaults = {
         ours: Parameter.empty if ours in required else schema.get("default")
@@ -77,7 +76,7 @@ def from_schemas(
         "properties": {it: schema for it, schema in properties.items() if it != "idempotency_key"},
         "required": [it for it in required if it != "idempotency_key"],
     } | {key: root[key] for key in ("$defs",) if key in root}
-    vars(function)["freeze_schemas"] = Schemas(shown, _normal(returns or {}))
+    vars(function)["freeze_schemas"] = Schemas(shown, {} if _fault(gives) else gives)
     return function
 
 
@@ -117,13 +116,14 @@ def misfit(value: Any, schema: Schema, root: Schema) -> str | None:
     return None if error is None else str(error.message)[:300]
 
 
-def _check(name: str, schema: Schema) -> None:
+def _fault(schema: Schema) -> str | None:
     from jsonschema import Draft202012Validator, SchemaError
 
     try:
-        Draft202012Validator.check_schema(_normal(schema))
+        Draft202012Validator.check_schema(schema)
     except SchemaError as error:
-        raise DefinitionError(f"The tool {name} has an invalid schema: {error.message}.") from None
+        return str(error.message)
+    return None
 
 
 def _normal(schema: Any, *, of_names: bool = False) -> Any:
@@ -133,7 +133,7 @@ def _normal(schema: Any, *, of_names: bool = False) -> Any:
     if not isinstance(schema, dict):
         return schema
     if of_names:
-        return {name: _normal(each) for name, each in schema.items()}
+        return {name: {} if isinstance(it, bool) else _normal(it) for name, it in schema.items()}
     kept = {
         key: each if key in _HOLDS_DATA else _normal(each, of_names=key in _HOLDS_NAMES)
         for key, each in schema.items()
@@ -144,6 +144,10 @@ def _normal(schema: Any, *, of_names: bool = False) -> Any:
         kept["prefixItems"] = kept.pop("items")
     if isinstance(kept.get("$ref"), str):
         kept["$ref"] = kept["$ref"].replace("#/definitions/", "#/$defs/")
+    try:
+        re.compile(str(kept.get("pattern", "")))
+    except re.error:  # JavaScript's dialect, which is left to the tool's owner to check
+        del kept["pattern"]
     if form := kept.pop("format", None):
         kept["description"] = f"{kept.get('description', '')} (format: {form})".lstrip()
     return kept

@@ -42,7 +42,8 @@ def from_messages(where: str, messages: list[Any], system: Any = None) -> Logged
 
 def _add(run: LoggedRun, given: Any) -> None:
     if not is_message(given):
-        raise LogError(f"has no role that freeze knows: {reprlib.repr(given)}.")
+        role = given.get("role", given.get("type")) if isinstance(given, dict) else given
+        raise LogError(f"has no role that freeze knows: {reprlib.repr(role)}.")
     message = _unwrapped(given)
     role, parts = _role(message), _parts(message)
     results = [part for part in parts if part["type"] in _RESULTS]

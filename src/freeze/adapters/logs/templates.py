@@ -1,10 +1,11 @@
 """Between whole requests and a template: infers one from several, and reads a request by one."""
 
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import count, pairwise
+from itertools import count, pairwise, takewhile
 
 from freeze.adapters.logs.runs import LogError
 from freeze.tools.described import python_name
@@ -13,6 +14,8 @@ from freeze.tools.task import pieces
 # A word keeps its inner punctuation, so that a date, an amount or an address is one.
 _TOKEN = r"\w+(?:[-.,:/@+'\u2019]\w+)*|\s+|."
 _FILLER = re.compile("|an?|and|as|at|by|for|from|i[nst]|its|my|o[fnr]|our|that|the|this|to|with")
+_RELATIONS = {"about", "after", "before", "last", "next", "past", "since", "than", "until", "under"}
+_LONGEST_NAME = 4  # words
 
 Arguments = Mapping[str, str]  # each value that a run passed to a tool, and its parameter's name
 
@@ -38,8 +41,9 @@ def infer(requests: Sequence[str], arguments: Sequence[Arguments]) -> str:
             slots.append(list(values))
             texts.append("")
         texts[-1] += token
-    _join_neighbours(texts, slots, arguments)
-    if all(_FILLER.fullmatch(word) for word in re.findall(r"\w+", " ".join(texts).lower())):
+    while _join_neighbours(texts, slots, arguments):
+        pass
+    if _is_filler(" ".join(texts)):
         raise LogError(
             f"These requests share too few words to be of one task, as with {requests[0]!r} and "
             f"{next(it for it in requests if it != requests[0])!r}. Import one task at a time."
@@ -86,15 +90,26 @@ def _cut(texts: list[str], request: str) -> list[str] | None:
 
 
 def _tokens(request: str, passed: Arguments, requests: Sequence[str]) -> list[str]:
-    """A value that reached a tool is one token, though it may share a word with the others."""
+    """A value that reached a tool is one token, unless it is a text made from another such."""
     own = [it for it in passed if it in request and not all(it in other for other in requests)]
+    own = [it for it in own if not any(f" {part} " in f" {it} " for part in own if part != it)]
     whole = [rf"(?<!\w){re.escape(it)}(?![-.,:/@]?\w)" for it in sorted(own, key=len, reverse=True)]
     return re.findall("|".join([*whole, _TOKEN]), request, re.DOTALL)
 
 
 def _matches(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int]]:
-    for i, j, size in SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks():
+    """The common ends are set aside first, which keeps a long prompt quick."""
+    head = _common(ours, theirs)
+    tail = _common(ours[head:][::-1], theirs[head:][::-1])
+    a, b = len(ours) - tail, len(theirs) - tail
+    middle = SequenceMatcher(None, ours[head:a], theirs[head:b])
+    blocks = [(head + i, head + j, size) for i, j, size in middle.get_matching_blocks()]
+    for i, j, size in ((0, 0, head), *blocks, (a, b, tail)):
         yield from ((i + step, j + step) for step in range(size))
+
+
+def _common(ours: list[str], theirs: list[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(operator.eq, ours, theirs)))
 
 
 def _gaps(shared: list[str], tokens: list[str]) -> list[str]:
@@ -106,21 +121,31 @@ def _gaps(shared: list[str], tokens: list[str]) -> list[str]:
     return ["".join(tokens[a + 1 : b]) for a, b in pairwise([-1, *places, len(tokens)])]
 
 
-def _join_neighbours(texts: list[str], slots: list[list[str]], passed: Sequence[Arguments]) -> None:
-    """Slots with only a space between them are one, unless tools took them as single words."""
-    for index in range(len(slots) - 1, 0, -1):
+def _join_neighbours(texts: list[str], slots: list[list[str]], passed: Sequence[Arguments]) -> bool:
+    """Slots are one if only a space parts them, or small words that long texts share by chance."""
+    for index in range(1, len(slots)):
         pair = slots[index - 1 : index + 1]
         apart = all(_parameter(it, passed) and " " not in "".join(it) for it in pair)
-        if texts[index].isspace() and not apart:
+        is_prose = not all(_parameter(it, passed) for it in pair) and any(
+            len(value.split()) > _LONGEST_NAME for it in pair for value in it
+        )
+        if (texts[index].isspace() and not apart) or (is_prose and _is_filler(texts[index])):
             between = texts.pop(index)
             slots[index - 1 : index + 1] = [[between.join(it) for it in zip(*pair, strict=True)]]
+            return True
+    return False
+
+
+def _is_filler(text: str) -> bool:
+    return all(_FILLER.fullmatch(word) for word in re.findall(r"\w+", text.lower()))
 
 
 def _names(texts: list[str], slots: list[list[str]], passed: Sequence[Arguments]) -> list[str]:
     named: dict[tuple[str, ...], str] = {}
-    for before, values in zip(texts, slots, strict=False):
-        word = "".join(re.findall(r"[^\W\d]+", before.lower())[-1:])
-        stem = _parameter(values, passed) or ("value" if _FILLER.fullmatch(word) else word)
+    for (before, after), values in zip(pairwise(texts), slots, strict=True):
+        near = re.findall(r"([^\W\d]+)\W*$", before[-50:]) + re.findall(r"^ ([^\W\d]+)", after)
+        nouns = [it for it in map(str.lower, near) if not (_is_filler(it) or it in _RELATIONS)]
+        stem = _parameter(values, passed) or (*nouns, "value")[0]
         options = (python_name(f"{stem}_{n}" if n > 1 else stem) for n in count(1))
         named.setdefault(tuple(values), next(it for it in options if it not in named.values()))
     return [named[tuple(values)] for values in slots]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
+from freeze.errors import ToolError
 from freeze.waiting import start_on_own_loop
 
 if TYPE_CHECKING:
@@ -44,9 +45,11 @@ class Connection:
         self._session: _Session | None = None
 
     def ask(self, request: Callable[["Client"], Awaitable[T]]) -> T:
-        """Raises ConnectionError if the server cannot be reached, or goes away meanwhile."""
-        from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
+        """Raises ToolError if the server refuses, and ConnectionError if the outcome is unknown."""
+        from mcp import types
+        from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
+        refusals = (types.INVALID_PARAMS, types.INVALID_REQUEST, types.METHOD_NOT_FOUND)
         session = self._open()
         pending = start_on_own_loop(request(session.client.result()))
         try:
@@ -55,6 +58,13 @@ class Connection:
             session.stop()
             raise ConnectionError(
                 f"The MCP server {self.address} went away before it answered: {session.why(error)}"
+            ) from None
+        except Exception as error:
+            if isinstance(error, MCPError) and error.code in refusals:
+                raise ToolError("MCPError", str(error)) from None
+            # A gateway's timeout, for one, comes as an error of the server's.
+            raise ConnectionError(
+                f"The MCP server {self.address} gave no usable answer: {session.why(error)}"
             ) from None
         finally:
             pending.cancel()

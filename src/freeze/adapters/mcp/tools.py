@@ -49,8 +49,10 @@ class MCPTools:
         self._trusted = trusted
         try:
             self._listed = self._connection.ask(_listing)
-        except ConnectionError as error:
-            raise DefinitionError(str(error)) from None
+        except (ConnectionError, ToolError) as error:
+            self.close()
+            refused = f"{self!r} does not list its tools. " * isinstance(error, ToolError)
+            raise DefinitionError(f"{refused}{error}") from None
 
     def __iter__(self) -> Iterator[Tool]:
         return map(self._tool, self._listed)

@@ -137,7 +137,8 @@ class Recorder:
         error = event.error and f"{type(event.error).__name__}: {event.error}"
         texts = [str(event.model_output or ""), code, event.observations or "", error]
         reply, code, printed, error = redact(texts, task.secrets)
-        return Step(reply, code, printed, error, calls)
+        tokens = event.token_usage.total_tokens if event.token_usage else 0
+        return Step(reply, code, printed, error, calls, tokens=tokens)
 
 
 def _counted(trace: Trace, history: History, event: Any) -> Trace:
