@@ -59,7 +59,7 @@ class Managed:
         """
         idle, policy = copy(self), caller.policy
         idle._run = None
-        door = Tool(idle, "read", tool.approve)
+        door = Tool(idle, "read", approve=tool.approve)
         return altered(caller, tools=[door], policy=policy and (lambda _, it: policy(tool, it)))
 
     def under(self, caller: Task, settings: Settings) -> tuple[Settings, Task]:
