@@ -180,7 +180,8 @@ class _StandIn:
             Blank(name, kind.get("items", kind).get("enum"), kind.get("type") == "array")
             for name, kind in kinds.items()
         ]
-        return Reply(judging.as_json(self._attempt.fill(blanks, messages[-1]["content"])))
+        evidence = messages[-1]["content"].partition("\n")[2]
+        return Reply(judging.as_json(self._attempt.fill(blanks, evidence)))
 
 
 def _play_program(body: s.Body, attempt: Attempt) -> None:

@@ -1,4 +1,8 @@
-"""The messages that put one decision to a model."""
+"""The messages that put one decision to a model.
+
+All that is particular to a run comes last, as data. So a server can cache the rest, and no input
+stands among the instructions.
+"""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -43,13 +47,14 @@ def messages(
     schema: dict[str, Any],
     examples: Iterable[Example],
     evidence: Mapping[str, Any],
+    inputs: Mapping[str, Any] | None = None,
 ) -> list[Message]:
     instructions = _INSTRUCTIONS.format(task=task, question=question, schema=as_json(schema))
     chat = [{"role": "system", "content": instructions}]
     for example in examples:
         answer = {name: example.answer.get(name) for name in schema["properties"]}
         chat += [{**example._shown}, {"role": "assistant", "content": as_json(answer)}]
-    return [*chat, shown(evidence)]
+    return [*chat, shown(evidence, inputs)]
 
 
 def correction(reply: str, fault: str) -> list[Message]:
@@ -60,9 +65,20 @@ def correction(reply: str, fault: str) -> list[Message]:
     ]
 
 
-def shown(evidence: Mapping[str, Any]) -> Message:
+def shown(evidence: Mapping[str, Any], inputs: Mapping[str, Any] | None = None) -> Message:
+    """The inputs fill the task's slots. Those that are evidence themselves are not said twice."""
+    others = {
+        name: value
+        for name, value in (inputs or {}).items()
+        if name not in evidence or evidence[name] != value
+    }
+    heading = f"Evidence, for the task with {as_json(others)}" if others else "Evidence"
+    return {"role": "user", "content": f"{heading}:\n{spelt(evidence)}"}
+
+
+def spelt(evidence: Mapping[str, Any]) -> str:
     """Evidence stays inside JSON strings, which no text can break out of."""
-    return {"role": "user", "content": f"Evidence:\n{as_json(_by_line(jsonable(evidence)))}"}
+    return as_json(_by_line(jsonable(evidence)))
 
 
 def jsonable(value: Any) -> Any:

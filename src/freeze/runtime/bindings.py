@@ -1,15 +1,16 @@
 """What `load` binds a graph to."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from freeze.model import DEADLINE, Model
 from freeze.tools import Task
 
 if TYPE_CHECKING:
     from freeze.agent import Agent
+    from freeze.runtime.judgement import Judgement
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Bindings:
     dry_run: bool = False
     promoted: bool | None = None
     real_data: bool = False  # rather than recordings, in which pseudonyms are at home
+    on_judged: Callable[["Judgement", dict[str, Any]], object] = lambda judgement, answer: None
 
     @property
     def switches(self) -> dict[str, bool]:

@@ -1,21 +1,19 @@
-"""One judgement, put to a model and journalled."""
+"""A graph's decision: answered by a model or a person, and journalled."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from freeze.errors import ModelUnavailable
 from freeze.journal.history import finished
 from freeze.journal.records import Entry, Offer, Stopped
-from freeze.model import Message, ask, judging, model_name
+from freeze.model import Message, Reply, ask, judging, model_name
 from freeze.runtime.answers import Answer, Form, Unusable
+from freeze.runtime.judgement import Judgement
 from freeze.runtime.nodes import TURN, VISIT, Turn, current
 from freeze.runtime.state import field_names
-from freeze.tools import render
 from freeze.values import plain
 
 A = TypeVar("A", bound=Answer)
-ATTEMPTS = 3
 
 
 class Misanswered(Stopped):
@@ -46,10 +44,13 @@ def decide(
     if turn.offer and turn.offer.call == entry.id:
         entry = _keep(turn, entry, _offered(turn, form, turn.offer), turn.offer.by)
     elif entry.state != "finished":
-        task = render(turn.folder.manifest.task, turn.run.inputs)
-        chat = judging.messages(task, question, form.schema(), examples, evidence)
+        manifest = turn.folder.manifest
+        judgement = Judgement(
+            *(manifest.task, turn.run.inputs, question, form, evidence, list(examples)),
+            pseudonyms=manifest.pseudonyms if turn.bindings.real_data else (),
+        )
         try:
-            entry = _keep(turn, entry, *_ask(turn, form, chat))
+            entry = _keep(turn, entry, *_ask(turn, judgement))
         except Exception as error:  # even from a user's own model: no node may catch it and guess
             raised = f"The model raised {type(error).__name__}: {error}"
             reason = f'"{question}" {error if isinstance(error, ModelUnavailable) else raised}'
@@ -73,31 +74,18 @@ def _offered(turn: Turn, form: Form, offer: Offer) -> dict[str, Any]:
         raise turn.history.stopped from None
 
 
-def _ask(turn: Turn, form: Form, chat: list[Message]) -> tuple[dict[str, Any], str]:
+def _ask(turn: Turn, judgement: Judgement) -> tuple[dict[str, Any], str]:
     """The answer, and the name of the model that gave it."""
-    model = turn.bindings.models.get(form.name, turn.bindings.model)
+    model = turn.bindings.models.get(judgement.form.name, turn.bindings.model)
     if model is None:
         raise ModelUnavailable("This needs a model. Resume the run with one.")
-    given = chat[0]["content"] + chat[-1]["content"]  # all but the examples
-    for _ in range(ATTEMPTS):
+
+    def reply_to(chat: list[Message], schema: dict[str, Any]) -> Reply:
         turn.history.allow_model_call()
-        reply = ask(model, chat, form.schema(), turn.bindings.model_timeout)
+        reply = ask(model, chat, schema, turn.bindings.model_timeout)
         turn.history.count_model_call(reply)
-        try:
-            answer = form.read(reply.text or "")
-            if turn.bindings.real_data:
-                _refuse_pseudonyms(answer, turn.folder.manifest.pseudonyms, given)
-            return answer, model_name(model)
-        except Unusable as unusable:
-            fault = str(unusable)
-        chat = chat + judging.correction(reply.text or "", fault)
-    raise ModelUnavailable(f"No usable answer came in {ATTEMPTS} tries: {fault}.")
+        return reply
 
-
-def _refuse_pseudonyms(answer: dict[str, Any], pseudonyms: list[str], given: str) -> None:
-    """A model may copy a made-up name or address from the examples into a real write."""
-    said = re.sub(r"\\[nrt]", " ", judging.as_json(answer))
-    for fake in (one for one in pseudonyms if one in said):
-        word = rf"(?<![^\W_]){re.escape(fake)}(?![^\W_])"
-        if re.search(word, said) and not re.search(word, given, re.IGNORECASE):
-            raise Unusable(f"{fake!r} is from an example, and is not in the last evidence")
+    answer = judgement.answer(reply_to)
+    turn.bindings.on_judged(judgement, answer)
+    return answer, model_name(model)

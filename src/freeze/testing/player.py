@@ -15,6 +15,7 @@ from freeze.model import Message, Reply, judging
 from freeze.runtime import Graph
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
+from freeze.runtime.judgement import Judgement
 from freeze.runtime.stops import GUARD_TRIPPED
 from freeze.testing.recording import Recording
 from freeze.tools import Task
@@ -31,6 +32,7 @@ class Replay:
     output: Any
     calls: list[Call]
     writes: list[Call]
+    judged: list[tuple[Judgement, dict[str, Any]]]
 
     @property
     def tripped_a_guard(self) -> bool:
@@ -45,13 +47,15 @@ def replay(folder: str | os.PathLike[str], recording: Recording) -> Replay:
     for decision in recording.supposed:
         _skip_if_ruled(compiled, decision)
     player = Player(compiled, recording)
-    bindings = Bindings(Task(compiled.manifest.task), player, hand_off=False)
+    judged: list[tuple[Judgement, dict[str, Any]]] = []
+    task = Task(compiled.manifest.task)
+    bindings = Bindings(task, player, hand_off=False, on_judged=lambda *it: judged.append(it))
     run = Graph(compiled, Store(IN_MEMORY), bindings, lambda _: player).run(recording.inputs)
     if player.lacking:
         raise AssertionError(player.lacking)
     reads = {spec.name for spec in compiled.manifest.tools if spec.effect == "read"}
     writes = [call for call in player.made if call.tool not in reads]
-    return Replay(run.status, run.reason, run.output, player.made, writes)
+    return Replay(run.status, run.reason, run.output, player.made, writes, judged)
 
 
 def _skip_if_ruled(folder: Folder, decision: str) -> None:
@@ -97,7 +101,7 @@ class Player:
         if last["content"].startswith("Evidence"):  # else the last answer was unusable
             for each in self._answers:
                 if each.decision == name and (
-                    not each.evidence or judging.shown(each.evidence) == last
+                    not each.evidence or last["content"].endswith(judging.spelt(each.evidence))
                 ):
                     self._answers.remove(each)
                     return Reply(judging.as_json(each.answer))

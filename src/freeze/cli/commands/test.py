@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import typer
 
-from freeze.cli import console, crashes, options, trials
+from freeze.cli import agreement, console, crashes, options, trials
 from freeze.cli.exits import FAILED
 from freeze.errors import FreezeError
 
@@ -17,6 +17,7 @@ def test(
     folder: options.Folder,
     paths: trials.Paths = None,
     traces: trials.Flag = False,
+    model: agreement.ModelName = None,
     crash_everywhere: crashes.Flag = False,
     task: options.OtherTask = None,
     as_json: options.AsJson = False,
@@ -24,7 +25,12 @@ def test(
     """Run a graph's generated tests. They call no live tool and no model."""
     with console.reporting(as_json) as report:
         on_traces = trials.chosen(traces, paths)
-        report.update(trials.run_trials(folder, paths) if on_traces else run_tests(folder))
+        if on_traces and model:
+            raise FreezeError("Give --traces or --model, one at a time.")
+        if model:
+            report.update(agreement.run_agreement(folder, model))
+        else:
+            report.update(trials.run_trials(folder, paths) if on_traces else run_tests(folder))
         if crash_everywhere:
             passed, report["ok"] = report["ok"], False  # as it must stand after an error
             report["crashes"] = crashes.run_crashes(folder, task)

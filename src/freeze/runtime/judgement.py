@@ -1,0 +1,50 @@
+"""One judgement, and the asking of a model until its answer can be used."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from freeze.errors import ModelUnavailable
+from freeze.model import Message, Reply, judging
+from freeze.runtime.answers import Form, Unusable
+
+ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`pseudonyms` are the made-up names in the examples, which no real answer may take up."""
+
+    task: str
+    inputs: Mapping[str, Any]
+    question: str
+    form: Form
+    evidence: Mapping[str, Any]
+    examples: Sequence[judging.Example]
+    pseudonyms: Sequence[str] = ()
+
+    def answer(self, ask: Callable[[list[Message], dict[str, Any]], Reply]) -> dict[str, Any]:
+        """The value of every field. Raises ModelUnavailable."""
+        schema = self.form.schema()
+        chat = judging.messages(
+            self.task, self.question, schema, self.examples, self.evidence, self.inputs
+        )
+        given = chat[0]["content"] + chat[-1]["content"]  # all but the examples
+        for _ in range(ATTEMPTS):
+            reply = ask(chat, schema).text or ""
+            try:
+                answer = self.form.read(reply)
+                self._refuse_pseudonyms(answer, given)
+                return answer
+            except Unusable as unusable:
+                fault = str(unusable)
+            chat = chat + judging.correction(reply, fault)
+        raise ModelUnavailable(f"No usable answer came in {ATTEMPTS} tries: {fault}.")
+
+    def _refuse_pseudonyms(self, answer: dict[str, Any], given: str) -> None:
+        said = re.sub(r"\\[nrt]", " ", judging.as_json(answer))
+        for fake in (one for one in self.pseudonyms if one in said):
+            word = rf"(?<![^\W_]){re.escape(fake)}(?![^\W_])"
+            if re.search(word, said) and not re.search(word, given, re.IGNORECASE):
+                raise Unusable(f"{fake!r} is from an example, and is not in the last evidence")

@@ -1,0 +1,74 @@
+"""Puts a graph's recorded decisions to a model, each without itself among the examples."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from freeze.errors import ModelUnavailable
+from freeze.model import DEADLINE, Model, Reply, ask, judging
+from freeze.runtime.judgement import Judgement
+from freeze.testing.player import replay
+from freeze.testing.recording import Recording
+
+Outcome = Literal["agrees", "defers", "differs", "own words"]
+
+
+@dataclass(frozen=True)
+class Recorded:
+    recording: str
+    judgement: Judgement
+    answer: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A free text cannot be marked: a decision with nothing else comes out as "own words"."""
+
+    recording: str
+    decision: str
+    outcome: Outcome
+    recorded: dict[str, Any]
+    answered: dict[str, Any] | None
+
+
+def recorded_decisions(folder: Path) -> list[Recorded]:
+    """Those that the graph, as it now is, asks on its way through each recording."""
+    return [
+        Recorded(path.stem, judgement, answer)
+        for path in sorted(folder.glob("recordings/*.json"))
+        for judgement, answer in replay(folder, Recording.read(path)).judged
+    ]
+
+
+def put_to(model: Model, recorded: Recorded) -> Verdict:
+    """Raises ModelUnavailable if the model is out of reach, rather than count that against it."""
+    judgement, replies = recorded.judgement, list[Reply | None]()
+    itself = judging.spelt(judgement.evidence)
+    others = [each for each in judgement.examples if judging.spelt(each.evidence) != itself]
+
+    def reply_to(chat: Any, schema: dict[str, Any]) -> Reply:
+        replies.append(None)
+        replies[-1] = reply = ask(model, chat, schema, DEADLINE)
+        return reply
+
+    try:
+        answer = replace(judgement, examples=others).answer(reply_to)
+    except ModelUnavailable:
+        if replies[-1] is None:
+            raise
+        answer = None
+    outcome = _outcome(judgement, recorded.answer, answer)
+    return Verdict(recorded.recording, judgement.form.name, outcome, recorded.answer, answer)
+
+
+def _outcome(judgement: Judgement, wanted: dict[str, Any], given: dict[str, Any] | None) -> Outcome:
+    if given is None or judgement.form.declined(given):
+        return "defers"
+    marked = [
+        name
+        for name, value in wanted.items()
+        if name in judgement.form.options or not (isinstance(value, str) and " " in value)
+    ]
+    if any(given[name] != wanted[name] for name in marked):
+        return "differs"
+    return "agrees" if marked else "own words"

@@ -1,0 +1,50 @@
+import json
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import freeze
+from freeze.cli import _app
+from freeze.testing.agreement import put_to, recorded_decisions
+
+REFUNDS = Path(__file__).parents[2] / "graphs/refunds"
+
+
+@pytest.fixture(scope="module")
+def recorded():
+    return recorded_decisions(REFUNDS)
+
+
+def test_each_decision_is_left_out_of_its_own_examples(recorded, judge):
+    assert len(recorded) > 1
+    for one in recorded:
+        model = judge(one.answer)
+        assert put_to(model, one).outcome == "agrees"
+        [(chat, _)] = model.asked
+        message = json.dumps(one.judgement.evidence["ticket"]["message"])
+        assert [said for said in chat if message in said["content"]] == chat[-1:]
+        assert sum(said["role"] == "assistant" for said in chat) >= len(one.judgement.examples) - 1
+
+
+def test_other_answers_are_told_apart(recorded, judge):
+    refund = next(one for one in recorded if one.answer == {"action": "refund"})
+    assert put_to(judge({"action": "close_ticket"}), refund).outcome == "differs"
+    assert put_to(judge({"action": None}), refund).outcome == "defers"
+    assert put_to(judge("Hm.", "Well.", "So."), refund).outcome == "defers"
+    assert put_to(judge("Hm.", refund.answer), refund).outcome == "agrees"
+    with pytest.raises(freeze.ModelUnavailable):
+        put_to(judge("Hm."), refund)
+
+
+def test_a_free_text_is_not_marked(folder, judge):
+    [refusal] = [one for one in recorded_decisions(folder) if one.answer.get("message")]
+    assert put_to(judge(refusal.answer | {"message": "Take it back."}), refusal).outcome == "agrees"
+
+
+def test_the_command_counts_and_fails_on_a_difference(recorded, judge, monkeypatch):
+    always = judge(*[{"action": "refund"}] * len(recorded))
+    monkeypatch.setattr("freeze.model.naming.named_model", lambda name: always)
+    done = CliRunner().invoke(_app, ["test", str(REFUNDS), "--model", "m"])
+    assert done.exit_code == 1
+    assert "ActionAnswer, 8 times: agrees on 5, differs on 3." in done.output
