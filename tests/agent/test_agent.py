@@ -227,14 +227,35 @@ def test_a_reply_without_code_costs_one_step():
         ("1. Run:\n   ```python\n   if a:\n       b\n   ```", "if a:\n    b"),
         ("```python\nprint('```')\nb```", "print('```')\nb"),
         ("I use ```python blocks```:\n```python\na\n```", "a"),
+        ("Thought: go.\n```\na()\n```", "a()"),
+        ("It said:\n```\nERROR at 9\n```\nSo:\n```\nx = 1\n```", "x = 1"),
+        ("Use <code>boom()</code> later.\n<code>\na\n</code>\n<code>b</code>", "a\nb"),
+        ("Thought: go. <code>\na\n", "a"),
+        ("<code>\n```py\na\n```\n</code>", "a"),
+        ("```python\na(1)\n", "a(1)"),
+        ("<think>\n```python\nboom()\n```\n</think>\n```python\na\n```", "a"),
+        ("<thinking>Hm.</thinking>```python\na\n```", "a"),
+        ("```python\nboom()\n```\nNo.\n</think>\n```python\na\n```", "a"),
+        ("```python\nx = '''\n<think>\n</think>\n'''\n```", "x = '''\n<think>\n</think>\n'''"),
+        ("```python\na\n```\nObservation: 3\n```python\nfinal_answer(3)\n```", "a"),
     ],
 )
-def test_only_python_fences_are_code(reply, code):
+def test_code_as_models_write_it(reply, code):
     assert code_in(reply) == code
 
 
-@pytest.mark.parametrize("reply", ["", "```\nERROR boom at 9\n```", "```python\nrefund(1)\nif"])
-def test_plain_and_cut_off_fences_are_not_code(reply):
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "```\nERROR boom at 9\n```",
+        "```python\nrefund(1)\nif",
+        "<think>\n```python\nboom()\n```",
+        "```\nboom()\n```\nThen:\n```\na()\n```",
+        "```bash\nboom()\n```",
+    ],
+)
+def test_quotations_thoughts_and_cut_off_blocks_are_not_code(reply):
     with pytest.raises(NoCode):
         code_in(reply)
 
