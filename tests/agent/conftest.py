@@ -10,11 +10,11 @@ def till(tmp_path):
 
 
 @pytest.fixture
-def durable(till, tmp_path):
+def durable(till, store, tmp_path):
     """Opens the till's runs afresh, as a new process would."""
 
     def opened(model, task=None, **settings):
         agent = freeze.Agent(model=model, **settings)
-        return agent.durable(task or till.task(), tmp_path / "runs.db", traces=tmp_path / "traces")
+        return agent.durable(task or till.task(), store, traces=tmp_path / "traces")
 
     return opened

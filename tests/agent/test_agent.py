@@ -94,6 +94,16 @@ def test_each_run_has_new_variables():
     assert second.status == "max_steps"
 
 
+def test_variables_are_kept_between_runs_only_when_asked():
+    model = Listener("x = 41\nfinal_answer(x)", "final_answer(x + n)", "final_answer(x)")
+    agent = Agent(model=model, max_steps=1)
+    with agent.keeping_variables() as keeper:
+        keeper.run("Count.")
+        assert keeper.run("Add {n}.", {"n": 1}).output == 42
+        assert "Earlier tasks set these variables: x." in model.heard[-1]
+    assert agent.run("Count.").steps[0].error.startswith("NameError")
+
+
 def test_a_later_change_to_a_result_does_not_alter_the_record(shop):
     trace, _ = explore(shop, "paid()\nrefund(1)\nfinal_answer(paid())")
     assert (trace.steps[0].calls[0].result, trace.output) == ([], [1])

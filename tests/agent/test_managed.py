@@ -37,6 +37,7 @@ def test_out_of_steps_it_fails_its_caller_and_the_run_is_not_learned_from(till, 
         freeze.compile([trace], out=tmp_path / "graph")
 
 
+@pytest.mark.each_store
 def test_its_calls_wait_in_its_callers_run(durable, till):
     inner = coding("rows = load_rows()", "final_answer([refund(7), refund(amount), rows])")
     run = durable(coding("final_answer(clerk(150))"), office(clerk(till, inner))).run()

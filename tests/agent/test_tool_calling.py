@@ -58,7 +58,7 @@ def test_no_call_follows_a_failure_and_a_write_sent_again_is_made_once(till):
         f"I will pay.\n{REFUND}",
         f"Sure:\n```json\n{REFUND}\n```\nDone.",
         f"```\n{REFUND}\n```",
-        f"<think>\nNot this:\n{REFUND.replace('7', '8')}\n</think>\n<tool_call>\n{REFUND}\n</tool_call>",
+        f"<think>\n{REFUND.replace('7', '8')}\n</think>\n<tool_call>\n{REFUND}\n</tool_call>",
         json.dumps(
             {"tool_calls": [{"function": {"name": "refund", "arguments": '{"amount": 7}'}}]}
         ),
@@ -90,6 +90,7 @@ def test_a_reply_that_cannot_be_used_costs_a_step_and_makes_no_call(till, reply)
     assert trace.steps[0].error.startswith("NoCall")
 
 
+@pytest.mark.each_store
 def test_it_waits_for_approval_and_goes_on(durable, till):
     reply = calls(("load_rows", {}), ("load_rows", {}), ("refund", {"amount": 150}))
     waiting = durable(Heard(reply), tool_calling=True).run()

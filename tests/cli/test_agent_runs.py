@@ -54,7 +54,7 @@ def test_a_trace_is_shown_rejected_and_accepted(ask, command, office):
     name, file = run["id"][:5], office / run["trace"]
     assert "pay(claim='007'" in command(f"traces show {name}").stdout
     command(f"traces reject {name} --by Ann --reason 'Paid too much'")
-    ask(f"{EXPLORE} --yes")  # the very same run again
+    ask(f"{EXPLORE} --yes", 6)  # the very same run again
     assert "Ann rejected it: Paid too much" in command("traces list claims.py").stdout
     assert (Trace.load(file).id, Trace.load(file).status) == (run["id"], "rejected")
     file.with_name("bad.json").write_text("{")

@@ -161,3 +161,11 @@ def test_a_bad_name_is_explained(provider):
         resolve_model("nonesuch").check_setup()
     with pytest.raises(DefinitionError, match="name=value"):
         resolve_model("openai/small?hot")
+
+
+def test_a_run_with_an_image_works_though_the_provider_refuses_stop(provider):
+    provider.content = "```python\nfinal_answer(len(photo))\n```"
+    trace = Agent(model=provider.model()).run("Measure {photo}.", {"photo": b"GIF89a"})
+    assert (trace.output, trace.steps[0].tokens) == (6, 10)
+    [_, part] = provider.requests[0]["messages"][1]["content"]
+    assert part["image_url"]["url"] == "data:image/gif;base64,R0lGODlh"

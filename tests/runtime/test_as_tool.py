@@ -10,7 +10,7 @@ RECEIVE = "final_answer(receive_delivery(delivery_id='D-101'))"
 
 
 def test_an_agent_runs_a_graph(load, world, judge):
-    tool, model = load(judge(*SHELVES)).as_tool(), coding(RECEIVE)
+    tool, model = load(judge(*SHELVES)).as_tool("receive_delivery"), coding(RECEIVE)
     assert freeze.Agent([tool], model=model).run("Take it in.").status == "done"
     assert world.calls("shelve_parcel") == SHELVED
     assert "def receive_delivery(delivery_id: str" in model.chats[0][0]["content"]
@@ -22,7 +22,7 @@ def test_a_graph_that_waits_is_carried_on_and_never_started_again(
 ):
     task = shelving(world.shelve_parcel, approve=lambda weight: weight > 100)
     graph = load(judge(*SHELVES), tools=task)
-    agent = freeze.Agent([graph.as_tool()], model=coding(RECEIVE))
+    agent = freeze.Agent([graph.as_tool("receive_delivery")], model=coding(RECEIVE))
     runs = agent.durable("Take it in.", tmp_path / "agent.db", traces=tmp_path)
     run = runs.run()
     assert (run.status, world.calls("shelve_parcel")) == ("in_doubt", SHELVED[:1])

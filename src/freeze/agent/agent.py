@@ -1,12 +1,15 @@
 """The agent as users meet it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from freeze.agent.heap import Heap
 from freeze.agent.loop import explore, first_trace
 from freeze.agent.managed import Managed
 from freeze.agent.runs import AgentRuns
@@ -104,6 +107,14 @@ class Agent:
             raise Interrupted(unfinished) from interrupt
         return trace
 
+    @contextmanager
+    def keeping_variables(self) -> Iterator[Self]:
+        """A copy of this agent whose runs, one at a time, share their variables."""
+        with Heap() as heap:
+            keeper = copy(self)
+            keeper._settings = replace(self._settings, heap=heap)
+            yield keeper
+
     def durable(
         self,
         task: str | Task,
@@ -116,6 +127,8 @@ class Agent:
 
         Each leaves its trace in `traces`, by default .freeze/traces/<name>.
         """
+        if self._settings.heap:
+            raise DefinitionError("A run that shares its variables cannot be resumed elsewhere.")
         opened = Store(IN_MEMORY if self._settings.dry_run else store)
         return AgentRuns(
             self._settings, self._own(task), opened, name, Path(traces or TRACES / name)
@@ -126,8 +139,8 @@ class Agent:
 
         It is a write if any of its own tools is one.
         """
-        task = self._own(task)
-        managed = Managed(name, description, self._settings, task, partial(self.run, task))
+        task, settings = self._own(task), replace(self._settings, heap=None)
+        managed = Managed(name, description, settings, task, partial(self.run, task))
         writes = any(each.effect == "write" for each in task.tools)
         return Tool(managed, "write" if writes else "read", retries=0)
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import astuple, replace
+from functools import partial
 from typing import Any, Self
 
 from freeze.agent.fences import NoCode, code_in
+from freeze.agent.heap import INPUTS
 from freeze.agent.judge import DECIDE, Judge
 from freeze.agent.settings import Settings
 from freeze.agent.step import LiveStep
@@ -23,20 +25,29 @@ class Coder:
 
     def __init__(self, settings: Settings, task: Task, variables: Mapping[str, Any]) -> None:
         self._tools = [tool.name for tool in task.tools]
-        self._vets = task.answer is not None or bool(task.answer_checks)
+        self._heap, self._variables = settings.heap, variables
+        # A worker that is kept may go on to serve a task that has rules for its answer.
+        self._vets = task.answer is not None or bool(task.answer_checks or self._heap)
         functions = [DECIDE] * (DECIDE not in self._tools) + [_FINAL_ANSWER] * self._vets
-        self._executor = Executor(
-            self._tools, variables, settings.imports, functions=functions, backend=settings.executor
+        self._make = partial(
+            Executor,
+            *(self._tools, {} if self._heap else variables, settings.imports),
+            functions=functions + [INPUTS] * bool(self._heap),
+            backend=settings.executor,
         )
         self._timeout = settings.step_timeout
         self._judge = Judge(task, variables)
 
     def __enter__(self) -> Self:
-        self._executor.__enter__()
+        if self._heap:
+            self._executor = self._heap.lend(self._make, self._tools, self._variables)
+        else:
+            self._executor = self._make().__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._executor.__exit__()
+        if not self._heap:
+            self._executor.__exit__()
 
     def versions(self) -> dict[str, str]:
         return self._executor.versions()
@@ -80,6 +91,8 @@ class Coder:
             live.code, serve, timeout=timeout, readings=known, on_readings=keep
         )
         keep(outcome.readings)
+        if self._heap:
+            self._heap.names.update(outcome.changed)
         if outcome.answered and self._vets:  # the host's own copy, whatever the worker says
             good = vetted.error is None
             outcome = replace(outcome, answer=vetted.result, error=vetted.error, answered=good)
@@ -97,7 +110,9 @@ class Coder:
             return live.call(name, args, kwargs, place)
         if name == DECIDE:
             return self._judge.decide(live, args, kwargs)
-        return live.vet(args[0] if args else None)
+        if name == _FINAL_ANSWER:
+            return live.vet(args[0] if args else None)
+        return Call(name, {}, error=f"NameError: {name} is not for the code to call.")
 
 
 def _plain(argument: Any) -> Any:

@@ -94,6 +94,8 @@ def opening(
     title = "The inputs" if settings.tool_calling else "These variables are defined"
     variables = "".join(f"\n{name} = {_cut(spell(value))}" for name, value in shown.items())
     text = f"Task: {task.render(shown)}" + (f"\n\n{title}:{variables}" if inputs else "")
+    if settings.heap and (earlier := sorted(settings.heap.names - inputs.keys())):
+        text += f"\n\nEarlier tasks set these variables: {', '.join(earlier)}."
     return [
         _say("system", "\n\n".join(_rules(settings, task))),
         _say("user", text + briefing, images.among(dict(inputs))),

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from freeze import executor
+from freeze.agent.heap import Heap
 from freeze.errors import DefinitionError
 from freeze.executor import Backend, Local
 from freeze.journal.gate import Confirm
@@ -32,6 +33,7 @@ class Settings:
     executor: Backend = field(default_factory=Local)
     model_timeout: float = DEADLINE
     questions: tuple[str, ...] = ()
+    heap: Heap | None = None
 
     def __post_init__(self) -> None:
         seconds = self.step_timeout
