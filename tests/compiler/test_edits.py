@@ -113,6 +113,7 @@ def test_edits_of_every_kind_are_kept_and_the_new_tests_judge_them(compiled, fol
     report = freeze.compile(compiled[0], out=folder)
 
     assert set(report.kept) >= {"nodes.logged", "decisions.choose_speed", "test_graph.test_mine"}
+    assert {node.kind for node in report.nodes} == {"frozen"}  # since a rule took the model's place
     assert "Shipped *." in nodes.read_text()
     readme = (folder / "README.md").read_text()
     assert "5 recorded runs" in readme

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -11,6 +12,8 @@ from tests.review import counter
 import freeze
 from freeze.runtime import Manifest
 from freeze.testing import Call, Recording
+from freeze.trace import Judgement
+from freeze_compiler.review.page.timeline import of_trace
 
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 PANEL = ".panel:visible"
@@ -144,6 +147,16 @@ def test_a_trace_is_a_timeline(review, traces, tmp_path):
     assert all(part in step for part in ("<i>this</i>", "ann@example.com", "<u>so</u>", "Refunded"))
     assert_no_markup_came_alive(page)
     assert (tmp_path / "review.html").stat().st_mode & 0o077 == 0
+
+
+def test_a_timeline_has_the_agents_judgements_where_it_made_them(traces):
+    trace = traces["C-11"]
+    judged = replace(trace.steps[1], judgements=(Judgement("Why?", None, {}, "ill", after=0),))
+    (moment,) = of_trace(replace(trace, steps=(judged,))).moments
+    assert [(deed.kind, deed.call.result) for deed in moment.deeds] == [
+        ("decision", "ill"),
+        ("write", "Refunded."),
+    ]
 
 
 def test_a_stored_run_is_a_timeline_with_its_approvals_and_hand_off(review, compiled, claims):

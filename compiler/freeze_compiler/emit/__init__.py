@@ -1,10 +1,12 @@
 """Writes a program as a graph's folder. Each generated file has a module of its name here."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from freeze.errors import CompileError
+from freeze.runtime import GraphError
 from freeze_compiler.edits.carry import carry
 from freeze_compiler.emit import folder, formatting
 from freeze_compiler.emit.blueprint import Blueprint
@@ -17,7 +19,7 @@ from freeze_compiler.emit.nodes import nodes_source
 from freeze_compiler.emit.readme import readme
 from freeze_compiler.emit.server import server_settings
 from freeze_compiler.emit.state import state_source
-from freeze_compiler.emit.summaries import summarise
+from freeze_compiler.emit.summaries import as_edited, summarise
 from freeze_compiler.emit.tests import test_files
 from freeze_compiler.emit.tools import tools_source
 from freeze_compiler.findings import Finding
@@ -25,6 +27,7 @@ from freeze_compiler.ir import checker
 from freeze_compiler.ir import statements as s
 from freeze_compiler.program import Program
 from freeze_compiler.report import Report
+from freeze_compiler.review.reading import read_workflow
 
 
 def emit(
@@ -51,6 +54,9 @@ def emit(
         folder.write(draft, {MANIFEST: manifest_source(plan, report, task, draft, program.mask)})
         kept = carry(out, draft, keep=keep, discard=discard)
         notes = draw(draft, out)
+        if kept:
+            with suppress(GraphError):  # which the notes tell of
+                report = replace(report, nodes=tuple(map(as_edited, read_workflow(draft).nodes)))
     return replace(report, kept=kept, notes=notes)
 
 

@@ -13,6 +13,7 @@ from freeze_compiler.naming.nouns import PICKS
 from freeze_compiler.naming.words import listing, member, snake, spoken
 from freeze_compiler.partition import Step
 from freeze_compiler.report import NodeSummary
+from freeze_compiler.review import workflow
 from freeze_compiler.schedule import flow
 
 _AS_FOUND = ("", "expect_complete", "expect_rows", "only")
@@ -32,6 +33,18 @@ def summarise(plan: Blueprint, step: Step) -> NodeSummary:
         reads=reads,
         writes=writes,
         guards=sum(map(_is_guard, parts)),
+    )
+
+
+def as_edited(node: workflow.Node) -> NodeSummary:
+    """The same, of a node that was read from its code."""
+    return NodeSummary(
+        name=node.name,
+        kind="decision" if node.decisions else "frozen",
+        summary=node.summary,
+        reads=tuple(dict.fromkeys(call.tool for call in node.reads)),
+        writes=tuple(dict.fromkeys(call.tool for call in node.writes)),
+        guards=len(node.guards),
     )
 
 

@@ -134,7 +134,7 @@ def _recomputed(
     if was.sources != now.sources:
         how = f"comes from {wording.sources(now)}; it came from {wording.sources(was)}"
     else:
-        how = "is worked out otherwise" if now.sources else "is another constant"
+        how = "is worked out in another way" if now.sources else "is another constant"
     return Change(topic, "changed", f"{subject} {how}.", *_unshared(before, after))
 
 
@@ -149,7 +149,7 @@ def _timings(
         how = (
             f"{after}; it was {before}"
             if before != after
-            else f"{after}, which is worked out otherwise"
+            else f"{after}, as before, but that is worked out in another way"
         )
         lines = (_code(*(test.origin for test in _conditions(*one))) for one in (was, now))
         yield Change(topic, "changed", f"{subject} {how}.", *_unshared(*lines))

@@ -1,6 +1,6 @@
 """A stored run as a timeline, from its journal, its questions and its checkpoints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from itertools import groupby
@@ -12,6 +12,7 @@ from freeze.trace import Call
 from freeze_compiler.review import wording
 from freeze_compiler.review.page.timeline import Deed, Moment, Timeline, code_and_words
 from freeze_compiler.review.reading import read_workflow
+from freeze_compiler.review.workflow import Workflow
 
 _AWAITED = {
     "approval": "approval",
@@ -33,12 +34,13 @@ def of_run(store: Store, run: Run) -> Timeline:
     task = workflow.manifest.task if workflow else ""
     marks = tuple(workflow.manifest.sensitive) if workflow else ()
     ending = run.status, run.output, run.reason, marks
-    return Timeline(
-        "run", run.id, task, run.inputs, facts, (*_moments(store, run),), *ending, workflow
-    )
+    moments = tuple(_moments(store, run, workflow))
+    return Timeline("run", run.id, task, run.inputs, facts, moments, *ending, workflow)
 
 
-def _moments(store: Store, run: Run) -> Iterator[Moment]:
+def _moments(store: Store, run: Run, workflow: Workflow | None) -> Iterator[Moment]:
+    nodes = workflow.nodes if workflow else ()
+    names = {one.answer: one.name for node in nodes for one in node.decisions}
     entries, questions = store.calls.entries(run.id), store.calls.questions(run.id)
     pending, journalled = _nodes_done(store, run), {entry.id.node for entry in entries}
     surprise = run.surprise
@@ -47,7 +49,7 @@ def _moments(store: Store, run: Run) -> Iterator[Moment]:
         yield from (Moment(name, node=name) for name in pending[:passed] if name not in journalled)
         pending = pending[passed:]
         own = list(group)
-        deeds = tuple(_deed(it, questions) for it in own if it.kind not in ("reply", "step"))
+        deeds = tuple(_deed(it, questions, names) for it in own if it.kind not in ("reply", "step"))
         if own[0].id.is_an_agents:
             if surprise:
                 yield Moment("Handed to the agent", surprise=surprise)
@@ -75,14 +77,16 @@ def _nodes_done(store: Store, run: Run) -> list[str]:
     return []
 
 
-def _deed(entry: Entry, questions: list[Question]) -> Deed:
+def _deed(entry: Entry, questions: list[Question], names: Mapping[str, str]) -> Deed:
+    """The journal knows a decision by its answer's class, which `names` maps to its function."""
     notes = [_note(one) for one in questions if one.call == entry.id]
     if entry.kind == "write" and entry.state != "finished":
         was_sent = entry.state == "started"
         notes.append("It may or may not have happened." if was_sent else "It has not been made.")
     call = entry.call
     if entry.kind == "decision":
-        call = Call(entry.tool, entry.arguments.get("evidence", {}), entry.result, entry.error)
+        evidence = entry.arguments.get("evidence", {})
+        call = Call(names.get(entry.tool, entry.tool), evidence, entry.result, entry.error)
     return Deed(entry.kind, call, entry.state == "finished", tuple(notes))
 
 

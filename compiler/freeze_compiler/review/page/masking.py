@@ -21,7 +21,9 @@ def masked(timeline: Timeline) -> Timeline:
     mask.draw(timeline.id, 0, near=False)
 
     def deed(real: Deed) -> Deed:
-        call = replace(real.call, arguments={}) if real.kind == "decision" else real.call
+        call = real.call
+        if real.kind == "decision":  # whose name may be a question that the agent wrote
+            call = replace(call, tool=text(call.tool), arguments={})
         return replace(real, call=mask.call(call))
 
     def moment(real: Moment) -> Moment:

@@ -90,16 +90,18 @@ def of_trace(trace: Trace) -> Timeline:
     effects = {tool.name: tool.effect for tool in trace.tools}
     moments = []
     for number, step in enumerate(trace.steps, 1):
-        deeds = tuple(Deed(effects.get(call.tool, "read"), call) for call in step.calls)
+        deeds = [Deed(effects.get(call.tool, "read"), call) for call in step.calls]
+        for one in reversed(step.judgements):
+            deeds.insert(one.after, Deed("decision", Call(one.question, one.evidence, one.answer)))
         placed = sorted((d.kind, d.call.place.line) for d in deeds if d.call.place)
         moments.append(
             Moment(
                 title=f"Step {number}",
-                deeds=deeds,
-                said=code_and_words(step.reply)[1],
+                deeds=tuple(deeds),
+                said="\n\n".join(filter(None, (step.plan, code_and_words(step.reply)[1]))),
                 code=step.code,
                 marks={line: kind for kind, line in placed},
-                printed=step.printed,
+                printed=step.printed + (step.shown or ""),
                 error=step.error,
             )
         )
