@@ -199,6 +199,8 @@ class _Encoder:
             return {"$uuid": str(value)}
         if isinstance(value, PurePath):
             return {"$path": self._encode(str(value))}
+        if (table := _untabled(value)) is not value:
+            return self._encode(table)
         if getattr(kind, "__pydantic_root_model__", False):
             return self._encode(value.root)
         if dataclasses.is_dataclass(kind):
@@ -235,6 +237,21 @@ def _too_long() -> LimitError:
         f"Cannot carry a value with more than {VALUE_TEXT // MB} MB of text "
         "and bytes. Pass it a page at a time, or as a file's path."
     )
+
+
+def _untabled(value: Any) -> Any:
+    """Plain data for a value of numpy's or pandas', neither of which is imported to find out."""
+    library, kind = type(value).__module__.partition(".")[0], type(value).__name__
+    # numpy would give a time in nanoseconds as a bare int.
+    if library == "numpy" and hasattr(value, "tolist") and value.dtype.kind not in "mM":
+        return value.tolist()
+    if library == "pandas" and kind == "Series" and value.index.is_unique:
+        return value.astype(object).where(value.notna(), None).to_dict()
+    if library == "pandas" and kind == "DataFrame" and value.columns.is_unique:
+        numbered = value.index.names == [None] and value.index.dtype.kind == "i"
+        rows = value if numbered else value.reset_index()
+        return rows.astype(object).where(rows.notna(), None).to_dict("records")
+    return value
 
 
 def _too_deep() -> LimitError:

@@ -12,6 +12,9 @@ from tests.agent.till import Heard, coding, py
 import freeze
 from freeze.executor import Local
 from freeze.executor.host import Executor
+from freeze.journal.store import Store
+from freeze_compiler.review.page import journal
+from freeze_compiler.review.page.masking import masked
 
 PAY_ALL = "paid = [refund(amount) for amount in load_rows()]\nfinal_answer(paid)"
 PAID = ["load_rows", "refund 7", "refund 150", "refund 9"]
@@ -145,6 +148,14 @@ def test_writes_wait_once_nobody_is_there_to_confirm_them(durable, till):
     run = durable(coding("refund(1)"), confirm=lambda *_: True).run()
     assert durable(coding("refund(2)")).resume(run).status == "waiting"
     assert till.calls == ["refund 1"]
+
+
+def test_its_page_has_pseudonyms_for_sensitive_fields(durable, till, store):
+    run = durable(coding("refund(150, note=who)"), till.task(sensitive=["who"])).run(
+        {"who": "Zebedee"}
+    )
+    timeline = journal.of_run(Store(store), run)
+    assert ("Zebedee" in repr(timeline), "Zebedee" in repr(masked(timeline))) == (True, False)
 
 
 def test_a_plan_and_a_judgement_are_not_asked_for_again(durable, till):

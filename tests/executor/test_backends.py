@@ -104,10 +104,7 @@ class TestEveryBackEnd:
         def agent(code, *tools):
             return Agent(tools, model=ScriptedModel([f"```python\n{code}\n```"]), executor=backend)
 
-        def double(number: int) -> int:
-            """Have a colleague double it."""
-            return agent("final_answer(2 * n)").run("Double {n}.", {"n": number}).output
-
+        double = agent("final_answer(2 * n)").as_tool("double", "Doubles it.", "Double {n}.")
         assert agent("final_answer(double(4) + 1)", double).run("Count.").output == 9
 
     def test_the_hosts_environment_stays_behind(self, shared):

@@ -70,7 +70,11 @@ class AgentRuns(Runner):
         if (home := self._store.versions) and not (file := home / version / SETUP).exists():
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(file, json.dumps(self._setup, indent=2, default=str).encode())
-        began = {"agent": self._task.template, "confirms": self._settings.confirm is not None}
+        began = {
+            "agent": self._task.template,
+            "confirms": self._settings.confirm is not None,
+            "sensitive": self._task.sensitive,
+        }
         tools = [asdict(tool.spec) for tool in self._tools.values()]
         return self._store.runs.start(
             dict(inputs),

@@ -1,0 +1,38 @@
+"""pandas and numpy in the confined worker, and their values on the way out of it."""
+
+from datetime import datetime
+
+from tests.agent.till import coding
+
+import freeze
+from freeze.executor import Local
+
+SALES = "shop,day,total\nA,2025-03-04,5\nB,2025-03-05,\nA,,2\n"
+READ = """
+import numpy as np, pandas as pd
+sales = pd.read_csv(file, parse_dates=["day"])
+assert np.allclose(np.linalg.inv(np.eye(200) @ np.eye(200)), np.eye(200))
+"""
+ANSWER = """final_answer([
+    refund(sales.total.count()), np.arange(2) > 0, sales.groupby("shop").total.sum(),
+    sales[1:], sales.groupby("shop")[["total"]].count(),
+])"""
+
+
+def test_they_work_confined_and_roll_back(till, tmp_path):
+    (file := tmp_path / "sales.csv").write_text(SALES)
+    unclear = "sales['total'] = 0\nfinal_answer(np.datetime64(1, 'ns'))"
+    model, executor = coding(READ, unclear, ANSWER), Local(read=[tmp_path])
+    agent = freeze.Agent(till.tools, model=model, imports=["pandas", "numpy"], executor=executor)
+    trace = agent.run("Add up {file}.", {"file": str(file)})
+    assert [step.error and step.error[:10] for step in trace.steps] == [None, "CodecError", None]
+    assert trace.output == [
+        "R2",
+        [False, True],
+        {"A": 7, "B": 0},
+        [
+            {"shop": "B", "day": datetime(2025, 3, 5), "total": None},
+            {"shop": "A", "day": None, "total": 2},
+        ],
+        [{"shop": "A", "total": 2}, {"shop": "B", "total": 0}],
+    ]
