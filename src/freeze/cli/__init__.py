@@ -17,6 +17,7 @@ from freeze.cli.commands import (
     explain,
     explore,
     import_,
+    init,
     promote,
     reject,
     resume,
@@ -40,6 +41,7 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _command in (
+    init.init,
     explore.explore,
     compile.compile,
     test.test,
