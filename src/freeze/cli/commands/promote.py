@@ -90,5 +90,5 @@ def _promote(folder: Path, found: FoundTask | None, sources: list[Path] | None) 
         files=files,
     ).save(folder)
     console.say(f"\nPromoted {folder} ({hash_of(files)[:12]}). Commit {FILE} with it.")
-    console.note(f"Next: {console.command('run', folder, '--promoted')}")
+    console.note(f"Next: {console.command('run', folder, '--promoted', '--inputs', 'FILE')}")
     return report | {"ok": True, "hash": hash_of(files)}
