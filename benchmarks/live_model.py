@@ -1,0 +1,41 @@
+"""A small model's answers to the examples' decisions, and to the corpus's.
+
+Serve the model first: docs/benchmarks.md has the recipe. Each example's recorded decisions are put
+to it as `freeze test --model` does. The corpus's scorer then runs the suites that you name. There
+is no target: its mistakes are reported as they come.
+"""
+
+import argparse
+import subprocess
+import sys
+import time
+from collections import Counter
+
+from support.examples import GRAPHS, ROOT
+
+from freeze.model.naming import named_model
+from freeze.testing.agreement import put_to, recorded_decisions
+
+SCORER = ROOT.parent / "shared" / "corpus" / "score.py"
+ON_LOOPBACK = "openai/local?api_base=http://127.0.0.1:8080/v1&temperature=0&max_tokens=300"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="of the corpus")
+    parser.add_argument("--model", default=ON_LOOPBACK, help="default: %(default)s")
+    options = parser.parse_args()
+    model = named_model(options.model)
+    for manifest in sorted(GRAPHS.glob("*/freeze.json")):
+        if recorded := recorded_decisions(manifest.parent):
+            began = time.perf_counter()
+            tally = Counter(put_to(model, each).outcome for each in recorded)
+            seconds = (time.perf_counter() - began) / len(recorded)
+            print(f"{manifest.parent.name}: {dict(tally)}, {seconds:.1f} s a decision", flush=True)
+    if not options.suites:
+        return 0
+    return subprocess.call([sys.executable, SCORER, *options.suites, "--model", options.model])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
