@@ -86,7 +86,7 @@ class Judge:
             "required": ["answer"],
             "additionalProperties": False,
         }
-        chat = judging.messages(self._task, question, schema, (), plain(evidence))
+        chat = judging.messages(self._task, question, schema, (), judging.shown(plain(evidence)))
         for _ in range(_ATTEMPTS):
             text = live.ask(DECIDE, chat, schema).result["text"]
             try:

@@ -46,15 +46,14 @@ def messages(
     question: str,
     schema: dict[str, Any],
     examples: Iterable[Example],
-    evidence: Mapping[str, Any],
-    inputs: Mapping[str, Any] | None = None,
+    case: Message,
 ) -> list[Message]:
     instructions = _INSTRUCTIONS.format(task=task, question=question, schema=as_json(schema))
     chat = [{"role": "system", "content": instructions}]
     for example in examples:
         answer = {name: example.answer.get(name) for name in schema["properties"]}
         chat += [{**example._shown}, {"role": "assistant", "content": as_json(answer)}]
-    return [*chat, shown(evidence, inputs)]
+    return [*chat, case]
 
 
 def correction(reply: str, fault: str) -> list[Message]:
@@ -65,14 +64,20 @@ def correction(reply: str, fault: str) -> list[Message]:
     ]
 
 
-def shown(evidence: Mapping[str, Any], inputs: Mapping[str, Any] | None = None) -> Message:
-    """The inputs fill the task's slots. Those that are evidence themselves are not said twice."""
+def shown(
+    evidence: Mapping[str, Any],
+    inputs: Mapping[str, Any] | None = None,
+    options: Mapping[str, list[Any]] | None = None,
+) -> Message:
+    """The inputs fill the task's slots. None is said twice."""
     others = {
         name: value
         for name, value in (inputs or {}).items()
-        if name not in evidence or evidence[name] != value
+        if (name, value) not in evidence.items() and value not in (options or {}).values()
     }
-    heading = f"Evidence, for the task with {as_json(others)}" if others else "Evidence"
+    heading = "Evidence"
+    heading += f", for the task with {as_json(others)}" if others else ""
+    heading += f", to be answered only from these options: {as_json(options)}" if options else ""
     return {"role": "user", "content": f"{heading}:\n{spelt(evidence)}"}
 
 

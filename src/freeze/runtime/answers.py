@@ -43,6 +43,7 @@ class Form:
 
     def __init__(self, kind: type[Answer], options: Mapping[str, Iterable[Any]]) -> None:
         self.name = kind.__name__
+        self._kind, self._changing = kind, list(options)
         self._fields = {name: kind.model_fields[own] for name, own in field_names(kind).items()}
         offered = {name: _literals(field) for name, field in self._fields.items()}
         offered = {name: each for name, each in offered.items() if each} | {
@@ -54,6 +55,15 @@ class Form:
     @property
     def options(self) -> dict[str, list[Any]]:
         return {name: list(each.values()) for name, each in self._options.items()}
+
+    @property
+    def changing_options(self) -> dict[str, list[Any]]:
+        """Those that come from this run's data."""
+        return {name: self.options[name] for name in self._changing}
+
+    def general_schema(self) -> dict[str, Any]:
+        """As in every run: without the changing options."""
+        return Form(self._kind, {}).schema()
 
     def without_options(self) -> list[str]:
         """The fields that every answer needs, and that have nothing to choose from."""

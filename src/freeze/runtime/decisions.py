@@ -47,6 +47,7 @@ def decide(
         manifest = turn.folder.manifest
         judgement = Judgement(
             *(manifest.task, turn.run.inputs, question, form, evidence, list(examples)),
+            tools=manifest.tools,
             pseudonyms=manifest.pseudonyms if turn.bindings.real_data else (),
         )
         try:

@@ -8,6 +8,7 @@ from typing import Any
 from freeze.errors import ModelUnavailable
 from freeze.model import Message, Reply, judging
 from freeze.runtime.answers import Form, Unusable
+from freeze.tools import ToolSpec
 
 ATTEMPTS = 3
 
@@ -22,13 +23,15 @@ class Judgement:
     form: Form
     evidence: Mapping[str, Any]
     examples: Sequence[judging.Example]
+    tools: Sequence[ToolSpec] = ()
     pseudonyms: Sequence[str] = ()
 
     def answer(self, ask: Callable[[list[Message], dict[str, Any]], Reply]) -> dict[str, Any]:
         """The value of every field. Raises ModelUnavailable."""
         schema = self.form.schema()
         chat = judging.messages(
-            self.task, self.question, schema, self.examples, self.evidence, self.inputs
+            *(self.task, self._explained, self.form.general_schema(), self.examples),
+            judging.shown(self.evidence, self.inputs, self.form.changing_options),
         )
         given = chat[0]["content"] + chat[-1]["content"]  # all but the examples
         for _ in range(ATTEMPTS):
@@ -41,6 +44,13 @@ class Judgement:
                 fault = str(unusable)
             chat = chat + judging.correction(reply, fault)
         raise ModelUnavailable(f"No usable answer came in {ATTEMPTS} tries: {fault}.")
+
+    @property
+    def _explained(self) -> str:
+        """The question, with what each tool that it names is for."""
+        words = set(re.findall(r"\w+", self.question))
+        named = [it for it in self.tools if it.name in words and it.description]
+        return "\n".join([self.question, *(f"- {it.name}: {it.description}" for it in named)])
 
     def _refuse_pseudonyms(self, answer: dict[str, Any], given: str) -> None:
         said = re.sub(r"\\[nrt]", " ", judging.as_json(answer))
