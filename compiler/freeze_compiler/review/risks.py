@@ -133,7 +133,7 @@ def _thin(support: Support) -> Iterator[Risk]:
         runs = tuple(run.id for run in support.making(node, call))
         if len(runs) < min(ENOUGH_RUNS, total) and (runs or not support.through(node)):
             alike.setdefault(runs, []).append((node, call))
-    for runs, writes in alike.items():
+    for runs, writes in sorted(alike.items(), key=lambda pair: len(pair[0])):
         tools = list(dict.fromkeys(call.tool for _, call in writes))
         share = f"Only {len(runs)}" if runs else "None"
         nodes = tuple(dict.fromkeys(node.name for node, _ in writes))

@@ -54,6 +54,7 @@ class Promotion(BaseModel):
             raise NotPromoted(f"{path} is damaged. Restore it, or run `freeze promote` again.")
         then, now = promotion.files, file_hashes(folder)
         if changed := sorted(name for name in then | now if then.get(name) != now.get(name)):
+            changed.sort(key=lambda name: (not name.endswith(".py"), "/" in name))  # code first
             listing = ", ".join(changed[:8]) + f" and {len(changed) - 8} more" * (len(changed) > 8)
             raise NotPromoted(
                 f"{folder} has changed since it was promoted: {listing}. {_AGAIN} again, or "
