@@ -294,7 +294,8 @@ def failing_tests(folder):
         "mypy --strict fees grades helped kept",
     ],
 )
-def test_generated_code_passes(graphs, command):
+def test_generated_code_passes(graphs, command, mypy_cache, monkeypatch):
+    monkeypatch.setenv("MYPY_CACHE_DIR", str(mypy_cache))
     done = python(graphs, *command.split())
     assert done.returncode == 0, done.stdout + done.stderr
 

@@ -286,7 +286,8 @@ def graphs(tmp_path_factory):
         "mypy --strict .",
     ],
 )
-def test_generated_code_passes(graphs, command):
+def test_generated_code_passes(graphs, command, mypy_cache, monkeypatch):
+    monkeypatch.setenv("MYPY_CACHE_DIR", str(mypy_cache))
     arguments = [sys.executable, "-B", "-m", *command.split()]
     done = subprocess.run(arguments, cwd=graphs, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

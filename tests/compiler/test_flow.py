@@ -254,7 +254,7 @@ def test_a_fallback_is_taken_just_when_the_first_try_fails(tmp_path, no, code):
     ("no", "code", "new"),
     [
         ("Sorry, the hall is full.", TESTED, "Error: the database is down."),
-        (RuntimeError("The hall is full."), CAUGHT, TimeoutError("No answer came.")),
+        (RuntimeError("The hall is full."), CAUGHT, PermissionError("The desk is shut.")),
     ],
     ids=["refusal", "exception"],
 )

@@ -11,9 +11,10 @@ import freeze
 
 
 @pytest.mark.parametrize("name", paths())
-def test_a_family_has_five_solved_runs_and_new_inputs(name):
+def test_a_family_has_five_runs_and_new_inputs(name):
+    """That each run solves its task is checked as it is recorded, for test_scores.py."""
     family = load(name)
-    assert len(record(family)) == 5
+    assert len(family.runs) == 5
     assert not [inputs for inputs, _ in family.runs if inputs in family.unseen]
     ideals = [Case(family, inputs) for inputs in family.unseen]
     assert len({repr((case.ideal.changes, case.answer)) for case in ideals}) >= 5

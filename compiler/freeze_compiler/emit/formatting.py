@@ -1,8 +1,9 @@
 """Runs ruff over the generated code, under the folder's own settings and no others."""
 
 import subprocess
-import sys
 from pathlib import Path
+
+from ruff import find_ruff_bin
 
 from freeze.errors import CompileError
 from freeze_compiler.emit.module import LINE_LENGTH
@@ -34,7 +35,7 @@ def _ruff(folder: Path, *command: str, files: list[str] | None = None) -> None:
     files = files or sorted(file.name for file in folder.glob("*.py"))
     options = ["--config", "ruff.toml", "--no-cache", "--quiet"]
     done = subprocess.run(
-        [sys.executable, "-P", "-m", "ruff", *command, *options, *files],
+        [find_ruff_bin(), *command, *options, *files],
         cwd=folder,
         capture_output=True,
         text=True,

@@ -1,6 +1,7 @@
 """When two recorded values count as the same."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any, TypeGuard
@@ -21,19 +22,42 @@ def same(a: Any, b: Any, *, loosely: bool = False) -> bool:
     """Equal but for float noise. Loosely, also but for letter case, and 7 for "7"."""
     if isinstance(a, str) and isinstance(b, str):
         return a == b or (loosely and a.casefold() == b.casefold())
+    if isinstance(a, str) or isinstance(b, str):
+        return str(a) == str(b) if loosely and (is_number(a) or is_number(b)) else bool(a == b)
     if is_number(a) and is_number(b):
         if a != b and not (isinstance(a, int) and isinstance(b, int)):
             with suppress(OverflowError):
                 return math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-9)
         return a == b
-    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+    if isinstance(a, (list, tuple)) and isinstance(b, (list, tuple)):
         pairs = zip(a, b, strict=False)
         return len(a) == len(b) and all(same(x, y, loosely=loosely) for x, y in pairs)
     if isinstance(a, dict) and isinstance(b, dict):
         return a.keys() == b.keys() and all(same(a[key], b[key], loosely=loosely) for key in a)
-    if loosely and (is_number(a) or is_number(b)) and (isinstance(a, str) or isinstance(b, str)):
-        return str(a) == str(b)
     return isinstance(a, bool) == isinstance(b, bool) and bool(a == b)
+
+
+class Index:
+    """Finds the values that are loosely the same as one, without comparing it with each."""
+
+    def __init__(self, values: Sequence[Any]) -> None:
+        self._values = values
+        self._places: dict[object, list[int]] = {}
+        for place, value in enumerate(values):
+            self._places.setdefault(_key(value), []).append(place)
+
+    def places(self, value: Any) -> list[int]:
+        every, key = range(len(self._values)), _key(value)
+        near = every if key is None else (*self._places.get(key, ()), *self._places.get(None, ()))
+        return sorted([n for n in near if same(value, self._values[n], loosely=True)])
+
+
+def _key(value: Any) -> object:
+    """Equal for values that are loosely the same, or None where that takes a comparison."""
+    if type(value) is dict:
+        keys = {name: _key(part) for name, part in value.items()}
+        return None if None in keys.values() else frozenset(keys.items())
+    return str(value).casefold() if type(value) in (str, int) else None
 
 
 def plain(value: Any) -> Any:

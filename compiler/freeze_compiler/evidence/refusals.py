@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from freeze.guards import is_refusal
@@ -28,6 +29,7 @@ def refusals(runs: Iterable[list[Event]], tools: Mapping[str, ToolSpec]) -> set[
     return refused | {call for call in every if call.error or outline(call) in forms}
 
 
+@lru_cache(maxsize=4096)
 def outline(call: Event) -> str:
     """A reply's form: its text with `*` for the call's own arguments and `#` for numbers."""
     if not isinstance(call.result, str):

@@ -9,7 +9,7 @@ from freeze.errors import CompileError
 from freeze.tools import ToolSpec
 from freeze.trace import Trace
 from freeze_compiler.evidence.events import Event
-from freeze_compiler.evidence.matching import plain, same
+from freeze_compiler.evidence.matching import Index, plain, same
 from freeze_compiler.evidence.refusals import refusals
 from freeze_compiler.evidence.wording import Wording
 
@@ -23,6 +23,11 @@ class Run:
     writes: tuple[Event, ...] = field(repr=False)  # the accepted ones
     refused: tuple[Event, ...] = field(repr=False)
     output: Any
+
+    @cached_property
+    def index(self) -> Index:
+        """Of the reads' arguments."""
+        return Index([call.arguments for call in self.reads])
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from freeze.tools import ToolSpec
@@ -52,10 +52,13 @@ def numbers(text: str) -> list[int | float]:
     return [float(whole + fraction) if fraction else int(whole) for whole, fraction in found]
 
 
+@lru_cache(maxsize=10_000)
 def says(text: str, phrase: str) -> bool:
     """Whether the text holds the phrase as whole words, in any case or spacing."""
-    parts = map(re.escape, re.split(r"[\s_]+", phrase.strip()))
-    pattern = r"(?<![^\W_])" + r"[\s_]+".join(parts) + r"(?:e?s)?(?![^\W_])"
+    parts = re.split(r"[\s_]+", phrase.strip())
+    if text.isascii() and phrase.isascii() and parts[0].lower() not in text.lower():
+        return False  # as most are not, and a pattern is slow to build
+    pattern = r"(?<![^\W_])" + r"[\s_]+".join(map(re.escape, parts)) + r"(?:e?s)?(?![^\W_])"
     return bool(phrase.strip()) and bool(re.search(pattern, text, re.IGNORECASE))
 
 
@@ -168,9 +171,12 @@ class Wording:
 
     def documents(self, value: Any, tool: str | None = None) -> bool:
         """Whether a tool's description or signature offers a value."""
-        specs = [self.tools[tool]] if tool else self.tools.values()
-        text = str(value)
-        return any(says(f"{spec.description} {spec.parameters}", text) for spec in specs)
+        manuals = [self._manuals[tool]] if tool else self._manuals.values()
+        return any(says(manual, str(value)) for manual in manuals)
+
+    @cached_property
+    def _manuals(self) -> dict[str, str]:
+        return {name: f"{spec.description} {spec.parameters}" for name, spec in self.tools.items()}
 
     def options(self, tool: str, parameter: str, seen: list[Any]) -> tuple[Any, ...]:
         """The values that a parameter takes: its type's, or a list in the description."""

@@ -58,16 +58,18 @@ class Meaning:
 class World:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
+        self.calls = cache(self._calls)
         self.meaning = cache(self._meaning)
         self.may_find_nothing = cache(self._may_find_nothing)
         self.page_size = cache(self._page_size)
+        self._searches = cache(self._searches_of)
 
     def recorded(self, run: Run, tool: str, arguments: Row) -> list[Event]:
         """The run's calls with just these arguments, or failing that, these but for letter case."""
         wanted = self.evidence.without_defaults(tool, arguments)
-        calls = [call for call in run.reads if call.tool == tool]
-        exact = [call for call in calls if same(call.arguments, wanted)]
-        return exact or [call for call in calls if same(call.arguments, wanted, loosely=True)]
+        alike = [run.reads[place] for place in run.index.places(wanted)]
+        calls = [call for call in alike if call.tool == tool]
+        return [call for call in calls if same(call.arguments, wanted)] or calls
 
     def read(self, run: Run, tool: str, arguments: Row) -> Event:
         """The first such read of the run, recorded or inferred. Raises `Unknown`."""
@@ -75,14 +77,20 @@ class World:
         if recorded and not recorded[0].epoch:
             return recorded[0]
         wanted = self.evidence.without_defaults(tool, arguments)
-        for call in run.reads:
+        for call in self._searches(run, tool):
             if recorded and call.epoch >= recorded[0].epoch:  # a write may have changed it since
-                return recorded[0]
-            if call.tool == tool and (result := self._narrowed(call, wanted)) is not None:
+                break
+            if (result := self._narrowed(call, wanted)) is not None:
                 return replace(call, arguments=wanted, result=result)
+        if recorded:
+            return recorded[0]
         raise Unknown
 
-    def calls(self, tool: str) -> list[Event]:
+    def _searches_of(self, run: Run, tool: str) -> list[Event]:
+        calls = (call for call in run.reads if call.tool == tool and not call.error)
+        return [call for call in calls if _rows(call.result) is not None]
+
+    def _calls(self, tool: str) -> list[Event]:
         return [call for run in self.evidence.runs for call in run.reads if call.tool == tool]
 
     def _may_find_nothing(self, tool: str) -> bool:
@@ -91,7 +99,7 @@ class World:
             calls = [call for call in run.reads if call.tool == tool]
             for call, later in zip_longest(calls, calls[1:]):
                 raised = call.error and not call.error.startswith("ArgumentError")
-                if raised and not (later and is_retry(call, later)):
+                if raised and not (later and (is_retry(call, later) or _is_made_up(run, call))):
                     return True
         return False
 
@@ -155,6 +163,14 @@ class World:
         )
         says_all = re.search(r"(?i)\b(all|every)\b", self.evidence.tools[tool].description)
         return None if says_all else round_size or None
+
+
+def _is_made_up(run: Run, call: Event) -> bool:
+    """Whether a call had a text that was in no input and no result: a guess, or a slip."""
+    others = (one.result for one in (*run.reads, *run.writes) if one is not call)
+    shown = str([run.trace.task, run.inputs, *others]).casefold()
+    texts = (value for value in call.arguments.values() if isinstance(value, str))
+    return any(word not in shown for text in texts for word in re.findall(r"\w+", text.casefold()))
 
 
 def _rows(result: Any) -> list[Row] | None:

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
+from datetime import date, timedelta
 from typing import Any, Protocol
 
 from freeze.errors import ToolError
@@ -30,6 +31,7 @@ COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "list": list, "tuple": tuple, "set": set, "dict": dict, "generator": iter,
 }  # fmt: skip
 CONVERSIONS: dict[str, Callable[[Any], Any]] = {"": lambda x: x, "r": repr, "s": str, "a": ascii}
+UNCHANGING = (str, int, float, date, timedelta)
 ORDERED = frozenset(
     {"enumerate", "extend", "filter", "format", "str", "join", "list", "map", "tuple", "zip"}
 )
@@ -72,11 +74,16 @@ class Interpreter:
     ) -> None:
         self._inputs, self._world, self._watch = inputs, world, watch
         self._turns = 0
+        self._settled: dict[t.Term, Any] = {}  # such as a conversion that stands in a loop
 
     def value(self, term: t.Term, variables: Variables) -> Any:
+        if term in self._settled:
+            return self._settled[term]
         result = self.compute(term, variables)
         if self._watch:
             self._watch(term, result)
+        if type(term) is t.Apply and isinstance(result, UNCHANGING) and _is_of_inputs(term):
+            self._settled[term] = result
         return result
 
     def compute(self, term: t.Term, variables: Variables) -> Any:
@@ -205,11 +212,10 @@ class Interpreter:
         name = library.applied(term)
         if name in ORDERED:
             arguments = list(map(_in_order, arguments))
-        _limit(
-            name in ("zfill", "round")
-            and any(_size(one) > 16 for one in arguments[-1:] if type(one) is int)
-        )
-        _limit(name == "format" and _is_too_wide(str(arguments[-1])))
+        if name in ("zfill", "round"):
+            _limit(any(_size(one) > 16 for one in arguments[-1:] if type(one) is int))
+        if name == "format":
+            _limit(_is_too_wide(str(arguments[-1])))
         return _bounded(function(*arguments, **self._named(term.keywords, variables)))
 
     def _named(self, keywords: tuple[t.Keyword, ...], variables: Variables) -> Variables:
@@ -250,6 +256,10 @@ class Interpreter:
         _limit(self._turns > MAX_TURNS)
 
 
+def _is_of_inputs(term: t.Term) -> bool:
+    return not term.free and not any(isinstance(one, (t.Read, t.Call)) for one in term.nodes)
+
+
 def _limit(exceeded: bool) -> None:
     if exceeded:
         raise Runaway("the code takes too long, or makes too large a value")
@@ -259,7 +269,7 @@ def _size(value: Any) -> int:
     """A length, or for a whole number its bits."""
     if type(value) is int:
         return value.bit_length()
-    return len(value) if isinstance(value, str | list | tuple | range) else 0
+    return len(value) if isinstance(value, (str, list, tuple, range)) else 0
 
 
 def _bounded(value: Any) -> Any:
@@ -268,7 +278,7 @@ def _bounded(value: Any) -> Any:
 
 
 def _is_too_wide(spec: str) -> bool:
-    return bool(re.search(r"\d{5}", spec))
+    return len(spec) >= 5 and bool(re.search(r"\d{5}", spec))
 
 
 def _in_order(value: Any) -> Any:

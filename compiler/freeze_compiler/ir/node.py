@@ -8,28 +8,36 @@ from weakref import WeakValueDictionary
 
 T = TypeVar("T")
 
+_NODES: WeakValueDictionary[object, Any] = WeakValueDictionary()
+
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node(cls: type[T]) -> type[T]:
-    return dataclass(frozen=True, eq=False)(cls)
+    made: Any = dataclass(frozen=True, eq=False)(cls)
+    made._fill = made.__init__  # `Node.__new__` calls it, and only for a node that is new
+    del made.__init__
+    return cls
 
 
-class _Interned(type):
-    """The search compares and looks up terms millions of times, which identity makes cheap."""
-
-    _nodes: ClassVar[WeakValueDictionary[object, Any]] = WeakValueDictionary()
-
-    def __call__(cls, *parts: Any, **named: Any) -> Any:
-        made = super().__call__(*parts, **named)
-        return cls._nodes.setdefault((cls, made.parts), made)
-
-
-class Node(metaclass=_Interned):
+class Node:
     __match_args__: ClassVar[tuple[str, ...]] = ()
+    parts: tuple[Any, ...]  # the values of the fields
+    _fill: ClassVar[Callable[..., None]]
 
-    @cached_property
-    def parts(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in self.__match_args__)
+    def __new__(cls, *parts: Any, **named: Any) -> Self:
+        """The search compares and looks up terms millions of times, which identity makes cheap."""
+        made: Self | None = None if named else _NODES.get(cls._identity(parts))
+        if made is None:
+            made = super().__new__(cls)
+            made._fill(*parts, **named)
+            fields = tuple([getattr(made, name) for name in cls.__match_args__])
+            vars(made)["parts"] = fields
+            made = _NODES.setdefault(cls._identity(fields), made)
+        return made
+
+    @classmethod
+    def _identity(cls, parts: tuple[Any, ...]) -> object:
+        return cls, parts
 
     @cached_property
     def children(self) -> tuple["Node", ...]:
@@ -54,10 +62,12 @@ class Node(metaclass=_Interned):
 
     def map(self, change: Callable[[Any], Any]) -> Self:
         """This node with `change` applied to each of its children."""
+        if not self.children:
+            return self
 
         def mapped(part: Any) -> Any:
             if type(part) is tuple:
-                return tuple(change(one) if isinstance(one, Node) else one for one in part)
+                return tuple([change(one) if isinstance(one, Node) else one for one in part])
             return change(part) if isinstance(part, Node) else part
 
         parts = tuple(map(mapped, self.parts))

@@ -1,6 +1,5 @@
 """Terms: the IR's expressions. Each means what the Python that it prints as means."""
 
-from functools import cached_property
 from typing import Any, Literal
 
 from freeze_compiler.ir.node import Node, node
@@ -14,9 +13,11 @@ class Term(Node):
 class Const(Term):
     value: Any
 
-    @cached_property
-    def parts(self) -> tuple[Any, ...]:
-        return (repr(self.value),)  # tells 1 from 1.0 and True, and needs no hashable value
+    children = ()
+
+    @classmethod
+    def _identity(cls, parts: tuple[Any, ...]) -> object:
+        return repr(parts)  # tells 1 from 1.0 and True, and needs no hashable value
 
 
 @node

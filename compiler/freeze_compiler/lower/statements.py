@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 import libcst as cst
-import libcst.matchers as m
 from libcst.helpers import get_full_name_for_node
 
 from freeze.values import Record
@@ -36,6 +35,14 @@ def _record_fields(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list | tuple):
         for item in dict.values(value) if isinstance(value, dict) else value:
             yield from _record_fields(item)
+
+
+def _names(node: cst.CSTNode) -> Iterator[str]:
+    """By hand, since `libcst.matchers` takes longer to import than most tasks to compile."""
+    if isinstance(node, cst.Name):
+        yield node.value
+    for child in node.children:
+        yield from _names(child)
 
 
 def _comments(lines: Sequence[cst.EmptyLine | cst.TrailingWhitespace]) -> list[s.Statement]:
@@ -104,10 +111,7 @@ class _Statements(Expressions):
             case cst.Pass() | cst.Global():
                 pass
             case _:
-                names = {
-                    name.value for name in m.findall(node, m.Name()) if isinstance(name, cst.Name)
-                }
-                for name in sorted(names & self.variables.keys()):
+                for name in sorted(set(_names(node)) & self.variables.keys()):
                     yield s.Assign(self.declare(name), OPAQUE)
 
     def _expression(self, node: cst.BaseExpression) -> Iterator[s.Statement]:

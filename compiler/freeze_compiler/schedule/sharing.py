@@ -308,6 +308,8 @@ def _width(part: Node, known: Known) -> int:
         return 24
     if isinstance(part, t.Global):
         return len(part.name.rpartition(".")[2])
+    if isinstance(part, t.Const):
+        return len(repr(part.value)) + 1
     pieces = part.pieces if isinstance(part, t.Text) else part.parts
     words = sum(len(piece) + 1 for piece in pieces if isinstance(piece, str))
     prefix = 6 * isinstance(part, t.Input | t.Read)

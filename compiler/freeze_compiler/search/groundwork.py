@@ -30,7 +30,7 @@ def groundwork(bank: Bank) -> Scope:
     before: Found | None = None
     for turn in range(MAX_ROUNDS):
         scope = Scope(bank, points)
-        found = discover(scope, PROPOSERS, lambda point, call: not is_late(bank, point, call))
+        found = discover(scope, PROPOSERS, lambda run, _, call: not is_late(bank, run, call))
         if (found == before and turn > 1) or (before is not None and bank.exhausted):
             break
         best = rank(scope, found)

@@ -67,6 +67,7 @@ class Scope:
     atoms: tuple[t.Term, ...] = ()  # what is known here besides the inputs and the bank's reads
     rows: tuple[t.Term, ...] = ()  # the atoms that are a loop's row or a picked row
     results: Mapping[str, t.Term] = field(default_factory=dict)  # each tool's latest write
+    explained: frozenset[Event] = frozenset()  # the recorded reads that the atoms stand for
     cache: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -138,7 +139,7 @@ class Scope:
         """Points that give a term's variables the very same values share its value."""
         if not term.free:
             return self._evaluate(term, point)
-        given = tuple(point.variables.get(name, Missing.FAILED) for name in sorted(term.free))
+        given = [point.variables.get(name, Missing.FAILED) for name in term.free]
         memo, key = self.bank.memo[point.run], (term, *map(id, given))
         if key not in memo:
             memo[key] = self._evaluate(term, point), given  # keeping them keeps their ids theirs

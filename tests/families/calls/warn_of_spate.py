@@ -87,7 +87,7 @@ RUNS = [
 ]  # fmt: skip
 
 UNSEEN = [
-    ('2027-10-21', 'Kelder Weir', '2 m', 'October 16'),
+    ('2027-10-21', 'Kelder Weir', '1.8 m', 'October 16'),
     ('2027-10-21', 'Mill Leat', '2.4 m', 'October 14'),
     ('2027-10-21', 'Saltings', '1.8 m', 'October 17'),
     ('2027-10-21', 'Otter Ford', '2.2 m', 'October 12'),

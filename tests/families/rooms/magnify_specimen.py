@@ -241,8 +241,8 @@ UNSEEN = [
     (['folio A', 'folio B', 'folio C', 'press A', 'press B', 'rack A', 'trestle A', 'trestle B', 'trestle C'], 'teasel'),
     (['folio A', 'folio B', 'folio C', 'folio D', 'press A', 'rack A', 'rack B', 'trestle A', 'trestle B'], 'eyebright'),
     (['folio A', 'folio B', 'folio C', 'folio D', 'folio E', 'press A', 'press B', 'rack A', 'rack B', 'rack C', 'trestle A', 'trestle B', 'trestle C'], 'sorrel'),
-    (['folio A', 'folio B', 'press A', 'rack A', 'trestle A', 'trestle B'], 'sundew'),
-    (['folio A', 'folio B', 'folio C', 'press A', 'press B', 'rack A', 'rack B', 'trestle A', 'trestle B', 'trestle C'], 'bracken'),
-    (['folio A', 'folio B', 'folio C', 'folio D', 'press A', 'rack A', 'rack B', 'rack C', 'trestle A', 'trestle B'], 'vetch'),
-    (['folio A', 'folio B', 'folio C', 'folio D', 'folio E', 'press A', 'press B', 'rack A', 'trestle A', 'trestle B', 'trestle C'], 'teasel'),
+    (['folio A', 'folio B', 'press A', 'rack A', 'trestle A', 'trestle B'], 'teasel'),
+    (['folio A', 'folio B', 'folio C', 'press A', 'press B', 'rack A', 'rack B', 'trestle A', 'trestle B', 'trestle C'], 'vetch'),
+    (['folio A', 'folio B', 'folio C', 'folio D', 'press A', 'rack A', 'rack B', 'rack C', 'trestle A', 'trestle B'], 'sundew'),
+    (['folio A', 'folio B', 'folio C', 'folio D', 'folio E', 'press A', 'press B', 'rack A', 'trestle A', 'trestle B', 'trestle C'], 'bracken'),
 ]  # fmt: skip

@@ -211,8 +211,8 @@ UNSEEN = [
     (['buffer #1', 'bunk #1', 'bunk #2', 'ledge #1', 'ledge #2', 'locker #1', 'locker #2', 'locker #3', 'peg #1', 'sill #1'], 'spyglass', 'sill'),
     (['buffer #1', 'bunk #1', 'ledge #1', 'ledge #2', 'ledge #3', 'locker #1', 'locker #2', 'locker #3', 'locker #4', 'peg #1', 'peg #2', 'sill #1'], 'oilcan', 'bunk'),
     (['buffer #1', 'bunk #1', 'bunk #2', 'ledge #1', 'ledge #2', 'ledge #3', 'ledge #4', 'locker #1', 'locker #2', 'locker #3', 'locker #4', 'locker #5', 'peg #1', 'peg #2', 'peg #3', 'sill #1'], 'compass', 'locker'),
-    (['buffer #1', 'bunk #1', 'ledge #1', 'ledge #2', 'locker #1', 'locker #2', 'peg #1', 'sill #1'], 'sextant', 'sill'),
-    (['buffer #1', 'bunk #1', 'bunk #2', 'ledge #1', 'ledge #2', 'ledge #3', 'locker #1', 'locker #2', 'locker #3', 'peg #1', 'peg #2', 'sill #1'], 'whistle', 'bunk'),
-    (['buffer #1', 'bunk #1', 'ledge #1', 'ledge #2', 'ledge #3', 'ledge #4', 'locker #1', 'locker #2', 'locker #3', 'locker #4', 'peg #1', 'peg #2', 'peg #3', 'sill #1'], 'barometer', 'peg'),
-    (['buffer #1', 'bunk #1', 'bunk #2', 'ledge #1', 'ledge #2', 'locker #1', 'locker #2', 'locker #3', 'locker #4', 'locker #5', 'peg #1', 'sill #1'], 'spyglass', 'sill'),
+    (['buffer #1', 'bunk #1', 'ledge #1', 'ledge #2', 'locker #1', 'locker #2', 'peg #1', 'sill #1'], 'barometer', 'sill'),
+    (['buffer #1', 'bunk #1', 'bunk #2', 'ledge #1', 'ledge #2', 'ledge #3', 'locker #1', 'locker #2', 'locker #3', 'peg #1', 'peg #2', 'sill #1'], 'oilcan', 'bunk'),
+    (['buffer #1', 'bunk #1', 'ledge #1', 'ledge #2', 'ledge #3', 'ledge #4', 'locker #1', 'locker #2', 'locker #3', 'locker #4', 'peg #1', 'peg #2', 'peg #3', 'sill #1'], 'sextant', 'peg'),
+    (['buffer #1', 'bunk #1', 'bunk #2', 'ledge #1', 'ledge #2', 'locker #1', 'locker #2', 'locker #3', 'locker #4', 'locker #5', 'peg #1', 'sill #1'], 'whistle', 'sill'),
 ]  # fmt: skip

@@ -221,8 +221,8 @@ UNSEEN = [
     (['bandbox (1)', 'bandbox (2)', 'bandbox (3)', 'dummy (1)', 'hatstand (1)', 'hatstand (2)', 'plinth (1)', 'steamer (1)', 'vitrine (1)'], 'fedora', 'vitrine'),
     (['bandbox (1)', 'bandbox (2)', 'bandbox (3)', 'bandbox (4)', 'dummy (1)', 'dummy (2)', 'hatstand (1)', 'plinth (1)', 'steamer (1)', 'vitrine (1)', 'vitrine (2)'], 'beret', 'dummy'),
     (['bandbox (1)', 'bandbox (2)', 'bandbox (3)', 'bandbox (4)', 'bandbox (5)', 'dummy (1)', 'dummy (2)', 'dummy (3)', 'hatstand (1)', 'hatstand (2)', 'plinth (1)', 'steamer (1)', 'vitrine (1)', 'vitrine (2)'], 'bowler', 'hatstand'),
-    (['bandbox (1)', 'bandbox (2)', 'dummy (1)', 'hatstand (1)', 'plinth (1)', 'steamer (1)', 'vitrine (1)'], 'trilby', 'plinth'),
-    (['bandbox (1)', 'bandbox (2)', 'bandbox (3)', 'dummy (1)', 'dummy (2)', 'hatstand (1)', 'hatstand (2)', 'plinth (1)', 'steamer (1)', 'vitrine (1)'], 'cloche', 'vitrine'),
-    (['bandbox (1)', 'bandbox (2)', 'bandbox (3)', 'bandbox (4)', 'dummy (1)', 'dummy (2)', 'dummy (3)', 'hatstand (1)', 'plinth (1)', 'steamer (1)', 'vitrine (1)', 'vitrine (2)'], 'boater', 'dummy'),
-    (['bandbox (1)', 'bandbox (2)', 'bandbox (3)', 'bandbox (4)', 'bandbox (5)', 'dummy (1)', 'hatstand (1)', 'hatstand (2)', 'plinth (1)', 'steamer (1)', 'vitrine (1)', 'vitrine (2)'], 'fedora', 'hatstand'),
+    (['bandbox (1)', 'bandbox (2)', 'dummy (1)', 'hatstand (1)', 'plinth (1)', 'steamer (1)', 'vitrine (1)'], 'fedora', 'plinth'),
+    (['bandbox (1)', 'bandbox (2)', 'bandbox (3)', 'dummy (1)', 'dummy (2)', 'hatstand (1)', 'hatstand (2)', 'plinth (1)', 'steamer (1)', 'vitrine (1)'], 'boater', 'vitrine'),
+    (['bandbox (1)', 'bandbox (2)', 'bandbox (3)', 'bandbox (4)', 'dummy (1)', 'dummy (2)', 'dummy (3)', 'hatstand (1)', 'plinth (1)', 'steamer (1)', 'vitrine (1)', 'vitrine (2)'], 'beret', 'dummy'),
+    (['bandbox (1)', 'bandbox (2)', 'bandbox (3)', 'bandbox (4)', 'bandbox (5)', 'dummy (1)', 'hatstand (1)', 'hatstand (2)', 'plinth (1)', 'steamer (1)', 'vitrine (1)', 'vitrine (2)'], 'trilby', 'hatstand'),
 ]  # fmt: skip

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from freeze_compiler.evidence.events import Event
+from freeze_compiler.evidence.runs import Run
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import field
@@ -23,8 +24,8 @@ def late_reads(scope: Scope) -> Segment:
     """Each is bound to a variable, and pruned later if nothing needs it."""
     bank = scope.bank
 
-    def is_due(point: Point, call: Event) -> bool:
-        return call.epoch == point.epoch and is_late(bank, point, call)
+    def is_due(run: Run, epoch: int, call: Event) -> bool:
+        return call.epoch == epoch and is_late(bank, run, call)
 
     body: list[s.Statement] = []
     tried: list[t.Read] = []

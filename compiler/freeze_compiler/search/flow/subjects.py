@@ -1,10 +1,11 @@
 """Which row of a list a write is about."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from freeze_compiler.evidence.events import Event
-from freeze_compiler.evidence.matching import same
+from freeze_compiler.evidence.matching import Index, same
 from freeze_compiler.ir import terms as t
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, is_looped_over, open_rows
 from freeze_compiler.search.rows.picks import pick, source_of
@@ -14,25 +15,26 @@ from freeze_compiler.search.values import leaves
 
 def deal(rows: Rows, due: Sequence[Event], span: range | None) -> dict[Event, int]:
     """Each write's row: the one whose values, or whose earlier writes' results, it uses."""
+    if not span:
+        return {}
+    marks = []
+    for mark in _marks(rows.inner, rows.row):
+        values, name = rows.inner.values(mark), leaves.name_of(mark)
+        own = values[span.start : span.stop]
+        weight = 1 + 2 * leaves.is_identifier(name) + (len(set(map(repr, own))) == len(span))
+        telling = len(span) == 1 and (leaves.varies(rows.inner, mark) or len(values) == 1)
+        marks.append((name, own, Index(own), weight, telling))
+    replies = Counter(repr(call.result) for call in due)
+    unique = [call for call in due if replies[repr(call.result)] == 1]
     owners: dict[Event, int] = {}
-    for call in due if span else ():
-        scores = dict.fromkeys(span or (), 0.0)
-        for mark in _marks(rows.inner, rows.row):
-            values = rows.inner.values(mark)
-            own = {repr(values[n]) for n in scores}
-            weight = (
-                1
-                + 3 * (leaves.name_of(mark) in call.arguments)
-                + 2 * leaves.is_identifier(leaves.name_of(mark))
-                + (len(own) == len(scores))
-            )
-            using = [n for n in scores if _uses(call, values[n])]
-            telling = leaves.varies(rows.inner, mark) or len(values) == 1
-            if len(using) < len(scores) or (len(scores) == 1 and telling):
-                scores |= {n: scores[n] + weight / len(using) for n in using}
-        for earlier, n in owners.items():
-            unique = sum(same(other.result, earlier.result) for other in due) == 1
-            scores[n] += 2 * (unique and _uses(call, earlier.result))
+    for call in due:
+        scores = dict.fromkeys(span, 0.0)
+        for name, own, index, weight, telling in marks:
+            using = _used(call, own, index)
+            for place in using if len(using) < len(span) or telling else ():
+                scores[span[place]] += (weight + 3 * (name in call.arguments)) / len(using)
+        for earlier in (one for one in unique if one in owners):
+            scores[owners[earlier]] += 2 * _uses(call, earlier.result)
         taken = {n for earlier, n in owners.items() if earlier.tool == call.tool}
         # Of rows that look alike, a run gets to each in turn.
         last = max(owners.values(), default=-1)
@@ -84,3 +86,11 @@ def _uses(call: Event, value: Any) -> bool:
         same(given, value, loosely=True) or (inside and isinstance(given, str) and value in given)
         for given in call.arguments.values()
     )
+
+
+def _used(call: Event, values: Sequence[Any], index: Index) -> set[int]:
+    """The places of the plain values that a call uses, as `_uses` would tell one by one."""
+    given = [one for one in call.arguments.values() if one is not None]
+    texts = "\0".join(one for one in given if isinstance(one, str))
+    inside = {n for n, x in enumerate(values) if isinstance(x, str) and len(x) > 3 and x in texts}
+    return inside.union(*map(index.places, given))

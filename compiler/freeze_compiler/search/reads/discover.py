@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from freeze_compiler.evidence.events import Event
-from freeze_compiler.evidence.matching import same
+from freeze_compiler.evidence.matching import Index, same
+from freeze_compiler.evidence.runs import Run
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import named
@@ -13,32 +14,59 @@ from freeze_compiler.search.scope import Missing, Point, Scope
 from freeze_compiler.search.values.target import Fit, Proposer, Target, fits
 
 Found = dict[tuple[Point, Event], t.Read]
+Calls = dict[tuple[Run, int], list[Event]]  # by run and epoch
 DIRECT = 3.0  # the most that a term may cost to end the search for an argument
 
 
 def discover(
-    scope: Scope, proposers: Sequence[Proposer], eligible: Callable[[Point, Event], bool]
+    scope: Scope, proposers: Sequence[Proposer], eligible: Callable[[Run, int, Event], bool]
 ) -> Found:
-    """A term for each eligible call, its arguments explained in the way that most calls share."""
+    """A term for each call that is eligible at a point's run and epoch.
+
+    Its arguments are explained in the way that most calls share.
+    """
     found: Found = {}
-    for tool, spec in scope.bank.evidence.tools.items():
+    moments = dict.fromkeys((point.run, point.epoch) for point in scope.points)
+    for tool in scope.bank.evidence.tools:
         calls = {
-            p: [c for c in p.run.reads if c.tool == tool and eligible(p, c)] for p in scope.points
+            (run, epoch): [c for c in run.reads if c.tool == tool and eligible(run, epoch, c)]
+            for run, epoch in moments
         }
-        if not any(calls.values()):
-            continue
-        paging = scope.bank.paging[tool]
-        names = [
-            n for n in scope.bank.evidence.parameters(tool) if not paging or n != paging.parameter
+        if any(calls.values()):
+            found |= _of_tool(scope, proposers, tool, calls)
+    return found
+
+
+def _of_tool(
+    scope: Scope,
+    proposers: Sequence[Proposer],
+    tool: str,
+    calls: Calls,
+) -> Found:
+    paging, evidence = scope.bank.paging[tool], scope.bank.evidence
+    names = [n for n in evidence.parameters(tool) if not paging or n != paging.parameter]
+    required = [name for name in names if name in evidence.tools[tool].parameters["required"]]
+    ranked = {}
+    for name in names:
+        given = {k: [c.arguments[name] for c in x if name in c.arguments] for k, x in calls.items()}
+        wanted = [given[point.run, point.epoch] for point in scope.points]
+        ranked[name] = _ranked(Target(scope, wanted, name, tool), proposers)
+    indexes = {
+        (moment, name): Index([call.arguments.get(name, Missing.FAILED) for call in here])
+        for moment, here in calls.items()
+        for name in required
+    }
+    found: Found = {}
+    for point in scope.points:
+        here = calls[moment := (point.run, point.epoch)]
+        reached = [
+            {n for x in ranked[name] for n in indexes[moment, name].places(scope.value(x, point))}
+            for name in (required if here else ())
         ]
-        ranked = {}
-        for name in names:
-            wanted = [[c.arguments[name] for c in x if name in c.arguments] for x in calls.values()]
-            ranked[name] = _ranked(Target(scope, wanted, name, tool), proposers)
-        for point, call in ((point, call) for point, here in calls.items() for call in here):
-            given = (name for name in names if name in call.arguments)
-            sources = {name: _source(scope, point, call, name, ranked[name]) for name in given}
-            if all(sources.get(name) for name in names if name in spec.parameters["required"]):
+        for call in [here[n] for n in sorted(set.intersection(*reached))] if reached else here:
+            used = (name for name in names if name in call.arguments)
+            sources = {name: _source(scope, point, call, name, ranked[name]) for name in used}
+            if all(map(sources.get, required)):
                 found[point, call] = t.Read(tool, named({n: x for n, x in sources.items() if x}))
     return found
 
@@ -56,15 +84,13 @@ def usable(bank: Bank, read: t.Read | t.Call) -> t.Term:
     return guard("expect_rows", read) if in_words else read
 
 
-def is_late(bank: Bank, point: Point, call: Event) -> bool:
+def is_late(bank: Bank, run: Run, call: Event) -> bool:
     """Whether a read's moment may matter, so that it must not be made ahead of the writes."""
     if not call.epoch:
         return False
-    earliest = bank.world.recorded(point.run, call.tool, call.arguments)[0]
+    earliest = bank.world.recorded(run, call.tool, call.arguments)[0]
     never_early = all(one.epoch for one in bank.world.calls(call.tool))
-    return (
-        never_early or call.epoch == len(point.run.writes) or not same(earliest.result, call.result)
-    )
+    return never_early or call.epoch == len(run.writes) or not same(earliest.result, call.result)
 
 
 def _ranked(target: Target, proposers: Sequence[Proposer]) -> list[t.Term]:

@@ -1,14 +1,14 @@
 """A list opened up, so that each of its rows is a point of its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.wording import singular
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each
-from freeze_compiler.search.reads.discover import discover, is_late, usable
+from freeze_compiler.search.reads.discover import Found, discover, is_late, usable
 from freeze_compiler.search.scope import Point, Scope, per_scope
 from freeze_compiler.search.tests.test import Test
 from freeze_compiler.search.values import leaves
@@ -87,14 +87,21 @@ def is_looped_over(scope: Scope, term: t.Term) -> bool:
 def with_lookups(scope: Scope, about: t.Var) -> Scope:
     """The scope, knowing the reads that the runs made with the help of a variable."""
     bank = scope.bank
-
-    def is_open(point: Point, call: Event) -> bool:
-        return call not in bank.settled and not is_late(bank, point, call)
-
+    runs = dict.fromkeys(point.run for point in scope.points)
+    calls = [
+        x for run in runs for x in run.reads if not (x in bank.settled or is_late(bank, run, x))
+    ]
     for _ in range(MAX_LOOKUPS):
-        found = discover(scope, (copies, constants, templates), is_open).values()
-        wider = scope.knowing(*(usable(bank, read) for read in found if about.name in read.free))
+        found = {key: x for key, x in _unexplained(scope, calls).items() if about.name in x.free}
+        wider = scope.knowing(*(usable(bank, read) for read in dict.fromkeys(found.values())))
         if wider is scope:
             break
-        scope = wider
+        scope = replace(wider, explained=scope.explained.union(call for _, call in found))
     return scope
+
+
+def _unexplained(scope: Scope, calls: Sequence[Event]) -> Found:
+    """Terms for some calls, but for the tools whose every call has one already."""
+    tools = {call.tool for call in calls if call not in scope.explained}
+    wanted = {call for call in calls if call.tool in tools}
+    return discover(scope, (copies, constants, templates), lambda _, __, call: call in wanted)

@@ -11,6 +11,7 @@ from freeze_compiler.ir.building import each, function
 from freeze_compiler.ir.library import apply, guard
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
+from freeze_compiler.search.rows.picks import picked
 from freeze_compiler.search.rows.totals import ONE, selected
 from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.target import Target
@@ -74,4 +75,6 @@ def _filters(
                 return False
         return True
 
-    return filters.of_rows(rows, bool, right) if len(places) > 1 else []
+    found = filters.of_rows(rows, bool, right) if len(places) > 1 else []
+    # With the wanted row left out by name, its kind has the fewest rows, whatever the data.
+    return [] if found and any(picked(test.term) for test in found[0]) else found

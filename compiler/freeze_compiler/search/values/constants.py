@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from freeze_compiler.evidence.matching import is_number, same
+from freeze_compiler.evidence.matching import Index, is_number
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.ir import terms as t
 from freeze_compiler.search.values import leaves
@@ -17,8 +17,9 @@ ASKING = "answer|reply|respond|return|report|say|tell|whether"  # for an answer 
 
 
 def constants(target: Target) -> Iterator[t.Term]:
+    index = Index([value for _, value in target.examples])
     for value in target.values:
-        runs = {point.run for point, one in target.examples if same(one, value, loosely=True)}
+        runs = {target.examples[place][0].run for place in index.places(value)}
         if _credible(target, value, runs):
             yield t.Const(value)
 
@@ -43,10 +44,12 @@ def _credible(target: Target, value: Any, runs: set[Run]) -> bool:
         return False
     if value is None or isinstance(value, bool) or value in (0, 1, "", [], {}):
         return len(runs) > 1 or not target.tool
+    if len(runs) < 2:
+        return False
     # A name, an id or an amount that the agent saw in a result came from there, if it ever differs.
     seen = any(str(value) in repr(call.result) for run in runs for call in run.reads)
     if isinstance(value, str) and not re.search(r"[\d@]", value):
-        return len(runs) > 1 and not (seen and len(target.values) > 1)
+        return not (seen and len(target.values) > 1)
     return len(runs) > 2 and (is_number(value) or not seen)
 
 
@@ -56,10 +59,12 @@ def _may_be_judged(target: Target, value: Any) -> bool:
     if not target.tool or scope.bank.evidence.tools[target.tool].effect == "read":
         return False
     others = [one for one in wording.options(target.tool, target.name, [value]) if one != value]
+    if not others:
+        return False
     calls = [call for run in scope.bank.evidence.runs for call in (*run.reads, *run.writes)]
     met = repr([(call.arguments, call.result) for call in calls]).casefold()
     if any(wording.states(other) and repr(other).casefold() not in met for other in others):
         return True
     texts = (scope.known(text) for text in leaves.of_type(scope, str))
-    unstated = bool(others) and not wording.states(value)
+    unstated = not wording.states(value)
     return unstated and wording.mentions(target.name) and any(map(leaves.is_prose, texts))

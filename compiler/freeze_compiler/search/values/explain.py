@@ -33,6 +33,7 @@ PROPOSERS = (
     (choices,),
 )
 CONVINCING = 4.0
+IN_HAND = 2.4  # the most that a field of a row costs, once an earlier value came from that row
 MARGIN = 1.2  # a term this close in price to the best is its equal
 MAX_RIVALS = 2
 OUTSIDE = re.compile(r"\.(now|utcnow|today)$|^(time|random|uuid|secrets)\.")
@@ -100,6 +101,8 @@ def _price(target: Target, fit: Fit) -> float:
     """A term's cost, less what speaks for it here and plus what speaks against."""
     bank, term = target.scope.bank, fit.term
     cost = bank.cost(term)
+    if isinstance(term, t.Item) and term.base in target.scope.rows:
+        cost = min(cost, IN_HAND)  # what it took to pick the row has been paid for
     if isinstance(term, t.Const):
         cost = 1.2 if bank.wording.states(term.value) else max(cost + 1, 3.5)
     elif target.resembles(term):

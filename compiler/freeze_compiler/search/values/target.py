@@ -1,11 +1,12 @@
 """A value to explain, and how well a term explains it."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from freeze_compiler.evidence.matching import same
+from freeze_compiler.evidence.matching import Index, same
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.ir import terms as t
 from freeze_compiler.search.scope import Missing, Point, Scope
@@ -25,19 +26,37 @@ class Target:
 
     @cached_property
     def examples(self) -> list[tuple[Point, Any]]:
-        pairs = zip(self.scope.points, self.wanted, strict=True)
-        return [(point, value) for point, values in pairs for value in values]
+        return [(points[-1], value) for points, values, _ in self._groups for value in values]
+
+    @cached_property
+    def _groups(self) -> list[tuple[list[Point], Sequence[Any], Index]]:
+        """The rows of a run share one list of values, where any row may have given any value."""
+        groups: dict[object, tuple[list[Point], Sequence[Any], Index]] = {}
+        for point, values in zip(self.scope.points, self.wanted, strict=True):
+            if values and (key := (point.run, id(values))) not in groups:
+                groups[key] = [], values, Index(values)
+            if values:
+                groups[key][0].append(point)
+        return list(groups.values())
+
+    @cached_property
+    def _indexes(self) -> dict[Point, Index]:
+        return {point: index for points, _, index in self._groups for point in points}
 
     @cached_property
     def seeds(self) -> list[tuple[Point, Any]]:
         """A few examples, from as many runs as may be, to work back from."""
-        distinct = {(point.run, repr(value)): (point, value) for point, value in self.examples}
+        distinct = {
+            (points[0].run, repr(value)): (points, value)
+            for points, values, _ in self._groups
+            for value in values
+        }
         turns: dict[object, int] = {}
-        ranked: list[tuple[int, int, tuple[Point, Any]]] = []
+        ranked: list[tuple[int, int, tuple[list[Point], Any]]] = []
         for (run, _), example in distinct.items():
             turns[run] = turns.get(run, 0) + 1
             ranked.append((turns[run], len(ranked), example))
-        return [example for *_, example in sorted(ranked)[:MAX_SEEDS]]
+        return [(_likeliest(*pair), pair[1]) for *_, pair in sorted(ranked)[:MAX_SEEDS]]
 
     @cached_property
     def values(self) -> list[Any]:
@@ -55,6 +74,8 @@ class Target:
 
     def reaches(self, term: t.Term) -> bool:
         """Whether a term gives any of the seeds: a quick test before `fit`."""
+        if term.free and len(self._groups) < len(self._indexes):  # a seed's row is but a guess
+            return any(self._indexes[p].places(self.scope.value(term, p)) for p in self._indexes)
         values = ((self.scope.value(term, point), wanted) for point, wanted in self.seeds)
         return any(same(*pair, loosely=True) for pair in values)
 
@@ -62,18 +83,29 @@ class Target:
         hits: list[tuple[Point, Any]] = []
         exact = misses = unknown = 0
         found = self.scope.values(term)
-        self.scope.bank.steps_left -= len(self.examples)
+        self.scope.bank.steps_left -= len(self._indexes)
         for point, value, wanted in zip(self.scope.points, found, self.wanted, strict=True):
             if not wanted:
                 continue
             if value is Missing.UNKNOWN:
                 unknown += 1
-            elif any(same(value, one, loosely=True) for one in wanted):
+            elif places := self._indexes[point].places(value):
                 hits.append((point, value))
-                exact += any(same(value, one) for one in wanted)
+                exact += any(same(value, wanted[place]) for place in places)
             else:
                 misses += 1
         return Fit(term, hits, exact, misses, unknown)
+
+
+def _likeliest(points: list[Point], value: Any) -> Point:
+    """The point whose latest variable, such as a loop's row, has most of a value's words."""
+    wanted = re.findall(r"[^\W_]+", str(value).casefold()) if points[1:] else []
+
+    def shared(point: Point) -> int:
+        text = str(next(reversed(point.variables.values()), "")).casefold() if wanted else ""
+        return sum(len(word) for word in wanted if word in text)
+
+    return max(reversed(points), key=shared)
 
 
 @dataclass(frozen=True)
