@@ -1,6 +1,7 @@
 """Time the compile of each family, as a ratio to the time of `import langgraph.graph`.
 
 Each timing is made in a fresh process, the two kinds in turn, and the least of the repeats counts.
+It is CPU time, with that of ruff and Graphviz, so that other work on the machine matters less.
 Both use cached bytecode, as an installed package does. Recording the runs and loading their traces
 are not timed. The exit status is 1 if a target is missed: the median ratio is to be at most 2, and
 the greatest at most 10.
@@ -27,24 +28,27 @@ from freeze import Trace
 ROOT = Path(__file__).resolve().parent.parent
 MEDIAN_TARGET, SLOWEST_TARGET = 2, 10
 
+CLOCK = """
+import os, time
+def cpu():
+    return time.process_time() + os.times().children_user + os.times().children_system
+"""
 BASELINE = """
-from time import perf_counter
-start = perf_counter()
+start = cpu()
 import langgraph.graph
-print(perf_counter() - start)
+print(cpu() - start)
 """
 COMPILE = """
 import sys
 from pathlib import Path
-from time import perf_counter
 import freeze
 folder = Path(sys.argv[1])
 traces = [freeze.Trace.load(path) for path in folder.glob("*.json")]
-start = perf_counter()
+start = cpu()
 compile = freeze.compile
-imported = perf_counter()
+imported = cpu()
 compile(traces, out=folder / "graph")
-print(perf_counter() - start, imported - start)
+print(cpu() - start, imported - start)
 """
 
 Recorder = Callable[[], list[Trace]]
@@ -74,7 +78,10 @@ def families(folder: Path) -> dict[str, Recorder]:
 def timed(script: str, *arguments: str) -> list[float]:
     """The seconds that a script prints, in a fresh process."""
     done = subprocess.run(
-        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=False
+        [sys.executable, "-c", CLOCK + script, *arguments],
+        capture_output=True,
+        text=True,
+        check=False,
     )
     if done.returncode:
         raise RuntimeError(done.stderr.strip().rpartition("\n")[2])

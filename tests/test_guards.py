@@ -134,6 +134,16 @@ def test_first_and_last_want_a_row(pick, row):
         pick([], "van")
 
 
+def test_ranked_stops_only_at_a_tie_across_a_cut():
+    rows = ["ccc", "a", "bb", "BB"]
+    assert guards.ranked(rows, "word", key=len, skip=1, take=2) == ["bb", "BB"]
+    assert guards.ranked(rows, "word", key=len, reverse=True, take=1) == ["ccc"]
+    assert guards.ranked(rows, "word", key=len, take=9) == ["a", "bb", "BB", "ccc"]
+    for cut in ({"take": 2}, {"skip": 2}, {"take": -1}):
+        with pytest.raises(guards.GuardTripped):
+            guards.ranked(rows, "word", key=len, **cut)
+
+
 @pytest.mark.parametrize(("pick", "row"), [(guards.least, "z"), (guards.greatest, "abc")])
 def test_least_and_greatest_stop_at_a_tie_for_the_place(pick, row):
     rows = ["mm", "z", "abc", "nn"]

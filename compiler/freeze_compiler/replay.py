@@ -113,12 +113,18 @@ class Replayer:
 
 
 def replay(
-    body: Body, run: Run, evidence: Evidence, watch: Callable[[Term, Any], None] | None = None
+    body: Body,
+    run: Run,
+    evidence: Evidence,
+    watch: Callable[[Term, Any], None] | None = None,
+    *,
+    reads_once: bool = False,
 ) -> Recording:
     """Raises `Mismatch`, or `Unknown` if the run's record cannot tell."""
     replayer = Replayer(run, World(evidence), run.writes)
     try:
-        output = Interpreter(deepcopy(run.inputs), replayer, watch).answer(body, {})
+        interpreter = Interpreter(deepcopy(run.inputs), replayer, watch, reads_once=reads_once)
+        output = interpreter.answer(body, {})
     except (Exception, GuardTripped) as error:
         raise Mismatch(f"the graph stops: {type(error).__name__}: {error}") from error
     if replayer.due:

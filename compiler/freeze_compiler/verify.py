@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from freeze.errors import CompileError
+from freeze.errors import CompileError, ConversionError
 from freeze.guards import GuardTripped
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
@@ -25,10 +25,13 @@ def verify(body: s.Body, scope: Scope) -> dict[str, str]:
     left_out = {}
     for run in evidence.runs:
         try:
-            replay(body, run, evidence)
+            replay(body, run, evidence, reads_once=True)
         except Unknown as unknown:
             left_out[run.name] = str(unknown)
         except Mismatch as mismatch:
+            if isinstance(mismatch.__cause__, ConversionError) and run not in planned:
+                left_out[run.name] = f"a guard would stop it: {mismatch.__cause__}"
+                continue
             if run not in planned:
                 left_out[run.name] = f"it took another route than the others: {mismatch}"
                 continue

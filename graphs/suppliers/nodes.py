@@ -11,16 +11,16 @@ def work_out_answer(state: State, tools: Tools) -> Update:
     suppliers = tools.list_suppliers()
     offers = fetch_all_offers(tools, suppliers, state.part)
     small_enough = [offer for offer in offers if offer["pack_size"] <= state.most]
-    best = least(
+    best_offer = least(
         small_enough,
         "supplier",
         key=lambda offer: offer["pack_price"] / offer["pack_size"],
     )
-    unit_cost = best["pack_price"] / best["pack_size"]
+    unit_cost = best_offer["pack_price"] / best_offer["pack_size"]
     return {
         "output": {
-            "supplier": best["supplier"],
-            "pack_size": best["pack_size"],
+            "supplier": best_offer["supplier"],
+            "pack_size": best_offer["pack_size"],
             "unit_cost": unit_cost,
         }
     }

@@ -23,6 +23,7 @@ __all__ = [
     "last",
     "least",
     "only",
+    "ranked",
     "until_exhausted",
 ]
 
@@ -146,6 +147,25 @@ def least(rows: Sequence[T], what: str, *, key: Callable[[T], Any]) -> T:
 def greatest(rows: Sequence[T], what: str, *, key: Callable[[T], Any]) -> T:
     """The one row with the greatest key. A tie stops the run."""
     return _extreme(max, rows, what, key)
+
+
+def ranked(
+    rows: Sequence[T],
+    what: str,
+    *,
+    key: Callable[[T], Any],
+    reverse: bool = False,
+    skip: int = 0,
+    take: int | None = None,
+) -> list[T]:
+    """Some of the rows in order of their keys. A tie where the list is cut stops the run."""
+    expect(min(skip, take or 0) >= 0, f"a number of rows, but got {min(skip, take or 0)}")
+    ordered = sorted(rows, key=key, reverse=reverse)
+    end = len(ordered) if take is None else skip + take
+    for cut in (cut for cut in (skip, end) if 0 < cut < len(ordered)):
+        mark = key(ordered[cut])
+        expect(key(ordered[cut - 1]) != mark, f"one {what} at {_brief(mark)}, but there is a tie")
+    return ordered[skip:end]
 
 
 def agreed(value: T, *rivals: object, on: str) -> T:

@@ -29,6 +29,16 @@ def test_an_input_typed_as_a_literal_follows_the_input_after_one_run(tmp_path):
     assert "one-run" in graph.codes
 
 
+def test_a_mistyped_look_up_is_no_reason_to_go_on_without_one(tmp_path):
+    def run(sku, *slips):
+        steps = f"print(stock({sku!r}))", f"final_answer({Shop().stock(sku)})"
+        return explore("Count {sku}.", Shop(), {"sku": sku}, *slips, *steps)
+
+    graph = Compiled([run("K1"), run("K3", "stock('the first')"), run("K4")], tmp_path)
+    assert graph.run(Shop(), sku="K2").output == 37
+    assert graph.run(Shop(), sku="K9").status == "needs_model"
+
+
 def test_an_input_and_a_result_typed_inside_a_write_follow_their_sources(tmp_path):
     task = "Print a label for each {sku} in stock."
     traces = [

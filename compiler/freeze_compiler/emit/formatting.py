@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from ruff import find_ruff_bin
+from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from freeze.errors import CompileError
 from freeze_compiler.emit.module import LINE_LENGTH

@@ -115,6 +115,12 @@ def extreme(wording: Wording, name: str | None = None, reach: int = 2) -> str:
     return ""
 
 
+def ranks_by_count(wording: Wording, noun: str) -> bool:
+    """Whether the task asks who or what has the most or the fewest of some rows."""
+    cue = r"the (?:most(?! recent)|fewest|least|\w+st number of)"
+    return bool(wording.phrases(rf"{cue}(?: [\w-]+){{,3}} {re.escape(noun)}e?s"))
+
+
 def ranks(wording: Wording) -> bool:
     """Whether the task asks for the most or the least of something, in whatever words."""
     nouns = "inter|requ|gu|t|r|for|harv|manif|dig|cont|w|n|ch|p|lat|earli|new|old|soon"

@@ -94,6 +94,14 @@ class Wording:
         return list(dict.fromkeys([*numbers(text), *spelt]))
 
     @cached_property
+    def decimals(self) -> int | None:
+        """How many the task rounds to, if it says just one thing of that."""
+        said = re.findall(rf"(?i)\b(\d|{'|'.join(NUMBER_WORDS)}) decimal", self.task)
+        found = {int(one) if one.isdigit() else NUMBER_WORDS[one.lower()] for one in said}
+        found |= {0} if self.phrases("whole number|nearest (?:whole|integer)") else set()
+        return found.pop() if len(found) == 1 else None
+
+    @cached_property
     def order(self) -> str:
         """ "earliest" or "latest" if the task asks for a row by its time, else ""."""
         text = re.sub(

@@ -63,7 +63,7 @@ class _Watcher:
         }
         for run in evidence.runs:
             with suppress(Mismatch, Unknown):
-                replay(body, run, evidence, self._watch)
+                replay(body, run, evidence, self._watch, reads_once=True)
 
     def _watch(self, term: t.Term, value: Any) -> None:
         self.values[term].append(value)

@@ -64,16 +64,22 @@ class Returned(BaseException):
 
 
 class Interpreter:
-    """`watch` is shown every term with its value, and every `Var` as it is bound."""
+    """`watch` is shown every term with its value, and every `Var` as it is bound.
+
+    With `reads_once`, a plain value that comes from reads is not worked out, or read, again.
+    """
 
     def __init__(
         self,
         inputs: Mapping[str, Any],
         world: World,
         watch: Callable[[t.Term, Any], None] | None = None,
+        *,
+        reads_once: bool = False,
     ) -> None:
         self._inputs, self._world, self._watch = inputs, world, watch
         self._turns = 0
+        self._unsettled = (t.Call,) if reads_once else (t.Call, t.Read)
         self._settled: dict[t.Term, Any] = {}  # such as a conversion that stands in a loop
 
     def value(self, term: t.Term, variables: Variables) -> Any:
@@ -82,7 +88,8 @@ class Interpreter:
         result = self.compute(term, variables)
         if self._watch:
             self._watch(term, result)
-        if type(term) is t.Apply and isinstance(result, UNCHANGING) and _is_of_inputs(term):
+        fixed = type(term) is t.Apply and not term.free and isinstance(result, UNCHANGING)
+        if fixed and not any(isinstance(one, self._unsettled) for one in term.nodes):
             self._settled[term] = result
         return result
 
@@ -254,10 +261,6 @@ class Interpreter:
     def _turn(self) -> None:
         self._turns += 1
         _limit(self._turns > MAX_TURNS)
-
-
-def _is_of_inputs(term: t.Term) -> bool:
-    return not term.free and not any(isinstance(one, (t.Read, t.Call)) for one in term.nodes)
 
 
 def _limit(exceeded: bool) -> None:

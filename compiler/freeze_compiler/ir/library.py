@@ -24,7 +24,8 @@ _NAMES = {
         parse_datetime parse_duration parse_integer parse_number parse_percent parse_period
         parse_time""",
     "freeze.guards": """agreed expect expect_complete expect_error expect_found_or_complete
-        expect_plain expect_reply expect_rows first greatest last least only until_exhausted""",
+        expect_plain expect_reply expect_rows first greatest last least only ranked
+        until_exhausted""",
 }
 
 # Full name -> the module to import it from ("" for a builtin).

@@ -27,13 +27,13 @@ class Node:
     def __new__(cls, *parts: Any, **named: Any) -> Self:
         """The search compares and looks up terms millions of times, which identity makes cheap."""
         made: Self | None = None if named else _NODES.get(cls._identity(parts))
-        if made is None:
-            made = super().__new__(cls)
-            made._fill(*parts, **named)
-            fields = tuple([getattr(made, name) for name in cls.__match_args__])
-            vars(made)["parts"] = fields
-            made = _NODES.setdefault(cls._identity(fields), made)
-        return made
+        if made is not None:
+            return made
+        new = super().__new__(cls)
+        new._fill(*parts, **named)
+        vars(new)["parts"] = tuple([getattr(new, name) for name in cls.__match_args__])
+        first: Self = _NODES.setdefault(cls._identity(new.parts), new)
+        return first
 
     @classmethod
     def _identity(cls, parts: tuple[Any, ...]) -> object:

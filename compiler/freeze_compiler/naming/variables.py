@@ -23,6 +23,10 @@ _RANKS = {
     "max": "highest",
     "next": "first",
 }
+_ADJECTIVE = re.compile(
+    "able|active|available|best|due|earliest|eligible|expired|free|late|latest|matching|oldest"
+    "|overdue|pending|stale|unpaid|upcoming"
+)
 _LONGEST = 28  # characters
 _FORMATS = frozenset({"float", "int", "isoformat", "minutes", "round", "str", "strftime"})
 
@@ -121,7 +125,7 @@ class VariableNames(dict[str, str]):
     def _candidates(self, variable: str) -> Iterator[str]:
         own, word = original(variable), self._nouns.of(t.Var(variable))
         if variable not in self.rivals:
-            yield from self._nouns.told(variable)
+            yield from (self._with_its_noun(name, variable) for name in self._nouns.told(variable))
         if variable in self._nouns.sources:
             yield from self._for_row(variable, word)
         elif variable in self._nouns.values:
@@ -135,6 +139,16 @@ class VariableNames(dict[str, str]):
             users = (name for name, value in self._nouns.values.items() if variable in value.free)
             yield from (f"base_{self[name]}" for name in users if name in self)
         yield word or "value"
+
+    def _with_its_noun(self, name: str, variable: str) -> str:
+        """An agent's `late` is `late_loans`, since it may stand far from where it is set."""
+        value = self._nouns.values.get(variable)
+        kind = self._types.variables.get(variable, m.ANY)
+        holds_rows = isinstance(kind, m.Row) or kind.name == "list"
+        if value and _ADJECTIVE.fullmatch(name) and holds_rows:
+            thing = self._nouns.of(value).rpartition("_")[2]
+            return name if _ADJECTIVE.fullmatch(thing) or not thing else f"{name}_{thing}"
+        return name
 
     def _for_row(self, variable: str, word: str) -> Iterator[str]:
         source = self._nouns.sources[variable]
@@ -200,7 +214,7 @@ class VariableNames(dict[str, str]):
                 self._nouns.of(clause.source)
             ):
                 yield f"{snake(key)}_ids"
-            case t.Apply() if function in ("choose", "lower", "sorted", "strip", "upper"):
+            case t.Apply() if function in ("choose", "lower", "ranked", "sorted", "strip", "upper"):
                 done = {"choose": "matched", "strip": "stripped"}.get(function, function)
                 yield f"{done}_{word}"
             case t.Binary(symbol) if word in ("day", "moment"):

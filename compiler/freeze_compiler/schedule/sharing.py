@@ -19,7 +19,7 @@ ROOMY_LINE, LONG_TERM, REPEATED_TERM = 72, 44, 22  # characters, roughly
 PICKS = frozenset({"first", "greatest", "last", "least", "only"})
 ITERATORS = frozenset({"enumerate", "filter", "iter", "map", "reversed", "until_exhausted", "zip"})
 _CHECKS = frozenset({"agreed", "expect_complete", "expect_plain", "expect_rows"})
-_STEPS = PICKS | _CHECKS | {"choose", "extract", "sorted"}
+_STEPS = PICKS | _CHECKS | {"choose", "extract", "ranked", "sorted"}
 _CONTAINERS = frozenset({"Counter", "defaultdict", "dict", "list", "set"})
 
 

@@ -15,9 +15,9 @@ from freeze_compiler.search.bank import Bank
 from freeze_compiler.search.flow.plan import plan
 from freeze_compiler.search.flow.segment import Segment
 from freeze_compiler.search.groundwork import groundwork
-from freeze_compiler.search.scope import Point, Scope
+from freeze_compiler.search.scope import Missing, Point, Scope
 from freeze_compiler.search.tests.numbers import directions
-from freeze_compiler.search.values import leaves
+from freeze_compiler.search.values import leaves, times
 from freeze_compiler.tidy import tidy
 from freeze_compiler.unify import unify
 
@@ -29,7 +29,13 @@ def search(bank: Bank) -> tuple[s.Body, Scope]:
     scope = groundwork(bank)
     best = _by_the_usual_route(scope) or _planned(scope)
     assert best, "with no limit on what stays open, there is always a plan"
-    for attempt in (_without_odd_routes, _meeting_refusals, _without_detours, _using_every_input):
+    for attempt in (
+        _without_unclear_inputs,
+        _without_odd_routes,
+        _meeting_refusals,
+        _without_detours,
+        _using_every_input,
+    ):
         best = attempt(best) or best
     return best.body, best.scope
 
@@ -59,6 +65,21 @@ def _better(best: Segment, points: Sequence[Point]) -> Segment | None:
 def _is_unsure(best: Segment) -> bool:
     """Whether a plan leaves more to a model than where to look."""
     return bool(best.open_kinds - {"open-list"})
+
+
+def _without_unclear_inputs(best: Segment) -> Segment | None:
+    """Perhaps a run guessed at what a graph would refuse to read, such as "Friday" on a Friday."""
+    scope = best.scope
+    if not _is_unsure(best):
+        return None
+    readings = (*times.days(scope), *times.clocks(scope))
+    given = [x for x in readings if not any(x.find(t.Read))]
+    clear = [p for p in scope.points if all(scope.value(x, p) is not Missing.FAILED for x in given)]
+    return (
+        _better(best, clear)
+        if max(2, len(scope.points) / 2) < len(clear) < len(scope.points)
+        else None
+    )
 
 
 def _meeting_refusals(best: Segment) -> Segment | None:

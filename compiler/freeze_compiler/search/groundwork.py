@@ -1,5 +1,6 @@
 """Fills the bank. Reads are explained by code and code by reads, so the two take turns."""
 
+from freeze_compiler.evidence.events import Event
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.library import applied
 from freeze_compiler.lower import lower
@@ -35,7 +36,7 @@ def groundwork(bank: Bank) -> Scope:
             break
         best = rank(scope, found)
         bank.reads = list(filter(scope.known, (*dispatched(scope, found), *best)))
-        bank.settled = {call for (_, call), read in found.items() if not _is_by_a_row(read)}
+        bank.settled = {call for (_, call), read in found.items() if _settles(bank, read, call)}
         terms = {
             call: x for (_, call), read in found.items() if (x := best.get(usable(bank, read)))
         }
@@ -45,6 +46,13 @@ def groundwork(bank: Bank) -> Scope:
         before = found
     scope = Scope(bank, points)
     return scope.knowing(*_lone_rows(scope))
+
+
+def _settles(bank: Bank, read: t.Read, call: Event) -> bool:
+    """Not if it leaves out an optional argument, which a row may yet explain."""
+    paging = bank.paging[read.tool]
+    given = [name for name in call.arguments if not paging or name != paging.parameter]
+    return len(read.arguments) == len(given) and not _is_by_a_row(read)
 
 
 def _is_by_a_row(read: t.Read) -> bool:

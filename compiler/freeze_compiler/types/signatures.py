@@ -73,7 +73,7 @@ def function_type(name: str, given: Sequence[Type], default: Type) -> Type:
             return m.widened(m.element(given[1]))
         case "expect_rows":
             return next((one for one in first.members if one.name == "list"), m.of("list", m.ANY))
-        case "list" | "sorted":
+        case "list" | "ranked" | "sorted":
             return m.of("list", item)
         case "set" | "frozenset":
             return m.of(name, item)

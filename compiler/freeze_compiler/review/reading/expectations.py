@@ -13,6 +13,7 @@ _WORDS = {
     "expect_rows": "rows, or words that say there are none",
     "first": "at least one {what}",
     "greatest": "one greatest {what}, with no tie",
+    "ranked": "no tie where the ranking of each {what} is cut",
     "last": "at least one {what}",
     "least": "one least {what}, with no tie",
     "only": "exactly one {what}",

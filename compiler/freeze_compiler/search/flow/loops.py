@@ -15,8 +15,10 @@ from freeze_compiler.search.flow.order import leading
 from freeze_compiler.search.flow.segment import Planner, Segment
 from freeze_compiler.search.flow.subjects import deal
 from freeze_compiler.search.rows import filters
+from freeze_compiler.search.rows.groups import kinds
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, is_looped_over, open_rows
 from freeze_compiler.search.rows.picks import PICKS
+from freeze_compiler.search.rows.ranks import cuts
 from freeze_compiler.search.rows.totals import selected
 from freeze_compiler.search.scope import Missing, Point, Scope
 from freeze_compiler.search.tests.test import bits
@@ -97,7 +99,20 @@ def loops(scope: Scope) -> list[Loop]:
         if Missing.FAILED not in scope.values(term) and not is_looped_over(scope, term):
             rows = open_rows(scope, term)
             found += (_loop(rows, shares) for shares in _shares(rows) if _is_a_loop(rows, shares))
+    derived = () if scope.depth or scope.bank.exhausted else (*cuts(scope), *_kinds_used(scope))
+    for rows in (open_rows(scope, term) for term in derived):
+        whole = (shares for shares in _shares(rows) if all(shares) and _is_a_loop(rows, shares))
+        found += (_loop(rows, shares) for shares in whole)
     return sorted(filter(_is_plausible, found), key=lambda loop: (not loop.filtered, loop.price))
+
+
+def _kinds_used(scope: Scope) -> Iterator[t.Term]:
+    """The lists of different values of which each was given to some write."""
+    given = [[x for call in point.due for x in call.arguments.values()] for point in scope.points]
+    for term in kinds(scope):
+        pairs = zip(scope.values(term), given, strict=True)
+        if all(x in used for values, used in pairs if isinstance(values, list) for x in values):
+            yield term
 
 
 def _is_plausible(loop: Loop) -> bool:

@@ -5,21 +5,22 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import permutations
 
-from freeze_compiler.evidence.matching import is_number
+from freeze_compiler.evidence.matching import Number, is_number
 from freeze_compiler.evidence.wording import NUMBER_WORDS
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import conjoin, field, negate, some, substitute, truth
 from freeze_compiler.ir.interpreter import OPERATORS
-from freeze_compiler.ir.library import applied, convert, guard
+from freeze_compiler.ir.library import applied, convert, guard, method
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.lists import MAX_LISTS, is_looped_over, open_rows
 from freeze_compiler.search.rows.totals import totals
 from freeze_compiler.search.scope import Missing, Scope, per_scope
 from freeze_compiler.search.tests import tests
 from freeze_compiler.search.tests.numbers import directions, thresholds
-from freeze_compiler.search.tests.test import Proposal, Test, bits, measure
-from freeze_compiler.search.values import leaves
+from freeze_compiler.search.tests.test import Proposal, Test, bits, is_data, measure
+from freeze_compiler.search.values import leaves, times
 
 COUNT = "|".join((r"\d+", r"\}", *NUMBER_WORDS))
 # A total is compared with a limit only where the task speaks of such a total.
@@ -68,7 +69,11 @@ def condition(scope: Scope, wanted: Sequence[bool]) -> tuple[t.Term, float] | No
 @per_scope
 def all_tests(scope: Scope) -> list[Test]:
     """The tests of single values, and those of lists taken as a whole."""
-    made = () if scope.bank.exhausted else (*_of_totals(scope), *_of_trends(scope))
+    made = (
+        ()
+        if scope.bank.exhausted
+        else (*_of_totals(scope), *_of_trends(scope), *_of_two_days(scope))
+    )
     found = [measure(scope, proposal) for proposal in made]
     return [*tests(scope), *found, *(test.opposite() for test in found)]
 
@@ -103,6 +108,18 @@ def _of_trends(scope: Scope) -> Iterator[Proposal]:
             yield from (
                 Proposal(convert("changed_by", *ends, w, r), price) for w in ways for r in rates
             )
+
+
+def _of_two_days(scope: Scope) -> Iterator[Proposal]:
+    """One day's figure against another's, in a result that has one for each day."""
+    days = [x for x in times.days(scope) if not is_data(x)]
+    for table in leaves.of_type(scope, dict) if scope.bank.wording.phrases("than") else ():
+        entries = (t.Item(table, method(day, "isoformat")) for day in days)
+        figures = [x for x in entries if leaves.works(scope, x) and leaves.holds(scope, x, Number)]
+        for pair in permutations(figures, 2):
+            yield Proposal(t.Binary(">", *pair), 2.2)
+            for direction in directions(scope):
+                yield Proposal(convert("compare", pair[0], direction, pair[1]), 1.8)
 
 
 def _about_any_row(scope: Scope, goal: int) -> Iterator[Test]:

@@ -1,12 +1,14 @@
-"""A dict with an entry for each kind of row: how many there are, their sum, or their ids."""
+"""The kinds of row in a list, and a dict of each kind's count, sum or ids."""
 
 from collections.abc import Iterator
 
+from freeze_compiler.evidence.matching import is_rows
 from freeze_compiler.ir import terms as t
-from freeze_compiler.ir.building import canonical, each
+from freeze_compiler.ir.building import canonical, each, field
 from freeze_compiler.ir.library import apply
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
+from freeze_compiler.search.scope import Scope, per_scope
 from freeze_compiler.search.tests import tests
 from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.target import Target
@@ -14,15 +16,35 @@ from freeze_compiler.search.values.target import Target
 KIND = t.Var("_kind")
 
 
+@per_scope
+def kinds(scope: Scope) -> list[t.Apply]:
+    """The different values of each field that repeats within a list, such as its rows' owners."""
+    found: list[t.Apply] = []
+    for term in leaves.collections(scope)[:MAX_LISTS]:
+        lists = [rows for rows in scope.known(term) if is_rows(rows)]
+        for key in lists[0][0] if lists else ():
+            columns = [[row.get(key) for row in rows] for rows in lists]
+            texts = all(isinstance(value, str) for column in columns for value in column)
+            if texts and any(1 < len(set(column)) < len(column) for column in columns):
+                found.append(apply("sorted", each(field(KIND, key), KIND, term, kind="set")))
+                scope.bank.prices[found[-1]] = scope.bank.cost(term) + 1.5
+    return found
+
+
+def numbers_of_kinds(target: Target) -> Iterator[t.Term]:
+    if target.is_of(int) and target.scope.bank.wording.phrases("different|distinct|unique"):
+        yield from (apply("len", *one.arguments) for one in kinds(target.scope))
+
+
 def groups(target: Target) -> Iterator[t.Term]:
     if not target.is_of(dict) or not any(target.values):
         return
-    bank, kinds = target.scope.bank, {kind for value in target.values for kind in value}
+    bank, wanted = target.scope.bank, {kind for value in target.values for kind in value}
     for term in leaves.collections(target.scope)[:MAX_LISTS]:
         rows = open_rows(target.scope, term)
         own = [leaf for leaf in leaves.scalars(rows.inner) if rows.row.name in leaf.free]
         stated = [(test,) for test in tests(rows.inner, rows.row) if test.stated or test.written]
-        for key in (leaf for leaf in own if kinds <= set(rows.inner.known(leaf))):
+        for key in (leaf for leaf in own if wanted <= set(rows.inner.known(leaf))):
             for chosen in ((), *stated):
                 for grouped in filter(
                     target.reaches, _grouped(rows, rows.select(chosen), key, own)
@@ -33,7 +55,7 @@ def groups(target: Target) -> Iterator[t.Term]:
 
 def _grouped(rows: Rows, source: t.Term, key: t.Term, parts: list[t.Term]) -> Iterator[t.Term]:
     yield apply("dict", apply("collections.Counter", each(key, rows.row, source)))
-    kinds = t.Clause(KIND, apply("sorted", each(key, rows.row, source, kind="set")))
+    every = t.Clause(KIND, apply("sorted", each(key, rows.row, source, kind="set")))
     alike = [t.Binary("==", key, KIND)]
     for part in parts:
         entry = each(part, rows.row, source, alike)
@@ -42,4 +64,4 @@ def _grouped(rows: Rows, source: t.Term, key: t.Term, parts: list[t.Term]) -> It
             entry = (
                 total if leaves.holds(rows.inner, part, int) else apply("round", total, t.Const(2))
             )
-        yield canonical(t.Comprehension("dict", t.Pair(KIND, entry), (kinds,)))
+        yield canonical(t.Comprehension("dict", t.Pair(KIND, entry), (every,)))

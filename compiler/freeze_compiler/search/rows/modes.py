@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from freeze_compiler.evidence.comparisons import extreme
-from freeze_compiler.evidence.matching import same
+from freeze_compiler.evidence.comparisons import extreme, ranks_by_count
+from freeze_compiler.evidence.matching import is_number, same
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, function
 from freeze_compiler.ir.library import apply, guard
@@ -55,6 +55,7 @@ def modes(target: Target) -> Iterator[t.Term]:
                     bank.prices[best] = (
                         bank.cost(term) + 0.8 + filters.cost(found[0], rows.everything) / 2
                     )
+                    bank.prices[best] -= amount == ONE and ranks_by_count(bank.wording, rows.noun)
                     yield best
 
 
@@ -75,6 +76,7 @@ def _filters(
                 return False
         return True
 
-    found = filters.of_rows(rows, bool, right) if len(places) > 1 else []
+    known = all(map(is_number, amounts))  # a look-up may have been made for some rows only
+    found = filters.of_rows(rows, bool, right) if len(places) > 1 and known else []
     # With the wanted row left out by name, its kind has the fewest rows, whatever the data.
     return [] if found and any(picked(test.term) for test in found[0]) else found

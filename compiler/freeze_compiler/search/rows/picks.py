@@ -10,7 +10,7 @@ from itertools import product
 from operator import and_
 from typing import Any
 
-from freeze_compiler.evidence.comparisons import extreme, ranks
+from freeze_compiler.evidence.comparisons import extreme, ranks, ranks_by_count
 from freeze_compiler.evidence.matching import is_number, same
 from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
@@ -87,7 +87,7 @@ def pick(scope: Scope, term: t.Term, wanted: tuple[tuple[int, ...] | None, ...])
         return all(through & goal for _, goal in places)
 
     found: list[tuple[float, Rule, list[Filter]]] = []
-    for rule in _rules(rows):
+    for rule in rules(rows):
         if found and rule.cost > found[0][0] + filters.MARGIN:
             break
         choose = _chooser(rows, rule)
@@ -107,7 +107,9 @@ def pick(scope: Scope, term: t.Term, wanted: tuple[tuple[int, ...] | None, ...])
 def _surprise(rows: Rows, chosen: Filter, places: list[tuple[range, int]]) -> float:
     """How unlikely it is, in bits, to pick the right rows by chance."""
     through = reduce(and_, (test.true for test in chosen), rows.everything)
-    return sum(math.log2(sum(through >> n & 1 for n in span)) for span, _ in places)
+    values = rows.inner.values(rows.row)
+    lists = {repr(values[span.start : span.stop]): span for span, _ in places}  # each counts once
+    return sum(math.log2(sum(through >> n & 1 for n in span)) for span in lists.values())
 
 
 def _term(rows: Rows, found: list[tuple[float, Rule, list[Filter]]]) -> t.Term:
@@ -132,7 +134,7 @@ def _term(rows: Rows, found: list[tuple[float, Rule, list[Filter]]]) -> t.Term:
     return term
 
 
-def _rules(rows: Rows) -> list[Rule]:
+def rules(rows: Rows) -> list[Rule]:
     """The ways to pick, each the cheaper the more the task or an agent's code speaks for it."""
     inner, wording = rows.inner, rows.inner.bank.wording
 
@@ -146,7 +148,7 @@ def _rules(rows: Rows) -> list[Rule]:
     asked = {key: extreme(wording, leaves.name_of(key)) for key in numeric}
     order = {"earliest": "least", "latest": "greatest"}.get(wording.order) if dated else None
     ranked = order or any(asked.values()) or (numeric and ranks(wording))
-    rules = [Rule("only", 1.2 if ranked else 0.3), Rule("first", 1.5), Rule("last", 2.2)]
+    found = [Rule("only", 1.2 if ranked else 0.3), Rule("first", 1.5), Rule("last", 2.2)]
     for key, name in product(dict.fromkeys((*written, *dated, *numeric)), ("least", "greatest")):
         mentioned = wording.mentions(leaves.name_of(key))
         wanted = order if key in dated else asked.get(key)
@@ -155,8 +157,10 @@ def _rules(rows: Rows) -> list[Rule]:
         )
         if key in written and not wanted:
             price = 0.9 + 0.6 * (extreme(wording) not in ("", name))
-        rules.append(Rule(name, price - 0.1 * (mentioned + (key in written)), key))
-    return sorted(rules, key=lambda rule: rule.cost)
+        if not wanted and key not in written and ranks_by_count(wording, rows.noun):
+            price += 2
+        found.append(Rule(name, price - 0.1 * (mentioned + (key in written)), key))
+    return sorted(found, key=lambda rule: rule.cost)
 
 
 def _is_a_time(value: Any) -> bool:

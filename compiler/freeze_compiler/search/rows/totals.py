@@ -1,13 +1,14 @@
-"""A value made from many rows: a count, a sum, an extreme or a list."""
+"""A value made from many rows: a count, a sum, a mean, an extreme or a list."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 from freeze_compiler.evidence.matching import Number, is_number, same
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import each, field
-from freeze_compiler.ir.library import apply, guard
+from freeze_compiler.ir.library import apply, guard, method
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
 from freeze_compiler.search.scope import Scope, per_scope
@@ -16,6 +17,10 @@ from freeze_compiler.search.values import leaves
 from freeze_compiler.search.values.target import Target
 
 ONE = t.Const(1)
+SHARE = "share|per ?cent(?:age)?|fraction|proportion"
+SEPARATORS = (", ", "; ", "\n", ",")
+
+Total = Callable[[list[Any], int], Any]  # of the amounts that pass, and how many rows there are
 
 
 @per_scope
@@ -51,7 +56,7 @@ def filtered_totals(target: Target) -> Iterator[t.Term]:
         parts = [x for x in leaves.numbers(rows.inner) if rows.row.name in x.free]
         named = [x for x in parts if bank.wording.mentions(leaves.name_of(x))]
         for part in (ONE, *parts, *(t.Binary("*", *pair) for pair in combinations(named[:4], 2))):
-            found = _summing(rows, part, target)
+            found = _giving(rows, part, target, lambda amounts, _: sum(amounts), 0.006)
             if found and (len(target.values) > 1 or filters.cost(found[0], rows.everything) < 2.5):
                 source = selected(rows, found)
                 total = apply("sum", each(part, rows.row, source, kind="generator"))
@@ -62,6 +67,48 @@ def filtered_totals(target: Target) -> Iterator[t.Term]:
                 price += 3 * (lone and part != ONE)
                 bank.prices[total] = bank.cost(term) + 1.0 + price
                 yield total
+
+
+def averages(target: Target) -> Iterator[t.Term]:
+    """The mean of the rows that pass a filter, or their share of all the rows."""
+    bank, scope = target.scope.bank, target.scope
+    means, shares = (bank.wording.phrases(cue) for cue in ("average|mean", SHARE))
+    if not target.is_of(Number) or len(target.values) < 3 or not (means or shares):
+        return
+    digits = bank.wording.decimals
+    slack = 1e-9 if digits is None else 0.501 / 10**digits
+    for term in leaves.collections(scope)[:MAX_LISTS]:
+        rows = open_rows(scope, term)
+        made: list[t.Term] = []
+        parts = (x for x in leaves.numbers(rows.inner) if means and rows.row.name in x.free)
+        for part in (x for x in parts if bank.wording.mentions(leaves.name_of(x))):
+            if found := _giving(rows, part, target, lambda xs, _: sum(xs) / len(xs), slack):
+                made.append(apply("statistics.mean", each(part, rows.row, selected(rows, found))))
+        for whole in (100, 1) if shares else ():
+            if found := _giving(rows, t.Const(whole), target, lambda xs, n: sum(xs) / n, slack):
+                count: t.Term = apply("len", selected(rows, found))
+                count = t.Binary("*", t.Const(whole), count) if whole > 1 else count
+                made.append(t.Binary("/", count, apply("len", term)))
+        for exact in made:
+            places = [t.Const(digits)] if digits else []
+            rounded = exact if digits is None else apply("round", exact, *places)
+            bank.prices[rounded] = bank.cost(term) + 2.5
+            yield rounded
+
+
+def joinings(target: Target) -> Iterator[t.Term]:
+    """A list written out as one text."""
+    if not target.is_of(str):
+        return
+    for separator in SEPARATORS:
+        if any(separator in text for text in target.values):
+            lists: list[list[Any]] = [
+                [x.split(separator) if x else [] for x in texts] for texts in target.wanted
+            ]
+            for listing in listings(replace(target, wanted=lists)):
+                joined = method(t.Const(separator), "join", listing)
+                target.scope.bank.prices[joined] = target.scope.bank.cost(listing) + 0.5
+                yield joined
 
 
 def listings(target: Target) -> Iterator[t.Term]:
@@ -88,7 +135,9 @@ def selected(rows: Rows, found: list[filters.Filter]) -> t.Term:
     return guard("agreed", best, *rivals, on=t.Const(f"which {rows.noun}s")) if rivals else best
 
 
-def _summing(rows: Rows, part: t.Term, target: Target) -> list[filters.Filter]:
+def _giving(
+    rows: Rows, part: t.Term, target: Target, total: Total, slack: float
+) -> list[filters.Filter]:
     amounts = rows.inner.values(part)
     if not all(map(is_number, amounts)):
         return []
@@ -97,8 +146,11 @@ def _summing(rows: Rows, part: t.Term, target: Target) -> list[filters.Filter]:
 
     def right(through: int) -> bool:
         for span, values in places:
-            total = float(sum(amounts[n] for n in span if through >> n & 1))
-            if all(abs(total - float(value)) > 0.006 for value in values):
+            try:
+                reached = float(total([amounts[n] for n in span if through >> n & 1], len(span)))
+            except ZeroDivisionError:
+                return False
+            if all(abs(reached - float(value)) > slack for value in values):
                 return False
         return True
 

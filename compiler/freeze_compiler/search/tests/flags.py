@@ -17,7 +17,7 @@ def of_flags(scope: Scope, about: t.Var | None) -> Iterator[Proposal]:
         values = scope.known(leaf)
         stated = isinstance(leaf, t.Item) and is_spoken_of(scope, leaf)
         cost = 1.5 if is_spoken_of(scope, leaf) or isinstance(leaf, t.Read | t.Var) else 4.0
-        if leaves.holds(scope, leaf, bool) or "" in values:
+        if leaves.holds(scope, leaf, bool) or "" in values or (about and [] in values):
             yield Proposal(leaf, cost, stated)
         elif any(value is None for value in values):
             yield Proposal(t.Binary("is not", leaf, t.Const(None)), cost, stated)

@@ -1,16 +1,19 @@
 """A number worked out from a few others that the task speaks of."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import permutations
 
+from freeze_compiler.evidence.comparisons import slot
 from freeze_compiler.evidence.matching import Number, is_number
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.interpreter import OPERATORS
-from freeze_compiler.ir.library import apply
+from freeze_compiler.ir.library import applied, apply
 from freeze_compiler.search.rows.totals import totals
 from freeze_compiler.search.scope import Point
+from freeze_compiler.search.tests.test import is_data
 from freeze_compiler.search.values import leaves, times
 from freeze_compiler.search.values.tables import rates
 from freeze_compiler.search.values.target import Target
@@ -50,7 +53,18 @@ def _operands(target: Target) -> list[t.Term]:
         stated.append(100)
     exact = target.is_of(Decimal)
     constants = [t.Const(Decimal(str(n)) if exact and isinstance(n, float) else n) for n in stated]
-    return [*found[:MAX_OPERANDS], *constants[:8]]
+    return [*found[:MAX_OPERANDS], *_factors(target, found), *constants[:8]]
+
+
+def _factors(target: Target, numbers: list[t.Term]) -> Iterator[t.Term]:
+    """What raises or lowers an amount by a percentage that an input gives."""
+    task = target.scope.bank.wording.task
+    for number in (one for one in numbers if not is_data(one)):
+        rate = number
+        if re.search(rf"{slot(leaves.name_of(number))} ?(?:%|per ?cent)", task):
+            rate = t.Binary("/", number, t.Const(100))
+        if rate != number or applied(number) == "parse_percent":
+            yield from (t.Binary(sign, t.Const(1), rate) for sign in "+-")
 
 
 def _reaching(
@@ -69,7 +83,7 @@ def _reaching(
     ]
     table: list[tuple[float, t.Term]] = sorted([*singles, *pairs], key=lambda entry: entry[0])
     keys = [value for value, _ in table]
-    slack = 0.00501 if goal != int(goal) else 1e-9
+    slack = 0.501 / 10 ** _decimals(target) if goal != int(goal) else 1e-9
 
     def near(low: float, high: float) -> list[t.Term]:
         found = table[bisect_left(keys, min(low, high)) : bisect_right(keys, max(low, high))]
@@ -97,19 +111,27 @@ def _finishes(target: Target, term: t.Term) -> Iterator[t.Term]:
     scope = target.scope
     wanted = zip(scope.points, target.wanted, strict=True)
     limits = [x for x in target.values if x == 0 or scope.bank.wording.states(x)]
+    digits = _decimals(target)
+    slack = 0.6 / 10**digits
     for point, values in wanted:  # most candidates fall at the second point
         value = scope.value(term, point)
         if (
             values
             and is_number(value)
-            and not any(abs(float(value) - float(v)) < 0.006 or v in limits for v in values)
+            and not any(abs(float(value) - float(v)) < slack or v in limits for v in values)
         ):
             return
-    cents = not target.is_of(int) and all(round(x, 2) == x for x in target.values)
-    finished = apply("round", term, t.Const(2)) if cents else term
+    rounded = not target.is_of(int) and all(round(x, digits) == x for x in target.values)
+    finished = apply("round", term, t.Const(digits)) if rounded else term
     yield finished
     for limit in limits:
         yield from (apply(bound, finished, t.Const(limit)) for bound in ("min", "max"))
+
+
+def _decimals(target: Target) -> int:
+    """Those that the task asks for, if the values bear that out; else two, as for money."""
+    asked = target.scope.bank.wording.decimals
+    return asked if asked and all(round(x, asked) == x for x in target.values) else 2
 
 
 def _unlikely_by_chance(term: t.Term, values: list[Number]) -> bool:

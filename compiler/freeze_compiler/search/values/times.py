@@ -14,6 +14,12 @@ from freeze_compiler.search.values.target import Target
 
 UNITS = ("minute", "hour", "day", "week")
 ONE_DAY = apply("datetime.timedelta", days=t.Const(1))
+ON_ANY_DAY = "time of day|same time|its time|(?:each|every) day"
+SPELT_SPANS = {
+    "fortnight": apply("datetime.timedelta", weeks=t.Const(2)),
+    "(?:in|within|for) the (?:last|past|next) week": apply("datetime.timedelta", weeks=t.Const(1)),
+    "the (?:day (?:after|before)|(?:next|following|previous) day)": ONE_DAY,
+}
 DATELIKE = re.compile(
     r"(?i)\d[-/.]\d+[-/.]\d|^\d{4}-\d\d$|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed"
     r"|thu|fri|sat|sun|today|tomorrow|yesterday|last|next|this|q\d)|^in |ago$"
@@ -75,13 +81,19 @@ def days(scope: Scope) -> list[t.Term]:
 
 @per_scope
 def moments(scope: Scope) -> list[t.Term]:
-    parsed = (convert("parse_datetime", text) for text in _short_texts(scope))
-    found = [*leaves.of_type(scope, datetime), *(x for x in parsed if leaves.works(scope, x))]
+    found = list(_stamps(scope))
     for day in filter(_is_given, days(scope)):
         for clock in clocks(scope):
             found.append(both := apply("datetime.datetime.combine", day, clock))
             scope.bank.prices[both] = scope.bank.cost(day) + scope.bank.cost(clock) + 1.5
     return found
+
+
+@per_scope
+def _stamps(scope: Scope) -> list[t.Term]:
+    """The moments that are at hand whole."""
+    parsed = (convert("parse_datetime", text) for text in _short_texts(scope))
+    return [*leaves.of_type(scope, datetime), *(x for x in parsed if leaves.works(scope, x))]
 
 
 @per_scope
@@ -91,11 +103,16 @@ def clocks(scope: Scope) -> list[t.Term]:
     stated = set(scope.bank.wording.phrases(r"\d\d?(?::\d\d)? ?[ap]m|noon")) - set(hours or ())
     for text in (*_short_texts(scope), *map(t.Const, sorted(stated))):
         readings = [convert("parse_time", text, between=t.Const(hours))] if hours else []
-        for term in (*readings, convert("parse_time", text)):
-            if leaves.works(scope, term):
-                scope.bank.prices[term] = scope.bank.cost(text) + 0.7
-                found.append(term)
-                break
+        readings.append(convert("parse_time", text))
+        working = [x for x in readings if leaves.works(scope, x)]
+        typed = isinstance(text, t.Input)
+        for term in (working or [x for x in readings if typed and _mostly_works(scope, x)])[:1]:
+            scope.bank.prices[term] = scope.bank.cost(text) + 0.7
+            found.append(term)
+    # With a day given too, a time is half of a moment, and rows are compared with that.
+    named = {given for day in filter(_is_given, days(scope)) for given in day.find(t.Input)}
+    if (found and named <= {scope.bank.today}) or scope.bank.wording.phrases(ON_ANY_DAY):
+        found += [method(stamp, "time") for stamp in _stamps(scope) if not _is_given(stamp)]
     return found
 
 
@@ -110,6 +127,7 @@ def spans(scope: Scope) -> list[t.Term]:
     ):
         size = int(amount) if amount.isdigit() else NUMBER_WORDS.get(amount.lower(), 1)
         found.append(apply("datetime.timedelta", **{f"{unit.lower()}s": t.Const(size)}))
+    found += (span for phrase, span in SPELT_SPANS.items() if bank.wording.phrases(phrase))
     for number in leaves.numbers(scope):
         name = leaves.name_of(number)
         beside = re.search(rf"\{{{re.escape(name)}\}}[ -](\w+)", bank.wording.task)
