@@ -240,6 +240,7 @@ def test_a_reply_without_code_costs_one_step():
         ("Thought: go.\n```\na()\n```", "a()"),
         ("It said:\n```\nERROR at 9\n```\nSo:\n```\nx = 1\n```", "x = 1"),
         ("Use <code>boom()</code> later.\n<code>\na\n</code>\n<code>b</code>", "a\nb"),
+        ("```\nERROR\n```\nObservation: it failed.\n```python\na\n```", "a"),
         ("Thought: go. <code>\na\n", "a"),
         ("<code>\n```py\na\n```\n</code>", "a"),
         ("```python\na(1)\n", "a(1)"),

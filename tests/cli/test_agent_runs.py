@@ -53,6 +53,7 @@ def test_a_trace_is_shown_rejected_and_accepted(ask, command, office):
     [run] = ask(f"{EXPLORE} --yes")["runs"]
     name, file = run["id"][:5], office / run["trace"]
     assert "pay(claim='007'" in command(f"traces show {name}").stdout
+    assert ask(f"traces show {name}")["steps"][0]["calls"][0]["arguments"]["amount"] == "150"
     command(f"traces reject {name} --by Ann --reason 'Paid too much'")
     ask(f"{EXPLORE} --yes", 6)  # the very same run again
     assert "Ann rejected it: Paid too much" in command("traces list claims.py").stdout
@@ -64,7 +65,8 @@ def test_a_trace_is_shown_rejected_and_accepted(ask, command, office):
     assert "no trace 'zz'" in ask("traces accept zz", 2)["error"]
 
 
-def test_an_unfinished_trace_cannot_be_accepted(ask):
+def test_an_unfinished_trace_cannot_be_accepted(ask, office):
     [run] = ask(f"{EXPLORE} --unattended", 4)["runs"]
+    (office / "two_steps.toml").unlink()  # rejecting needs no model
     assert ask(f"reject {run['run']}", 6)["runs"][0]["status"] == "rejected"
     assert "never learned from" in ask(f"traces accept {run['id']}", 2)["error"]

@@ -26,6 +26,7 @@ _PART = re.compile(
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _PYTHON = {"python", "python3", "py", "tool_code"}
+_ACTIONS = {*_PYTHON, "<code>", "<tool_call>"}
 
 
 class NoCode(Exception):
@@ -86,8 +87,8 @@ def _read(reply: str) -> tuple[list[_Block], str]:
     blocks: list[_Block] = []
     start = 0
     for part in _PART.finditer(reply):
-        if part["observation"] and blocks:  # the model goes on to imagine what its code prints
-            return blocks, ""
+        if part["observation"] and any(it.label in _ACTIONS for it in blocks):
+            return blocks, ""  # the model goes on to imagine what comes of them
         if part["afterthought"]:  # some servers leave out the opening tag
             blocks.clear()
         elif part["tag"]:

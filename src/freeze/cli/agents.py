@@ -10,11 +10,13 @@ from freeze.agent import Agent, AgentRuns
 from freeze.agent.runs import SETUP
 from freeze.agent.settings import options_from
 from freeze.cli import console
+from freeze.cli.replay import Replay, model_from
 from freeze.cli.steps import show_step
 from freeze.errors import FreezeError
 from freeze.journal.gate import Confirm
+from freeze.journal.records import AGENT, Run
 from freeze.journal.store import Store
-from freeze.model import Model, NoModel
+from freeze.model import NoModel
 from freeze.tools import Tool
 from freeze.tools.lookup import find_task
 
@@ -30,7 +32,29 @@ def confirming(consent: str) -> Confirm | None:
     return None
 
 
-def setup_in(folder: Path) -> dict[str, Any]:
+def taken_up(
+    run: Run, folder: Path, task: str | None, model: str | Replay | None, store: Store
+) -> AgentRuns:
+    """Without a `model` it gets the one that it began with, which needs a key only if asked."""
+    setup = _setup_in(folder)
+    if not (reference := task or setup.get("task")):
+        raise FreezeError("This run began in Python. Say where its tools are, with --task FILE.")
+    if model is None and (replies := Path(setup.get("replay") or "")).is_file():
+        model = model_from(None, replies)
+    if isinstance(model, Replay):
+        entries = store.calls.entries(run.id)
+        model.cue(run.inputs, sum(it.kind == "reply" and it.id.node == AGENT for it in entries))
+    agent = Agent(
+        model=model or setup.get("model") or NoModel(),
+        confirm=confirming(setup.get("consent", "awaited")),
+        on_step=show_step,
+        **options_from(setup["settings"]),
+    )
+    found, traces = find_task(reference), Path(setup["traces"])
+    return AgentRuns(agent._settings, found.task, store, setup["name"], traces)
+
+
+def _setup_in(folder: Path) -> dict[str, Any]:
     """What an agent's run began with, from the folder of its version."""
     file = folder / SETUP
     try:
@@ -40,21 +64,6 @@ def setup_in(folder: Path) -> dict[str, Any]:
     except (KeyError, TypeError, ValueError):
         pass
     raise FreezeError(f"{file} is damaged, or of a newer format. Restore it, or upgrade freeze.")
-
-
-def taken_up(
-    setup: dict[str, Any], task: str | None, model: str | Model | None, store: str | None
-) -> AgentRuns:
-    if not (reference := task or setup.get("task")):
-        raise FreezeError("This run began in Python. Say where its tools are, with --task FILE.")
-    agent = Agent(
-        model=model or NoModel(),
-        confirm=confirming(setup.get("consent", "awaited")),
-        on_step=show_step,
-        **options_from(setup["settings"]),
-    )
-    found, traces = find_task(reference), Path(setup["traces"])
-    return AgentRuns(agent._settings, found.task, Store(store), setup["name"], traces)
 
 
 def _confirm(tool: Tool, arguments: dict[str, Any], *, yes: bool) -> bool:

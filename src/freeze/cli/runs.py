@@ -77,7 +77,7 @@ class Setup:
 
     def cue(self, run: Run) -> None:
         if isinstance(self.decider, Replay):
-            self.decider.cue(run.inputs, run.model_calls if run.is_an_agents else 0)
+            self.decider.cue(run.inputs)
 
     def finish(self, run: Run, action: Action = lambda runner, run: runner.resume(run)) -> Run:
         """Carry a run as far as it can go, and show where it stands."""
@@ -85,7 +85,7 @@ class Setup:
             return self.follow(action(self.remote, run))
         self.cue(run)
         try:
-            run = action(self._agent_runs() if run.is_an_agents else self.graph, run)
+            run = action(self._agent_runs(run) if run.is_an_agents else self.graph, run)
         except KeyboardInterrupt:
             if not self.dry_run:
                 console.note(f"\nRun {run.id} was interrupted. Any writes that it made stand.")
@@ -178,10 +178,10 @@ class Setup:
         calls = [f"would call {it.tool}({console.named_values(it.arguments)})" for it in writes]
         return calls or ["would write nothing"]
 
-    def _agent_runs(self) -> Runner:
-        from freeze.cli.agents import setup_in, taken_up
+    def _agent_runs(self, run: Run) -> Runner:
+        from freeze.cli.agents import taken_up
 
-        return taken_up(setup_in(self.folder), self.task, self.decider, self.store)
+        return taken_up(run, self.folder, self.task, self.decider, Store(self.store))
 
     def _hand_off(self) -> Any:
         if self.hand_off_model is None:
@@ -227,14 +227,7 @@ def carry_on(
                 raise InputError("Workers carry this run on. Give --hand-off to `freeze worker`.")
             setup = replace(setup, queue=queue)
         else:
-            setup = replace(setup, folder=home_of(before, store))
-        if before.is_an_agents and not (setup.model or setup.replay):
-            from freeze.cli.agents import setup_in
-
-            began = setup_in(setup.folder)
-            replay = began.get("replay")
-            setup = replace(setup, model=began.get("model"), replay=replay and Path(replay))
-        run = setup.finish(before, action)
+            run = replace(setup, folder=home_of(before, store)).finish(before, action)
         report["runs"] = [summary(run)]
     raise typer.Exit(exit_code([run.status]))
 
