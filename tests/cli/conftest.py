@@ -13,7 +13,7 @@ import pytest
 # Each command gets a process of its own, forked from one that has done the slow imports.
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
-    ["freeze.cli.runs", "freeze.journal.saver", "langgraph.graph", "pytest"]
+    ["freeze.cli.runs", "freeze.journal.saver", "langgraph.graph", "libcst", "networkx", "pytest"]
 )
 
 
@@ -55,6 +55,14 @@ def command(office):
         return done
 
     return run
+
+
+@pytest.fixture
+def warm_mypy(office, tmp_path_factory):
+    """One cache for all promotions, since a first check of types is most of their cost."""
+    (cache := tmp_path_factory.getbasetemp() / "mypy").mkdir(exist_ok=True)
+    (office / ".freeze").mkdir(exist_ok=True)
+    (office / ".freeze" / "mypy").symlink_to(cache)
 
 
 @pytest.fixture

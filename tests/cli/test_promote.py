@@ -58,7 +58,7 @@ def edit(file, old, new):
     Path(file).write_text(Path(file).read_text().replace(old, new))
 
 
-def test_every_check_can_fail_and_says_what_to_do(gate, command):
+def test_every_check_can_fail_and_says_what_to_do(gate, command, warm_mypy):
     edit("expenses.py", "to: str, *, idempotency_key: str", "to: str")
     assert "acknowledge has lost a safeguard" in gate(SLOW, code=1)["fresh"]["found"]
     command("compile expenses.py")
