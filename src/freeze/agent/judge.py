@@ -26,7 +26,8 @@ class Judge:
     """Puts each judgement to the model as a graph will: alone, with no more than its evidence."""
 
     def __init__(self, task: Task, inputs: Mapping[str, Any]) -> None:
-        self._task = task.render(images.labelled(inputs))
+        self._task = task.template
+        self._inputs = plain(images.labelled({name: inputs[name] for name in task.slots}))
         self._literals: set[object] = set()
         self._answers: dict[str, Any] = {}  # so that a step which is typed again goes the same way
 
@@ -86,7 +87,8 @@ class Judge:
             "required": ["answer"],
             "additionalProperties": False,
         }
-        chat = judging.messages(self._task, question, schema, (), judging.shown(plain(evidence)))
+        case = judging.shown(plain(evidence), self._inputs)
+        chat = judging.messages(self._task, question, schema, (), case)
         for _ in range(_ATTEMPTS):
             text = live.ask(DECIDE, chat, schema).result["text"]
             try:
