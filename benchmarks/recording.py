@@ -9,8 +9,8 @@ import sys
 from collections.abc import Callable
 from itertools import cycle
 from statistics import median
-from time import perf_counter, sleep
-from typing import Any
+from time import perf_counter, process_time, sleep
+from typing import Any, NamedTuple
 
 import smolagents
 
@@ -59,14 +59,19 @@ class SlowModel:
         return smolagents.ChatMessage("assistant", "", tool_calls=[call])
 
 
-def timed(run: Callable[[], object]) -> float:
-    began = perf_counter()
+class Times(NamedTuple):
+    clock: float
+    processor: float  # which, unlike the clock's, hardly depends on what else the machine does
+
+
+def timed(run: Callable[[], object]) -> Times:
+    began, used = perf_counter(), process_time()
     if (answer := run()) != "ordered":
         sys.exit(f"The run answered {answer!r}.")
-    return perf_counter() - began
+    return Times(perf_counter() - began, process_time() - used)
 
 
-def compare(kind: Any) -> tuple[float, float]:
+def compare(kind: Any) -> list[Times]:
     """The seconds that a bare run takes, and a recorded one."""
     tools = [smolagents.tool(list_parts), smolagents.tool(order)]
     agent = kind(tools, SlowModel(), verbosity_level=-1)
@@ -80,17 +85,18 @@ def compare(kind: Any) -> tuple[float, float]:
     pairs = [
         (timed(lambda: agent.run(task.render(INPUTS))), timed(recorded)) for _ in range(REPEATS)
     ]
-    return median(bare for bare, _ in pairs), median(kept for _, kept in pairs)
+    return [Times(*map(median, zip(*runs, strict=True))) for runs in zip(*pairs, strict=True)]
 
 
 def main() -> int:
     worst = 0.0
     for kind in (smolagents.CodeAgent, smolagents.ToolCallingAgent):
         bare, recorded = compare(kind)
-        worst = max(worst, recorded / bare)
+        worst = max(worst, ratio := recorded.clock / bare.clock)
         print(
-            f"{kind.__name__}: {bare * 1000:.0f} ms bare, {recorded * 1000:.0f} ms recorded: "
-            f"{recorded / bare - 1:+.1%} (at most {TARGET - 1:+.0%})"
+            f"{kind.__name__}: {bare.clock * 1000:.0f} ms bare, {recorded.clock * 1000:.0f} ms "
+            f"recorded: {ratio - 1:+.1%} (at most {TARGET - 1:+.0%}), with "
+            f"{(recorded.processor - bare.processor) * 1000:.1f} ms more processor time"
         )
     return int(worst > TARGET)
 

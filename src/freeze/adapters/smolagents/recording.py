@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from freeze.adapters.extras import require
+from freeze.adapters.smolagents.history import Unstored
 from freeze.adapters.smolagents.relay import Relay, StandIn
 from freeze.adapters.traces import blank_trace, code_for, concluded
 from freeze.agent import Interrupted
@@ -56,7 +57,7 @@ class Recorder:
         task.check_inputs(inputs)
         model = self._agent.model
         trace = blank_trace(task, inputs, model.model_id or type(model).__name__)
-        history = History.in_memory(task.budget)
+        history = Unstored(task.budget)
         relay = Relay(task, history, self._confirm)
         try:
             with self._relayed(relay):
