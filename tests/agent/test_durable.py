@@ -57,6 +57,7 @@ def test_a_kill_during_a_write_leaves_it_in_doubt_and_repeats_no_call(durable, t
     assert (run.output, till.calls) == (["R7", "R8"], ["load_rows", "refund 7", "refund 8"])
 
 
+@pytest.mark.each_store
 def test_a_call_inside_a_step_waits_for_approval(durable, till, tmp_path):
     swallowing = "try:\n    " + PAY_ALL.replace("\n", "\n    ") + "\nexcept:\n    refund(1)"
     run = durable(coding(swallowing)).run()
@@ -72,6 +73,7 @@ def test_a_call_inside_a_step_waits_for_approval(durable, till, tmp_path):
     assert freeze.Trace.load(run.trace).flaw is None
 
 
+@pytest.mark.each_store
 def test_a_waiting_run_is_rejected_and_undone(durable, till):
     runs = durable(coding(PAY_ALL))
     assert (run := runs.reject(runs.run())).status == "rejected"

@@ -3,12 +3,14 @@
 import json
 import threading
 
+import psycopg
 import pytest
 from tests.agent.till import Heard, answer, calls
 
 import freeze
 from freeze.errors import DefinitionError
 from freeze.executor.host import Executor
+from freeze.journal.store import Store
 
 REFUND = '{"name": "refund", "arguments": {"amount": 7}}'
 
@@ -96,6 +98,27 @@ def test_it_waits_for_approval_and_goes_on(durable, till):
     waiting = durable(Heard(reply), tool_calling=True).run()
     assert durable(Heard(answer("ok")), tool_calling=True).approve(waiting).output == "ok"
     assert till.calls == ["load_rows", "load_rows", "refund 150"]
+
+
+def test_reads_made_at_once_record_nothing_once_the_lease_is_lost(postgres, tmp_path):
+    meeting = threading.Barrier(2, timeout=10)
+
+    @freeze.tool(effect="read")
+    def look(lose: bool) -> int:
+        if lose:
+            with psycopg.connect(postgres.url) as connection:
+                connection.execute("UPDATE freeze_store.leases SET epoch = 'another'")
+        return meeting.wait()
+
+    model = Heard(
+        *(calls(("look", {"lose": False}), ("look", {"lose": it})) for it in (False, True))
+    )
+    agent = freeze.Agent(model=model, tool_calling=True)
+    runs = agent.durable(freeze.Task("Go.", [look]), postgres.url, traces=tmp_path)
+    with pytest.raises(freeze.FreezeError, match="has lost run"):
+        runs.resume(run := runs.start())
+    reads = [it for it in Store(postgres.url).calls.entries(run.id) if it.kind == "read"]
+    assert [it.id.visit for it in reads] == [1, 1]
 
 
 def test_it_is_granted_nothing():

@@ -107,3 +107,10 @@ def test_a_whole_run_loads_neither_litellm_nor_the_compiler(command, paid):
     assert paid() == ["007 12.50 2025-03-04"]
     assert "langgraph.graph" in loaded
     assert not loaded & {"freeze_compiler", "libcst", "litellm", "networkx", "psycopg", "pytest"}
+
+
+def test_a_tool_that_exits_is_no_success(command, office):
+    task = office / "claims.py"
+    task.write_text(task.read_text().replace('return "Paid."', "raise SystemExit(0)"))
+    line = "run graphs/claims --input day=2025-03-04 --input claim=a --input amount=5"
+    assert "sys.exit(0)" in command(line, code=2).stderr

@@ -7,6 +7,7 @@ import pytest
 from langgraph.graph import END, START, StateGraph
 
 from freeze.errors import FreezeError
+from freeze.journal.records import Terms
 from freeze.journal.saver import Saver
 from freeze.journal.store import Store, schema
 
@@ -83,3 +84,18 @@ def test_other_files_are_refused_and_left_as_they_were(tmp_path):
         with pytest.raises(FreezeError, match=path.name):
             Store(path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_what_an_owner_failed_to_commit_is_not_written_once_the_run_is_anothers(tmp_path):
+    first, second = Store(path := tmp_path / "runs.db"), Store(path)
+    began = {"key": None, "template": "t", "task": None, "graph": "g", "version": "v"}
+    run = first.runs.start({}, terms=Terms(), **began)
+    sql(path, "CREATE TRIGGER full BEFORE UPDATE ON runs BEGIN SELECT RAISE(FAIL, 'full'); END")
+    with pytest.raises(FreezeError, match="full"), first.own(run.id):
+        first.runs.set_status(run.id, "waiting")
+        first.commit()
+    sql(path, "DROP TRIGGER full")
+    with second.own(run.id):
+        second.runs.set_status(run.id, "done")
+        second.commit()
+    assert first.runs.get(run.id).status == "done"

@@ -1,6 +1,7 @@
 """Tools and models that are slow, async, out of reach or cut off."""
 
 import asyncio
+import signal
 import threading
 from types import SimpleNamespace
 
@@ -153,6 +154,57 @@ def test_a_late_write_is_never_taken_for_one_that_did_not_happen(
     landed.wait()
     assert load(tools=shelving(shelve_parcel, reconcile=reconcile)).resume(run).status == "done"
     assert world.calls("shelve_parcel") == SHELVED
+
+
+def test_a_write_that_ctrl_c_left_on_its_thread_is_not_made_again(
+    load, world, shelving, shelver, reconcile
+):
+    go_on, landed = threading.Event(), threading.Event()
+
+    def shelve_parcel(parcel_id: str, shelf: str, weight: float) -> str:
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        go_on.wait()
+        world.shelve_parcel(parcel_id, shelf, weight)
+        landed.set()
+        return "Shelved."
+
+    slow = shelving(shelve_parcel, reconcile=reconcile, timeout=5)
+    graph = load(tools=shelving(reconcile=reconcile))
+    with pytest.raises(KeyboardInterrupt):
+        load(shelver(), tools=slow).run(D101, key="k")
+    status = graph.run(D101, key="k").status
+    go_on.set()
+    landed.wait()
+    assert (status, graph.run(D101, key="k").status) == ("in_doubt", "done")
+    assert world.calls("shelve_parcel") == SHELVED
+
+
+def test_a_retry_that_is_cut_off_keeps_the_doubt_about_an_earlier_try(load, shelving, shelver):
+    faults = [KeyboardInterrupt(), TimeoutError()]
+
+    def shelve_parcel(parcel_id: str, shelf: str, weight: float, idempotency_key: str) -> str:
+        raise faults.pop()
+
+    graph = load(shelver(), tools=shelving(shelve_parcel, reconcile=lambda: None, retries=0))
+    run = graph.run(D101)
+    with pytest.raises(KeyboardInterrupt):
+        graph.resume(run)
+    assert graph.cancel(run).status == "in_doubt"
+
+
+def test_a_write_with_no_result_is_never_handed_off(
+    load, edit, shelving, shelver, cut_off, judge, monkeypatch
+):
+    edit("nodes.py", "from freeze.guards", "import os\n\nfrom freeze.guards")
+    edit("nodes.py", "    for parcel, shelf in", '    os.environ["DOCK"]\n    for parcel, shelf in')
+    monkeypatch.setenv("DOCK", "open")
+    task = shelving(cut_off(KeyboardInterrupt()))
+    with pytest.raises(KeyboardInterrupt):
+        load(shelver(), tools=task).run(D101, key="k")
+    monkeypatch.delenv("DOCK")
+    run = load(judge("```python\nfinal_answer(2)\n```"), tools=task).run(D101, key="k")
+    assert (run.status, run.model_calls) == ("failed", 2)
+    assert "no longer reaches shelve_parcel(parcel_id='P-1'" in run.reason
 
 
 def test_async_tools_run_on_the_callers_loop_or_on_one_of_ours(load, world, shelving, shelver):

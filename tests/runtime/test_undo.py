@@ -115,6 +115,13 @@ def test_a_run_keeps_its_wish_to_be_undone_on_failure(load, world, shelving, she
     assert "budget of writes" in run.reason
 
 
+def test_undoing_on_failure_withdraws_the_approval_that_was_open(load, shelving, shelver, unshelve):
+    rules = {"undo": unshelve(TimeoutError()), "approve": lambda weight: weight > 100}
+    waiting = load(shelver(), tools=shelving(**rules), undo_on_failure=True).run(D101)
+    run = load(tools=shelving(**rules, budget=freeze.Budget(writes=1))).resume(waiting)
+    assert (run.status, run.question.tool) == ("in_doubt", "undo_shelve_parcel")
+
+
 def test_pruning_drops_the_data_of_ended_runs_and_keeps_their_keys(
     load, world, shelver, store, stored
 ):

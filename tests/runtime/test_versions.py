@@ -46,3 +46,19 @@ def test_a_changed_tool_is_named_and_the_run_waits_on(
         graph.approve(waiting)
     assert graph.get(waiting) == waiting
     assert graph.cancel(waiting).status == "cancelled"
+
+
+@pytest.mark.parametrize("changed", [renamed, keyed])
+def test_a_run_in_doubt_can_be_cancelled_after_its_tool_changed(
+    load, world, edit, shelving, shelver, changed
+):
+    def shelve_parcel(parcel_id: str, shelf: str, weight: float) -> str:
+        raise TimeoutError
+
+    run = load(shelver(), tools=shelving(shelve_parcel)).run(D101)
+    if changed is renamed:
+        edit("freeze.json", '"weight"', '"kilos"')
+    changed.__name__ = "shelve_parcel"
+    graph = load(tools=[*world.tools()[:3], freeze.tool(changed)])
+    assert (run := graph.cancel(run)).status == "in_doubt"
+    assert graph.answer(run, {"happened": False}).status == "cancelled"

@@ -1,16 +1,34 @@
-"""Stored runs, as `freeze runs` shows them."""
+"""Stored runs, as `freeze runs` and --json show them."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from freeze.cli import console
-from freeze.cli.runs import question_summary, summary
+from freeze.errors import FreezeError
+from freeze.journal.databases.location import file_of
 from freeze.journal.records import Run
 from freeze.journal.store import Store
 from freeze.trace import spell_call
 
 _WIDEST = 160
+
+
+def existing_store(location: str | None) -> Store:
+    if (file := file_of(location)) and not file.exists():
+        raise FreezeError(
+            f"There is no store at {file}. Work in the folder where the runs began, or give "
+            "--store."
+        )
+    return Store(location)
+
+
+def summary(run: Run) -> dict[str, Any]:
+    return vars(run) | {"question": run.question and _question_summary(run.question)}
+
+
+def _question_summary(question: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(question).items() if name != "call"}
 
 
 def show_runs(runs: Sequence[Run]) -> None:
@@ -34,7 +52,7 @@ def record_of(run: Run, store: Store) -> dict[str, Any]:
             for entry in store.calls.entries(run.id)
             if entry.kind != "step"
         ],
-        "questions": [question_summary(each) for each in store.calls.questions(run.id)],
+        "questions": [_question_summary(each) for each in store.calls.questions(run.id)],
         "cancellation": cancellation and vars(cancellation),
         "libraries": terms.libraries,
     }

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from freeze.cli import console
+from freeze.cli.advice import Advice
 from freeze.cli.exits import exit_code
+from freeze.cli.records import existing_store, summary
 from freeze.cli.replay import Replay, model_from
 from freeze.errors import FreezeError, InputError
-from freeze.journal.databases.location import file_of, without_password
-from freeze.journal.runner import Runner
+from freeze.journal.runner import Runner, cut_off_by
 from freeze.journal.store import Store
 from freeze.runtime import Graph, Manifest, Run, load
 from freeze.runtime.promotion import Promotion
@@ -88,9 +89,10 @@ class Setup:
             run = action(self._agent_runs(run) if run.is_an_agents else self.graph, run)
         except KeyboardInterrupt:
             if not self.dry_run:
-                console.note(f"\nRun {run.id} was interrupted. Any writes that it made stand.")
-                console.note(f"  To go on: {self.command('resume', run)}")
+                console.note(self._advice.after_interrupt(run))
             raise
+        except SystemExit as ending:  # its code would pass for the run's status
+            raise FreezeError(cut_off_by(ending, run)) from None
         self._show(run)
         return run
 
@@ -112,51 +114,9 @@ class Setup:
         ended = {"status": "dry_run", "reason": "; ".join(self._would(run))}
         return summary(run) | {"writes": writes} | (ended if run.status == "done" else {})
 
-    def next_steps(self, run: Run) -> list[str]:
-        """The commands that would move a stopped run on."""
-        question, resume = run.question, self.command("resume", run)
-        with_model = replace(self, model=self.model or "MODEL").command("resume", run)
-        with_agent = f"{with_model} --hand-off"
-        if self.queue:
-            with_model = f"give the workers a --model, then {resume}"
-            with_agent = f"give the workers a --model and --hand-off, then {resume}"
-        match question and question.kind, run.status:
-            case "approval", _:
-                return [
-                    f"To make this call: {self.command('approve', run)}",
-                    f"To end the run:    {replace(self, model=None).command('reject', run)}",
-                ]
-            case "doubt", _:
-                answer = self.command("answer", run)
-                return [
-                    f"Look in the other system. If it happened: {answer} --happened",
-                    f"If it did not, to make it now:            {answer} --not-happened",
-                ]
-            case "decision", _ if question and question.schema:
-                fields = " ".join(f"{name}=..." for name in question.schema["properties"])
-                return [
-                    f"To go on:           {with_model}",
-                    f"To answer yourself: {self.command('answer', run)} {fields}",
-                ]
-            case _, "needs_model" if run.is_an_agents:
-                return [f"To go on: {with_model}"]
-            case _, "running" if self.queue:
-                return []
-            case _, "needs_model":
-                return [f"To let an agent take over: {with_agent}"]
-            case _, "failed" | "running":
-                return [f"To try again: {resume}"]
-            case _, "done" if run.trace:
-                return [f"An agent finished this run. `freeze compile` learns from {run.trace}."]
-        return []
-
-    def command(self, name: str, run: Run) -> str:
-        asked = run.question.number if run.question and name != "resume" else None
-        store = self.store and without_password(self.store)
-        flags = {"--question": asked, "--task": self.task, "--store": store}
-        flags |= {"--model": self.model, "--hand-off-model": self.hand_off_model}
-        words = [word for flag, value in flags.items() if value for word in (flag, value)]
-        return console.command(name, run.id, *words)
+    @property
+    def _advice(self) -> Advice:
+        return Advice(self.store, self.task, self.model, self.hand_off_model, bool(self.queue))
 
     def _show(self, run: Run) -> None:
         outcome = (
@@ -170,7 +130,7 @@ class Setup:
         elif run.question and run.question.kind != "decision":
             lines.append(f"  {run.question.tool}({console.named_values(run.question.arguments)})")
         console.say("\n".join(lines))
-        if not self.dry_run and (steps := self.next_steps(run)):
+        if not self.dry_run and (steps := self._advice.next_steps(run)):
             console.note("\n".join(f"  {step}" for step in steps))
 
     def _would(self, run: Run) -> list[str]:
@@ -202,14 +162,6 @@ def _decision_model(pair: str) -> tuple[str, str]:
     return decision, model
 
 
-def summary(run: Run) -> dict[str, Any]:
-    return vars(run) | {"question": run.question and question_summary(run.question)}
-
-
-def question_summary(question: object) -> dict[str, Any]:
-    return {name: value for name, value in vars(question).items() if name != "call"}
-
-
 def carry_on(
     action: Action, run_id: str, setup: Setup, as_json: bool, question: int | None = None
 ) -> None:
@@ -230,12 +182,3 @@ def carry_on(
             run = replace(setup, folder=home_of(before, store)).finish(before, action)
         report["runs"] = [summary(run)]
     raise typer.Exit(exit_code([run.status]))
-
-
-def existing_store(location: str | None) -> Store:
-    if (file := file_of(location)) and not file.exists():
-        raise FreezeError(
-            f"There is no store at {file}. Work in the folder where the runs began, or give "
-            "--store."
-        )
-    return Store(location)

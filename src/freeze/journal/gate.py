@@ -82,8 +82,11 @@ class Gate:
 
         It comes back finished, or planned if it is known not to have happened.
         """
-        tool = self._tools[entry.tool]
-        self._values = tool.validate(entry.arguments)
+        try:
+            tool = self._tools[entry.tool]
+            self._values = tool.validate(entry.arguments)
+        except (ArgumentError, KeyError):  # the tool has gone, or takes other arguments now
+            self._history.park(entry, "doubt", f"{show(entry)} may or may not have happened.")
         return self._settle(tool, entry)
 
     def _settle(self, tool: Tool, entry: Entry) -> Entry:
@@ -157,8 +160,13 @@ class Gate:
         if stand_in := self._manner.stand_in:
             history.record(finished(entry), commit=False)  # listed, even if no result is known
             return self._finish(tool, entry, stand_in(tool))
-        entry = history.record(replace(entry, state="started", error=None), commit=True)
-        outcome = self._attempt(tool, entry)
+        entry = history.record(replace(entry, state="started"), commit=True)
+        try:
+            outcome = self._attempt(tool, entry)
+        except CutOff:
+            if tool.timeout:  # it is on a thread of its own, which Ctrl-C does not end
+                history.record(replace(entry, error="Ctrl-C left it at work."), commit=True)
+            raise
         if outcome.error is None:
             if sent_before:
                 history.answer({"happened": True}, "a retry under its key")

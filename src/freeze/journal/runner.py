@@ -45,7 +45,7 @@ class Runner(ABC):
         """Carry on a run that stopped or was cut off. A finished run is returned as it is."""
         with self._store.own(run_id := self._seen(run).id):
             run = self.get(run_id)
-            return run if run.status in FINAL else self._prepare(run)()
+            return run if run.status in FINAL else self._next_turn(run)()
 
     def approve(self, run: str | Run, *, by: str | None = None) -> Run:
         """Make the call that a waiting run shows as its `question`, and carry on."""
@@ -56,7 +56,7 @@ class Runner(ABC):
         with self._store.own(seen.id):
             if not _still_open(question, run := self.get(seen)):
                 return run
-            turn = self._prepare(run)
+            turn = self._next_turn(run)
             self._store.calls.answer(run.id, True, whoever(by))
             return turn()
 
@@ -85,7 +85,7 @@ class Runner(ABC):
         with self._store.own(seen.id):
             if not _still_open(question, run := self.get(seen)):
                 return run
-            turn = self._prepare(run)
+            turn = self._next_turn(run)
             if question.kind == "decision":
                 return turn(Offer(question.call, answer, whoever(by)))
             result = partial(self._result_given, run, question.tool, answer)
@@ -100,8 +100,6 @@ class Runner(ABC):
                 return run
             check_cancellable(run, self._store.runs.terms(run.id), undo=undo)
             turn = self._prepare(run, check_tools=undo)
-            if run.question and run.question.kind != "doubt":
-                self._store.calls.answer(run.id, None, whoever(by))
             self._store.runs.cancel(run.id, undo=undo, by=whoever(by))
             return turn()
 
@@ -112,6 +110,11 @@ class Runner(ABC):
     @abstractmethod
     def _result_given(self, run: Run, tool: str, answer: Mapping[str, Any]) -> Any:
         """What a write in doubt returned, given the answer that it happened."""
+
+    def _next_turn(self, run: Run) -> Callable[..., Run]:
+        """A run that is only to be ended makes no more calls, so its tools may have changed."""
+        ending = self._store.runs.cancellation(run.id)
+        return self._prepare(run, check_tools=not ending or ending.undo)
 
     def _check_key(self, key: str | int | None) -> None:
         if key is not None and not (str(key).strip() and str(key).isprintable()):
@@ -147,6 +150,13 @@ def changed_tools(terms: Terms, tools: Iterable[Tool]) -> list[str]:
         if old.name in now
         and (keyed := now[old.name].takes_idempotency_key) != ("key" in old.protections)
     ]
+
+
+def cut_off_by(ending: SystemExit, run: Run) -> str:
+    return (
+        f"Run {run.id} was cut off, since a tool or a node called sys.exit({ending.code!r}). "
+        "Have it return or raise instead, and resume the run."
+    )
 
 
 def whoever(by: str | None) -> str:

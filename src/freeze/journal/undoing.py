@@ -33,8 +33,6 @@ def wind_up(history: History, task: Task, cancellation: Cancellation) -> Stopped
     tools = by_name(task.tools)
     for entry in _writes(history):
         if entry.state == "started":
-            if entry.tool not in tools:
-                history.park(entry, "doubt", f"{show(entry)} may or may not have happened.")
             Gate(task, Visit(history, UNDO, entry.position)).settle(entry)
     made = [each for each in _writes(history) if each.state == "finished" and each.call.took_effect]
     standing = []

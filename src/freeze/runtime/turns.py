@@ -5,6 +5,7 @@ from typing import Any
 from freeze import telemetry
 from freeze.errors import InputError
 from freeze.guards import GuardTripped
+from freeze.journal.history import show
 from freeze.journal.records import Status, Stopped, Surprise
 from freeze.journal.secrets import redact
 from freeze.journal.undoing import wind_up
@@ -75,6 +76,9 @@ def _work(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:
             return _run_graph(turn, compiled)
         except Surprise as stop:
             surprise = redact(stop.reason, turn.bindings.task.secrets)
+            if sent := [it for it in history.entries.values() if it.state == "started"]:
+                reason = f"{surprise} The graph has diverged: it no longer reaches {show(sent[0])}"
+                raise Stopped("failed", f"{reason}, which may have happened.") from None
             history.store.runs.set_surprise(turn.run.id, surprise)
             if not switches.get("hand_off", True) or turn.bindings.dry_run:
                 raise

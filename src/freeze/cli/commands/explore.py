@@ -148,15 +148,17 @@ def explore_each(
 def _stored_run(
     runs: "AgentRuns", inputs: Mapping[str, Any], store: str | None
 ) -> "Iterator[tuple[Trace, Run]]":
-    from freeze.cli.runs import Setup
+    from freeze.cli.advice import Advice
+    from freeze.journal.runner import cut_off_by
 
-    run, setup = runs.start(inputs), Setup(store=store)
+    run, advice = runs.start(inputs), Advice(store)
     console.note(f"Exploring {console.named_values(inputs)}, as run {run.id}")
     try:
         run = runs.resume(run)
+    except SystemExit as ending:
+        raise FreezeError(cut_off_by(ending, run)) from None
     except KeyboardInterrupt:
-        console.note(f"\nRun {run.id} was interrupted. Any writes that it made stand.")
-        console.note(f"  To go on: {setup.command('resume', run)}")
+        console.note(advice.after_interrupt(run))
         if (run := runs.get(run)).trace:
             yield Trace.load(run.trace), run
         raise
@@ -165,7 +167,7 @@ def _stored_run(
     _show(trace := Trace.load(run.trace), trace.id, _status(trace, run))
     if run.question:
         console.say(f"  {run.question.tool}({console.named_values(run.question.arguments)})")
-    if trace.status == "failed" and (commands := setup.next_steps(run)):
+    if trace.status == "failed" and (commands := advice.next_steps(run)):
         console.note("\n".join(f"  {each}" for each in commands))
     yield trace, run
 

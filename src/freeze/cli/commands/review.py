@@ -56,7 +56,7 @@ def review(
 
 
 def _timeline(subject: str, store: str | None) -> "Timeline":
-    from freeze.cli.runs import existing_store
+    from freeze.cli.records import existing_store
     from freeze_compiler.review.page import journal, timeline
 
     if Path(subject).is_file():

@@ -37,8 +37,7 @@ def list_runs(
         return
     from pathlib import Path
 
-    from freeze.cli.records import show_runs
-    from freeze.cli.runs import existing_store, summary
+    from freeze.cli.records import existing_store, show_runs, summary
     from freeze.journal.records import Status
 
     with console.reporting(as_json) as report:
@@ -63,15 +62,15 @@ def list_runs(
 @app.command()
 def show(run: options.RunId, store: options.Store = None, as_json: options.AsJson = False) -> None:
     """Show a run: its calls, its questions, and who decided what and when."""
-    from freeze.cli.records import record_of, show_record
-    from freeze.cli.runs import Setup, existing_store
+    from freeze.cli.advice import Advice
+    from freeze.cli.records import existing_store, record_of, show_record
 
     with console.reporting(as_json) as report:
         opened = existing_store(store)
         found = opened.runs.get(run)
         report.update(record_of(found, opened))
         show_record(report)
-        for step in Setup(store=store, queue=opened.queues.of(run)).next_steps(found):
+        for step in Advice(store, on_workers=bool(opened.queues.of(run))).next_steps(found):
             console.note(step)
 
 
@@ -87,7 +86,7 @@ def prune(
     as_json: options.AsJson = False,
 ) -> None:
     """Delete the data of runs that have ended. Their keys stay used."""
-    from freeze.cli.runs import existing_store
+    from freeze.cli.records import existing_store
 
     with console.reporting(as_json) as report:
         report["pruned"] = existing_store(store).prune(datetime.now(UTC) - timedelta(days=days))

@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,8 @@ class SQLite:
         self.versions = Path(f"{path.resolve()}-versions") if path else None
         self._locks = Path(f"{path.resolve()}-locks") if path else None
         self._mutex = threading.RLock()
-        self._deferred: list[Change] = []
+        self._unheld: list[Change] = []
+        self._held: ContextVar[list[Change]] = ContextVar("deferred")
         with self._explained():
             if path:
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -51,7 +53,7 @@ class SQLite:
 
     def defer(self, *changes: Change) -> None:
         with self._mutex:
-            self._deferred += changes
+            self._deferred.extend(changes)
             if len(self._deferred) >= MOST_DEFERRED:
                 self.commit()
 
@@ -72,11 +74,24 @@ class SQLite:
 
     @contextmanager
     def lock(self, name: str) -> Iterator[bool]:
+        """What a holder cannot commit is dropped: later, it would overwrite the next one's work."""
+        self.commit()  # the holder must see what came before
         with self._flock(self._locks / name) if self._locks else nullcontext():
-            yield False  # a holder lets go only by ending or dying
+            outer = self._held.set([])
+            try:
+                yield False  # a holder lets go only by ending or dying
+            finally:
+                try:
+                    self.commit()
+                finally:
+                    self._held.reset(outer)
 
     def freezing(self, table: str) -> list[Change]:
         return []  # there is one writer at a time
+
+    @property
+    def _deferred(self) -> list[Change]:
+        return self._held.get(self._unheld)
 
     @contextmanager
     def _flock(self, path: Path) -> Iterator[None]:

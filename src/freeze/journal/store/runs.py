@@ -106,6 +106,9 @@ class Runs:
         return Cancellation(**fields) if fields else None
 
     def cancel(self, run_id: str, *, undo: bool, by: str, cause: str | None = None) -> Cancellation:
+        """Withdraws the open question too, unless it is a doubt, which must still be settled."""
+        if any(it.kind != "doubt" for it in self._calls.questions(run_id, only_open=True)):
+            self._calls.answer(run_id, None, by)
         cancellation = Cancellation(undo, by, datetime.now(UTC), cause)
         self._set(run_id, cancellation=Value(vars(cancellation)), status="running")
         return cancellation
