@@ -40,7 +40,9 @@ def contents(folder: Path) -> dict[str, str]:
     return {
         path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8")
         for path in folder.rglob("*")
-        if path.is_file() and path.suffix not in (".svg", ".pyc")
+        if path.is_file()
+        and path.suffix not in (".svg", ".pyc")
+        and ".ruff_cache" not in path.parts
     }
 
 
