@@ -179,6 +179,7 @@ def carry_on(
                 raise InputError("Workers carry this run on. Give --hand-off to `freeze worker`.")
             setup = replace(setup, queue=queue)
         else:
-            run = replace(setup, folder=home_of(before, store)).finish(before, action)
+            setup = replace(setup, folder=home_of(before, store))
+        run = setup.finish(before, action)
         report["runs"] = [summary(run)]
     raise typer.Exit(exit_code([run.status]))
