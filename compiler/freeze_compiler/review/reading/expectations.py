@@ -12,10 +12,10 @@ _WORDS = {
     "expect_found_or_complete": "a match, or else fewer than {limit} rows",
     "expect_rows": "rows, or words that say there are none",
     "first": "at least one {what}",
-    "greatest": "one greatest {what}, with no tie",
+    "greatest": "no tie for the {what} with the greatest value",
     "ranked": "no tie where the ranking of each {what} is cut",
     "last": "at least one {what}",
-    "least": "one least {what}, with no tie",
+    "least": "no tie for the {what} with the least value",
     "only": "exactly one {what}",
     "until_exhausted": "handled rows to leave the search",
 }
