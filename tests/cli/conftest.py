@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -13,18 +14,45 @@ import pytest
 # Each command gets a process of its own, forked from one that has done the slow imports.
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
-    ["freeze.cli.runs", "freeze.journal.saver", "langgraph.graph", "libcst", "networkx", "pytest"]
+    [
+        *("freeze.cli.runs", "freeze.journal.saver", "langgraph.graph", "pytest"),
+        *("psycopg_pool", "temporalio.envconfig", "temporalio.worker"),
+    ]
 )
 
 
-def forked(words, folder, environment):
-    with tempfile.NamedTemporaryFile("r") as out, tempfile.NamedTemporaryFile("r") as err:
-        command = (words, folder, environment, out.name, err.name)
+class Forked:
+    """The command, under way. It is killed on leaving the block."""
+
+    def __init__(self, words, folder, environment):
+        self._words, self._scratch = words, tempfile.TemporaryDirectory()
+        self.stdout, self.stderr = (Path(self._scratch.name, name) for name in ("out", "err"))
+        self.stdout.touch()
+        self.stderr.touch()
+        command = (words, folder, environment, self.stdout, self.stderr)
         launcher = str(Path(__file__).parent / "launch.py")
-        process = FORKS.Process(target=runpy.run_path, args=(launcher, {"command": command}))
-        process.start()
-        process.join()
-        return subprocess.CompletedProcess(words, process.exitcode, out.read(), err.read())
+        self.process = FORKS.Process(target=runpy.run_path, args=(launcher, {"command": command}))
+
+    def __enter__(self):
+        self.process.start()
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.join()
+        self._scratch.cleanup()
+
+    def ended(self):
+        self.process.join()
+        printed = self.stdout.read_text(), self.stderr.read_text()
+        return subprocess.CompletedProcess(self._words, self.process.exitcode, *printed)
+
+
+@pytest.fixture
+def background(office):
+    """Starts the real command in the office, and does not wait for it."""
+    with ExitStack() as running:
+        yield lambda line: running.enter_context(Forked(shlex.split(line), office, {**os.environ}))
 
 
 @pytest.fixture
@@ -40,7 +68,8 @@ def command(office):
     def run(line, *, code=0, stdin=None, **variables):
         keyless = {name: value for name, value in os.environ.items() if "API_" not in name}
         if stdin is None and not variables:
-            done = forked(shlex.split(line), office, keyless)
+            with Forked(shlex.split(line), office, keyless) as forked:
+                done = forked.ended()
         else:  # Python reads these as it starts
             done = subprocess.run(
                 [sys.executable, "-P", "-m", "freeze", *shlex.split(line)],

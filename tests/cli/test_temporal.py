@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import os
 import re
 import shutil
 import signal
@@ -10,7 +11,6 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
 
 import pytest
 import servers
@@ -35,17 +35,8 @@ def settings(temporal, postgres, monkeypatch, request):
 
 
 @pytest.fixture
-def worker(office):
-    with ExitStack() as running:
-
-        def worker(*words):
-            command = [sys.executable, "-m", "freeze", "worker", *(words or ["graphs/claims"])]
-            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-            process = running.enter_context(subprocess.Popen(command, cwd=office, **pipes))
-            running.callback(process.kill)
-            return process
-
-        yield worker
+def worker(background):
+    return lambda words="graphs/claims": background(f"worker {words}")
 
 
 @pytest.fixture
@@ -84,7 +75,7 @@ def test_a_batch_runs_on_a_worker_and_is_answered_from_elsewhere(
     rows = {"small": 7.31, "yes": 987.65, "no": 500, "off": 600, "odd": -5}
     lines = [f"{claim},{amount},2025-03-04" for claim, amount in rows.items()]
     (office / "in.csv").write_text("\n".join(["claim,amount,day", *lines]))
-    serving = worker("graphs/claims", "--slots", "1")  # so no waiting run can hold it
+    serving = worker("graphs/claims --slots 1")  # so no waiting run can hold it
     batch = "run graphs/claims --engine temporal --inputs in.csv --key claim --json"
     runs = {run["key"]: run for run in json.loads(command(batch, code=3).stdout)["runs"]}
     assert [run["status"] for run in runs.values()] == ["done", *["waiting"] * 3, "needs_model"]
@@ -106,14 +97,14 @@ def test_a_batch_runs_on_a_worker_and_is_answered_from_elsewhere(
         until(lambda key=key: "WORKFLOW_EXECUTION_COMPLETED" in history(f"claims/{key}"))
     assert ids["yes"] in history("claims/yes")
     assert not re.search(r"987\.65|2025-03-04|\bAda\b|Paid\.", history("claims/yes"))
-    serving.terminate()
-    assert serving.wait() == 0
+    serving.process.terminate()
+    assert serving.ended().returncode == 0
 
 
 def test_a_killed_workers_run_goes_to_another(command, office, worker, submit, paid, postgres):
     (office / "signal.txt").write_text("SIGKILL")
     run = submit("killed", 5, "--no-wait", code=9)
-    assert worker().wait() == -signal.SIGKILL
+    assert worker().ended().returncode == -signal.SIGKILL
     (office / "signal.txt").write_text("SIGTERM")
     second = worker()
     assert submit("killed", 5, code=5)["status"] == "in_doubt"
@@ -121,8 +112,8 @@ def test_a_killed_workers_run_goes_to_another(command, office, worker, submit, p
 
     # Told to stop in the middle of a write, a worker records it first.
     stopped = submit("stopped", 6)
-    assert second.wait() == 0
-    assert stopped["id"] in second.stdout.read()
+    assert second.ended().returncode == 0
+    assert stopped["id"] in second.ended().stdout
     assert [line.split()[0] for line in paid()] == ["killed", "stopped"]
 
 
@@ -135,8 +126,8 @@ def test_versions_are_served_side_by_side(command, office, worker, submit, paid,
     assert Store(postgres.url).runs.get(old["id"]).status == "running"
     worker(f"../versions/{old['version']}")
     assert "done: Decimal('5')" in command(f"resume {old['id']}").stdout
-    newer.terminate()
-    assert f"Keep a worker on version {old['version']}" in newer.stdout.read()
+    newer.process.terminate()
+    assert f"Keep a worker on version {old['version']}" in newer.ended().stderr
 
     # The same key, in a folder of the same name, for another task.
     waiting = submit("shared", 500, "--no-wait", code=9)
@@ -145,6 +136,27 @@ def test_versions_are_served_side_by_side(command, office, worker, submit, paid,
         file.write_text(file.read_text().replace("Settle", "Pay").replace("claims:", "bills:"))
     worker("other/claims")
     assert submit("shared", 9, folder="other/claims")["id"] != waiting["id"]
+
+
+def test_a_wait_says_what_hinders_it_and_the_run_can_be_cancelled(command, background, worker):
+    waiting = background(f"run graphs/claims --engine temporal {CLAIM.format('astray', 5)}")
+    until(lambda: "No worker serves" in waiting.stderr.read_text())
+    worker("graphs/claims --store another.db")
+    until(lambda: "has the same store" in waiting.stderr.read_text())
+    os.kill(waiting.process.pid, signal.SIGINT)
+    assert waiting.ended().returncode == 130
+    [run] = json.loads(command("runs --json").stdout)["runs"]
+    assert "No write stands" in command(f"cancel {run['id']} --no-wait", code=7).stdout
+
+
+def test_a_tool_that_exits_fails_its_run_and_not_the_worker(command, office, worker, submit):
+    task = office / "claims.py"
+    task.write_text(task.read_text().replace('return "Paid."', "raise SystemExit(0)"))
+    worker()
+    run = submit("exits", 5, code=1)
+    assert "sys.exit(0)" in run["reason"]
+    command(f"resume {run['id']}", code=5)
+    assert "sys.exit(0)" in command(f"answer {run['id']} --not-happened", code=1).stdout
 
 
 def test_with_temporal_down_nothing_is_changed(command, submit, postgres, monkeypatch):

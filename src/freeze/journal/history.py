@@ -65,6 +65,11 @@ class History:
     def is_with_agent(self) -> bool:
         return any(call.node == AGENT for call in self.entries)
 
+    @property
+    def unsettled(self) -> list[Entry]:
+        """The writes with an intent and no result."""
+        return [entry for entry in self.entries.values() if entry.state == "started"]
+
     def stop(self, status: Status, reason: str) -> NoReturn:
         """Stop for good: if a bare `except` swallows this, the next call raises it again."""
         self.stopped = self.stopped or Stopped(status, reason)

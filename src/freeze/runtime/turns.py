@@ -76,7 +76,7 @@ def _work(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:
             return _run_graph(turn, compiled)
         except Surprise as stop:
             surprise = redact(stop.reason, turn.bindings.task.secrets)
-            if sent := [it for it in history.entries.values() if it.state == "started"]:
+            if sent := history.unsettled:
                 reason = f"{surprise} The graph has diverged: it no longer reaches {show(sent[0])}"
                 raise Stopped("failed", f"{reason}, which may have happened.") from None
             history.store.runs.set_surprise(turn.run.id, surprise)

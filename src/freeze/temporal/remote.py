@@ -5,7 +5,6 @@ This side needs neither the graph's code nor its tools.
 
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -14,22 +13,23 @@ from temporalio.api.enums.v1 import TaskQueueType
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.exceptions import WorkflowAlreadyStartedError
-from temporalio.service import RPCError
 
 from freeze import settings
 from freeze.errors import FreezeError, InputError
+from freeze.journal.history import History
 from freeze.journal.records import FINAL, Run
 from freeze.journal.runner import Runner, whoever
 from freeze.journal.secrets import holds_secret
 from freeze.journal.store import Store
+from freeze.journal.undoing import wind_up
 from freeze.temporal.connection import connect, explained
 from freeze.temporal.workflow import WAKE, RunWorkflow, Ticket, queue_of
 from freeze.tools import Task
 from freeze.waiting import awaited
 
 _LONGEST_ID = 220  # bytes; with a run's id after it, every kind of Temporal server takes it
-_PATIENCE = timedelta(seconds=20)
-_NOTE_AFTER = 3.0
+_PATIENCE, _GLANCE = timedelta(seconds=20), timedelta(seconds=5)
+_ASK_EVERY = 3.0
 
 
 class Remote(Runner):
@@ -39,7 +39,9 @@ class Remote(Runner):
         super().__init__(store, Task("Known to the workers."))
         self._client = awaited(connect())
         self._answered: set[str] = set()
-        self._asked_about: set[str] = set()
+        self._address = self._client.service_client.config.target_host
+        self._workflows: dict[str, str] = {}  # by run
+        self._noted: set[str] = set()
 
     def submit(self, run: Run, queue: str) -> Run:
         """A run keeps the queue that it was first given."""
@@ -71,11 +73,15 @@ class Remote(Runner):
 
     def wait(self, run: Run, note: Callable[[str], object]) -> Run:
         """The run, once it has stopped. Raises InputError if it would not take an answer."""
-        queues, began = self._store.queues, time.monotonic()
+        queues = self._store.queues
+        began = asked = time.monotonic()
         while queues.left_answer(run.id) or self._store.runs.status(run.id) == "running":
-            if (waited := time.monotonic() - began) > _NOTE_AFTER:
-                self._note_if_unserved(run, note)
-            time.sleep(min(0.02 + waited / 10, 1))
+            if time.monotonic() - asked > _ASK_EVERY:
+                if (hindrance := self._hindrance(run)) and hindrance not in self._noted:
+                    self._noted.add(hindrance)
+                    note(f"{hindrance} The run waits, even if you press Ctrl-C.")
+                asked = time.monotonic()
+            time.sleep(min(0.02 + (time.monotonic() - began) / 10, 1))
         if run.id in self._answered and (refusal := queues.refusal(run.id)):
             raise InputError(refusal)
         return self.get(run)
@@ -83,21 +89,32 @@ class Remote(Runner):
     def _prepare(self, run: Run, *, check_tools: bool = True) -> Callable[..., Run]:
         def turn() -> Run:
             self._store.runs.set_status(run.id, "running")
+            self._end_if_cancelled(run)
             return self._wake(self.get(run))
 
         return turn
+
+    def _end_if_cancelled(self, run: Run) -> None:
+        """With nothing to undo or settle, that needs no worker, and there may never be one."""
+        cancellation = self._store.runs.cancellation(run.id)
+        if cancellation and not cancellation.undo:
+            history = History.of(self._store, run, self._task.budget)
+            if not history.unsettled:
+                ending = wind_up(history, self._task, cancellation)
+                self._store.runs.set_status(run.id, ending.status, reason=ending.reason)
 
     def _result_given(self, run: Run, tool: str, answer: Mapping[str, Any]) -> Any:
         raise NotImplementedError  # a worker settles doubts
 
     def _wake(self, run: Run) -> Run:
         queue = self._store.queues.of(run.id) or ""
-        address = self._client.service_client.config.target_host
-        with explained(address, f"Nothing is lost: then use `freeze resume {run.id}`."):
-            awaited(self._start_or_signal(run, queue))
+        then = f"Nothing is lost. Once it is back: `freeze resume {run.id}`."
+        with explained(self._address, then):
+            self._workflows[run.id] = awaited(self._start_or_signal(run, queue))
         return run
 
-    async def _start_or_signal(self, run: Run, queue: str) -> None:
+    async def _start_or_signal(self, run: Run, queue: str) -> str:
+        """Gives the workflow's id."""
         ticket = Ticket(run.id, queue_of(run.version, queue), settings.lease_seconds())
         start: Any = partial(self._client.start_workflow, RunWorkflow.run, ticket)
         start = partial(start, task_queue=queue, memo={"run": run.id}, rpc_timeout=_PATIENCE)
@@ -109,21 +126,34 @@ class Remote(Runner):
             # It may be the same key of another task, or of another store.
             holder = await self._client.get_workflow_handle(name).describe(rpc_timeout=_PATIENCE)
             is_ours = await holder.memo_value("run", None) == run.id
-            await start(id=name if is_ours else f"{name}/{run.id}", start_signal=WAKE)
+            name = name if is_ours else f"{name}/{run.id}"
+            await start(id=name, start_signal=WAKE)
+        return name
 
-    def _note_if_unserved(self, run: Run, note: Callable[[str], object]) -> None:
+    def _hindrance(self, run: Run) -> str | None:
+        """What keeps the run from going on, as far as Temporal can tell."""
         queue = self._store.queues.of(run.id) or ""
-        if (name := queue_of(run.version, queue)) in self._asked_about:
-            return
-        self._asked_about.add(name)
+        try:
+            with explained(self._address):
+                return awaited(self._ask_about(run, queue))
+        except FreezeError as error:
+            return str(error)
+
+    async def _ask_about(self, run: Run, queue: str) -> str | None:
         request = DescribeTaskQueueRequest(
             namespace=self._client.namespace,
-            task_queue=TaskQueue(name=name),
+            task_queue=TaskQueue(name=queue_of(run.version, queue)),
             task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
         )
-        with suppress(RPCError):
-            if not awaited(self._client.workflow_service.describe_task_queue(request)).pollers:
-                note(
-                    f"No worker serves version {run.version} of {run.graph} on the queue {queue}. "
-                    "The run waits for one, even if you press Ctrl-C."
-                )
+        service = self._client.workflow_service
+        if not (await service.describe_task_queue(request, timeout=_GLANCE)).pollers:
+            return f"No worker serves version {run.version} of {run.graph} on the queue {queue}."
+        if name := self._workflows.get(run.id):
+            workflow = await self._client.get_workflow_handle(name).describe(rpc_timeout=_GLANCE)
+            for turn in workflow.raw_description.pending_activities:
+                if error := turn.last_failure.application_failure_info.type:
+                    return (
+                        f"A worker met a {error}, and tries again. See its log, and check that "
+                        "it has the same store."
+                    )
+        return None

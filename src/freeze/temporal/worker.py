@@ -13,7 +13,7 @@ from temporalio.worker import Worker
 
 from freeze.errors import FreezeError, StoreError
 from freeze.journal.records import Run
-from freeze.journal.runner import Runner
+from freeze.journal.runner import Runner, cut_off_by
 from freeze.journal.store import Store
 from freeze.temporal.connection import connect
 from freeze.temporal.workflow import ADVANCE, RunWorkflow, queue_of
@@ -89,6 +89,8 @@ class Service:
                 raise
             except FreezeError as error:
                 refusal = str(error)
+            except SystemExit as ending:  # the answer was taken
+                self._fail(run, cut_off_by(ending, run))
             self.store.queues.close_answer(run.id, left.question, refusal)
             self.store.commit()
         try:
@@ -97,7 +99,12 @@ class Service:
         except StoreError:
             raise
         except FreezeError as error:  # another try would meet the same
-            with self.store.own(run.id):
-                if self.store.runs.status(run.id) == "running":
-                    self.store.runs.set_status(run.id, "failed", reason=str(error))
-                return self.store.runs.get(run.id)
+            return self._fail(run, str(error))
+        except SystemExit as ending:  # it would end this worker, and then the next
+            return self._fail(run, cut_off_by(ending, run))
+
+    def _fail(self, run: Run, reason: str) -> Run:
+        with self.store.own(run.id):
+            if self.store.runs.status(run.id) == "running":
+                self.store.runs.set_status(run.id, "failed", reason=reason)
+            return self.store.runs.get(run.id)
