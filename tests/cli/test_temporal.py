@@ -159,7 +159,7 @@ def test_a_tool_that_exits_fails_its_run_and_not_the_worker(command, office, wor
     assert "sys.exit(0)" in command(f"answer {run['id']} --not-happened", code=1).stdout
 
 
-def test_with_temporal_down_nothing_is_changed(command, submit, postgres, monkeypatch):
+def test_with_temporal_down_nothing_is_changed(background, submit, postgres, monkeypatch):
     run = submit("queued", 5, "--no-wait", code=9)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -167,9 +167,10 @@ def test_with_temporal_down_nothing_is_changed(command, submit, postgres, monkey
         monkeypatch.setenv("TEMPORAL_API_KEY", "hunter2")
         new = f"run graphs/claims --engine temporal {CLAIM.format('new', 5)}"
         for line in (new, f"cancel {run['id']}", "worker graphs/claims"):
-            said = command(line, code=2).stderr
-            assert "Cannot use Temporal at 127.0.0.1" in said
-            assert "hunter2" not in said
+            done = background(line).ended()  # `command` would take the key away
+            assert done.returncode == 2
+            assert done.stderr.startswith("Error: Cannot use Temporal at 127.0.0.1")
+            assert "hunter2" not in done.stderr
     [stored] = Store(postgres.url).runs.find()
     assert Store(postgres.url).runs.cancellation(stored.id) is None
 

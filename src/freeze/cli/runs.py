@@ -13,7 +13,7 @@ from freeze.cli.advice import Advice
 from freeze.cli.exits import exit_code
 from freeze.cli.records import existing_store, summary
 from freeze.cli.replay import Replay, model_from
-from freeze.errors import FreezeError, InputError
+from freeze.errors import FreezeError, InputError, StoreError
 from freeze.journal.runner import Runner, cut_off_by
 from freeze.journal.store import Store
 from freeze.runtime import Graph, Manifest, Run, load
@@ -100,7 +100,7 @@ class Setup:
         """Show where a worker leaves the run."""
         try:
             run = self.remote.wait(run, console.note) if self.wait else run
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, StoreError):
             console.note("\nThe workers go on. `freeze runs` shows where each run stands.")
             raise
         self._show(run)

@@ -5,7 +5,7 @@ import logging
 from contextlib import suppress
 
 from freeze.cli import console
-from freeze.cli.batch.pool import braking_on_signals
+from freeze.cli.brake import braking_on_signals
 from freeze.cli.runs import Setup
 from freeze.errors import FreezeError
 from freeze.journal.store import Store

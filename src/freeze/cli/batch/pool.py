@@ -1,62 +1,17 @@
-"""Does several jobs at once, in bounded memory, and lets those under way end after Ctrl-C."""
+"""Does several jobs at once, in bounded memory."""
 
-import os
-import signal
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import TypeVar
 
-from freeze.cli.exits import INTERRUPTED
+from freeze.cli.brake import Brake
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _AHEAD = 32  # jobs for each worker, so that one slow job does not hold up the others
-_ECHO = 0.25  # seconds in which a wrapper, such as `timeout`, may pass the same signal on again
-_STOPPING = "Stopping once the runs under way have ended. Ctrl-C again cuts them off."
-
-
-@dataclass
-class Brake:
-    """Once it is on, no job starts."""
-
-    on: bool = False
-
-
-@contextmanager
-def braking_on_signals(notice: str = _STOPPING) -> Iterator[Brake]:
-    """Ctrl-C or SIGTERM puts the brake on, and is raised at the end. A second one exits at once."""
-    brake = Brake()
-    first: float | None = None
-
-    def handle(*_: object) -> None:
-        nonlocal first
-        if first is None:
-            first, brake.on = time.monotonic(), True
-            _write(f"\n{notice}\n".encode())
-        elif time.monotonic() - first > _ECHO:
-            _write(b"\x1b[?25h\n" if os.isatty(2) else b"")  # the progress bar hid the cursor
-            os._exit(INTERRUPTED)  # as safe as a kill, and no thread can hold it up
-
-    heeded = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) != signal.SIG_IGN]
-    before = {number: signal.signal(number, handle) for number in heeded}
-    try:
-        yield brake
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-    if first is not None:
-        raise KeyboardInterrupt
-
-
-def _write(text: bytes) -> None:
-    """Not through the console, which the signal may have interrupted."""
-    with suppress(OSError):
-        os.write(2, text)
 
 
 def in_order(

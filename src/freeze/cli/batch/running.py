@@ -9,8 +9,9 @@ from typing import Any
 
 from freeze.cli import console
 from freeze.cli.batch import results
-from freeze.cli.batch.pool import Brake, braking_on_signals, in_order
+from freeze.cli.batch.pool import in_order
 from freeze.cli.batch.register import Batch, Register, register_for
+from freeze.cli.brake import Brake, braking_on_signals
 from freeze.cli.inputs import Job, Jobs, Spelling, read_jobs
 from freeze.cli.runs import Setup
 from freeze.errors import FreezeError, InputError
@@ -21,6 +22,7 @@ from freeze.tools import slots
 from freeze.values import digest
 
 _SUBMITTERS = 4
+_STOPPING = "Stopping once the runs under way have ended. Ctrl-C again cuts them off."
 _Ended = Generator[tuple[Job, Run, Run], None, None]  # each job, with its run before and after
 
 
@@ -84,7 +86,7 @@ def _here(setup: Setup, keyed: Iterable[Job], jobs: Jobs, workers: int) -> _Ende
         return job, before, after
 
     with (
-        braking_on_signals() if len(jobs) > 1 else nullcontext(Brake()) as brake,
+        braking_on_signals(_STOPPING) if len(jobs) > 1 else nullcontext(Brake()) as brake,
         console.progress("Running", len(jobs)) as advance,
     ):
         yield from in_order(work, keyed, workers, brake)

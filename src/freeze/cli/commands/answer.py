@@ -47,17 +47,8 @@ def answer(
             return graph.answer(seen, _verdict(asked.tool, happened, result), by=by)
         return graph.answer(seen, _fields(fields or [], asked.schema if asked else None), by=by)
 
-    setup = Setup(
-        Path(),
-        task,
-        model,
-        replay,
-        store,
-        decision_models,
-        hand_off,
-        hand_off_model,
-        wait=not no_wait,
-    )
+    given = (task, model, replay, store, decision_models, hand_off, hand_off_model)
+    setup = Setup(Path(), *given, wait=not no_wait)
     carry_on(give, run, setup, as_json, question)
 
 

@@ -22,15 +22,6 @@ def approve(
     """Make the call that a run waits on, and carry on."""
     from freeze.cli.runs import Setup, carry_on
 
-    setup = Setup(
-        Path(),
-        task,
-        model,
-        replay,
-        store,
-        decision_models,
-        hand_off,
-        hand_off_model,
-        wait=not no_wait,
-    )
+    given = (task, model, replay, store, decision_models, hand_off, hand_off_model)
+    setup = Setup(Path(), *given, wait=not no_wait)
     carry_on(lambda graph, seen: graph.approve(seen, by=by), run, setup, as_json, question)

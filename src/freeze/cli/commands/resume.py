@@ -20,15 +20,6 @@ def resume(
     """Carry on a run that stopped or was cut off."""
     from freeze.cli.runs import Setup, carry_on
 
-    setup = Setup(
-        Path(),
-        task,
-        model,
-        replay,
-        store,
-        decision_models,
-        hand_off,
-        hand_off_model,
-        wait=not no_wait,
-    )
+    given = (task, model, replay, store, decision_models, hand_off, hand_off_model)
+    setup = Setup(Path(), *given, wait=not no_wait)
     carry_on(lambda graph, seen: graph.resume(seen), run, setup, as_json)
