@@ -128,7 +128,9 @@ class Setup:
         if self.dry_run:
             lines += [f"  {each}" for each in self._would(run)]
         elif run.question and run.question.kind != "decision":
-            lines.append(f"  {run.question.tool}({console.named_values(run.question.arguments)})")
+            call = f"{run.question.tool}({console.named_values(run.question.arguments)})"
+            if call not in outcome:  # the reason cuts long values short
+                lines.append(f"  {call}")
         console.say("\n".join(lines))
         if not self.dry_run and (steps := self._advice.next_steps(run)):
             console.note("\n".join(f"  {step}" for step in steps))
