@@ -5,6 +5,7 @@ from copy import deepcopy
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 import pytest
 from hypothesis import given, settings
@@ -28,6 +29,7 @@ from freeze.adapters.logs.files import read_runs
 from freeze.adapters.logs.messages import from_messages
 from freeze.adapters.logs.results import result_of
 from freeze.adapters.logs.runs import LogError
+from freeze.adapters.logs.spans import Span, from_spans
 from freeze.cli import main
 from freeze.tools import render
 
@@ -201,6 +203,7 @@ def test_every_form_of_one_run_reads_alike(command):
         [plain],
         plain,  # one message a line
         [[{"messages": plain}]],
+        [{"name": "a run", "context": {}, "messages": plain}],
         [{"messages": plain[:count]} for count in (1, 3, 5, 6)],  # each request, as it was sent
         [{"system": [{"type": "text", "text": "Hi."}], "messages": [*anthropic, plain[-1]]}],
         [[*responses, {"type": "message", "role": "assistant", "content": [last]}]],
@@ -230,6 +233,10 @@ def calling(name, arguments):
         (openai()[:-1], "has no last reply"),
         (openai()[:4] + openai()[5:], "has no result for its call to hire"),
         (openai() + openai(), "number 7, that is the user speaking again"),
+        (changed(5, content=None, refusal="I cannot."), "a last reply that is cut off"),
+        (changed(5, stop_reason="max_tokens"), "a last reply that is cut off"),
+        (changed(5, response_metadata={"finish_reason": "length"}), "a last reply that is cut off"),
+        (changed(5, type="message", phase="commentary"), "a last reply that is cut off"),
         (changed(2, role="narrator"), "number 3, that has no role"),
         (changed(2, tool_call_id="other"), "cannot be told of which call"),
         (changed(2, content='{"id": "B-71", "error_count": 0, "ki'), "not what find_boat says it"),
@@ -296,10 +303,56 @@ def test_the_system_prompt_and_the_last_words_are_optional(command):
 
 
 def test_a_secret_in_a_log_reaches_no_trace(monkeypatch):
-    monkeypatch.setenv("MOORING", "B-71")
+    monkeypatch.setenv("MOORING", ticket := EXPECTED[2])
     secretive = freeze.Task(TEMPLATE, task.tools, secrets=["MOORING"])
-    steps = str(to_trace(from_messages("It", openai()), secretive).steps)
-    assert "B-71" not in steps and "[secret MOORING]" in steps
+    trace = to_trace(from_messages("It", openai()), secretive)
+    assert ticket not in f"{trace} {trace.steps}" and "[secret MOORING]" in str(trace.steps)
+
+    monkeypatch.setenv("MOORING", "B-71")  # a graph would send the mask in its place
+    with pytest.raises(LogError, match="gives a secret to hire"):
+        to_trace(from_messages("It", openai()), secretive)
+
+
+@pytest.mark.parametrize(
+    ("effect", "returns", "said", "outcome"),
+    [
+        ("write", str, "LookupError: B-71 is out.", "failed"),
+        ("write", str, "Error report 12 is filed.", "made"),
+        ("read", str, "TypeError: it says so when I log in.", "made"),
+        ("read", str, "Error: KeyError('raft')\n Please fix your mistakes.", "failed"),
+        ("read", Any, "An error occurred while running the tool. Please try again.", "failed"),
+        ("write", Any, '{"error": null, "ticket": "T1"}', "made"),
+        ("read", Any, '["Error pages", "Home"]', "made"),
+        ("write", str, "ReadTimeout: The request timed out.", "in doubt"),
+        ("read", Any, "TimeoutError: The request timed out.", "failed"),
+    ],
+)
+def test_a_failure_that_no_flag_marks_is_told_from_a_result(effect, returns, said, outcome):
+    def hire(boat_id: str, guest: str, hours: int) -> returns: ...
+
+    own = freeze.Task(TEMPLATE, [task.tools[0], freeze.tool(hire, effect=effect)])
+    [call] = to_trace(from_messages("It", changed(4, content=said)), own).steps[1].calls
+    assert ("in doubt" if call.in_doubt else "failed" if call.error else "made") == outcome
+
+
+def test_a_failed_span_with_no_id_is_never_laid_on_the_wrong_call():
+    def failures(results, failed, *, together):
+        calls = [{"type": "tool_call", "id": it, "name": "hire", "arguments": {}} for it in "ab"]
+        asks = [{"role": "assistant", "parts": it} for it in (calls, calls[:1], calls[1:])]
+        a, b = ({"role": "tool", "tool_call_id": i, "content": results[i]} for i in "ab")
+        turns = [asks[0], a, b] if together else [asks[1], a, asks[2], b]
+        chat = {"gen_ai.input.messages": [openai()[0], *turns, openai()[-1]]}
+        tool = {"openinference.span.kind": "TOOL", "tool.name": "hire"}
+        spans = [Span("t", str(n), None, str(n), it, tool) for n, it in enumerate(failed)]
+        last = Span("t", "9", None, "9", False, chat | {"gen_ai.operation.name": "chat"})
+        [run] = from_spans([*spans, last])
+        return run.fault or [call.failed for call in run.calls]
+
+    unclear, clear = {"a": "T1", "b": "It is out."}, {"a": "T1", "b": "Error: It is out."}
+    assert failures(unclear, [False, True], together=False) == [False, True]
+    assert failures(clear, [True, False], together=True) == [False, True]
+    assert "cannot be told which" in failures(unclear, [True, False], together=True)
+    assert "cannot be told which" in failures(unclear, [True], together=False)
 
 
 @pytest.mark.parametrize(
@@ -315,6 +368,8 @@ def test_a_secret_in_a_log_reaches_no_trace(monkeypatch):
         (dict[str, date], "{'due': datetime.date(2025, 1, 2)}", {"due": date(2025, 1, 2)}),
         (list[Decimal], "[Decimal('1.50')]", [Decimal("1.50")]),
         (list[int], "[1, 2, ...]", ...),
+        (Any, "1,200", "1,200"),
+        (Any, "12 #4 Mill Lane", "12 #4 Mill Lane"),
     ],
 )
 def test_a_result_is_read_as_its_tool_returns_it(returns, logged, value):

@@ -116,6 +116,15 @@ def test_a_server_that_cannot_start_says_why(server, message):
         MCPTools(server)
 
 
+def test_no_message_shows_what_a_server_was_given(tmp_path):
+    program = tmp_path / "serve"
+    program.write_text('#!/bin/sh\necho "cannot log in with $KEY to $1" >&2\n')
+    program.chmod(0o700)
+    with pytest.raises(DefinitionError, match="cannot log in") as refused:
+        MCPTools([program, "postgresql://ada:hunter2@db/boats"], env={"KEY": "swordfish"})
+    assert "hunter2" not in str(refused.value) and "swordfish" not in str(refused.value)
+
+
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     with pytest.raises(DefinitionError, match=r'pip install "\.\[mcp\]"'):

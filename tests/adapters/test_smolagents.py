@@ -123,6 +123,8 @@ def test_the_tasks_safeguards_hold(hires, monkeypatch):
     assert hires == []
 
     assert run(*STEPS, check=lambda *_: False)[0].status == "rejected"
+    assert run(*STEPS, answer_checks=[str.isdigit])[0].status == "rejected"
+    assert run("final_answer('7')", answer=int)[0].output == 7
     monkeypatch.setenv("MOORING", "B-71")
     trace, agent = run(STEPS[0], "final_answer(boat)", secrets=["MOORING"])
     assert trace.output["id"] == "[secret MOORING]"
@@ -153,6 +155,14 @@ def test_a_managed_agent_is_a_tool_that_fails_when_out_of_steps():
     answered, lost, _ = freeze.record(agent).run("Ask.").steps
     assert "calm" in answered.calls[0].result
     assert lost.calls[0].error == "RuntimeError: The agent lookout ran out of steps."
+
+
+def test_safeguards_that_would_not_hold_are_refused(hires):
+    clerk = agent_of("final_answer(hire('B-1', 'x', 1))", name="clerk", description="Hires.")
+    agent = agent_of("final_answer(clerk(task='Go.'))", tools=(), managed_agents=[clerk])
+    with pytest.raises(DefinitionError, match="no tool named hire"):
+        freeze.record(agent).run(freeze.Task("Hire.", [freeze.tool(hire, approve=True)]))
+    assert not hires
 
 
 def test_freezes_executor_runs_a_code_agent(hires):

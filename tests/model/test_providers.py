@@ -143,8 +143,9 @@ def test_a_silent_provider_times_out(provider):
         provider.model("&timeout=0.2&retries=0").complete(HELLO)
 
 
-def test_no_code_of_a_cut_off_reply_runs(provider):
-    provider.content, provider.finish = "```python\nfinal_answer(1)\n```\nBut first", "length"
+@pytest.mark.parametrize("finish", ["length", "content_filter"])
+def test_no_code_of_a_cut_off_reply_runs(provider, finish):
+    provider.content, provider.finish = "```python\nfinal_answer(1)\n```\nBut first", finish
     trace = Agent(model=provider.model(), max_steps=1).run("Count.")
     assert (trace.status, trace.tokens) == ("max_steps", 10)
     assert "cut off" in trace.steps[0].error

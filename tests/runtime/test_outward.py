@@ -68,6 +68,12 @@ def test_an_answer_to_a_question_that_was_settled_elsewhere_is_dropped(load, wor
     assert len(world.calls("shelve_parcel")) == 1
 
 
+def test_a_nested_run_needs_a_key(load, shelver):
+    outer = StateGraph(Outer).add_node("receive", load(shelver()).as_node(key="shelved"))
+    with pytest.raises(FreezeError, match="no 'shelved' to take the run's key from"):
+        outer.add_edge(START, "receive").compile().invoke({"delivery_id": "D-101", "shelved": None})
+
+
 def test_invoke_pauses_and_resumes_by_its_thread(load, world, shelver):
     heavy = {"approve": lambda weight: weight > 100}
     state = load(shelver(), **heavy).invoke({"delivery_id": "D-101"}, THREAD)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from freeze.agent.loop import checked
+from freeze.agent.step import vetted
 from freeze.errors import CodecError
 from freeze.journal.secrets import redact
 from freeze.tools import Task
@@ -25,13 +26,16 @@ def blank_trace(task: Task, inputs: Mapping[str, Any], model: str) -> Trace:
 
 
 def concluded(task: Task, trace: Trace, answer: Any) -> Trace:
-    """The trace with its answer: done, unless the task's check rejects it."""
+    """The trace with its answer: done, unless one of the task's checks rejects it."""
     try:
         output = redact(decode(encode(answer)), task.secrets)
     except CodecError:
         reason = f"The answer, a {type(answer).__name__}, cannot be recorded. Give plain data."
         return replace(trace, status="failed", error=reason)
-    return checked(task, replace(trace, status="done", output=output))
+    typed, fault = vetted(task, output)
+    if fault:
+        return replace(trace, status="rejected", output=output, error=fault)
+    return checked(task, replace(trace, status="done", output=typed))
 
 
 def code_for(calls: Iterable[Call], *answer: Any) -> str:

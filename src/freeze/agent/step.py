@@ -105,7 +105,7 @@ class LiveStep:
         entry = self._visit().advance("step", "final_answer", {"answer": answer})
         if entry.state != "finished":  # a check may be costly, or say otherwise another time
             entry = self._history.record(
-                finished(entry, *_vetted(self._venture.task, answer)), commit=False
+                finished(entry, *vetted(self._venture.task, answer)), commit=False
             )
         return entry.call
 
@@ -224,7 +224,7 @@ def _diverged(history: History, number: int, how: str) -> None:
     )
 
 
-def _vetted(task: Task, answer: Any) -> tuple[Any, str | None]:
+def vetted(task: Task, answer: Any) -> tuple[Any, str | None]:
     from freeze.tools import annotations
 
     try:

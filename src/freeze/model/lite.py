@@ -121,7 +121,7 @@ def _reply(response: Any) -> Reply:
         input_tokens=getattr(usage, "prompt_tokens", None) or None,  # 0: it was not said
         output_tokens=getattr(usage, "completion_tokens", None) or None,
         cost=response._hidden_params.get("response_cost"),  # None if litellm knows no price
-        cut_off=choice.finish_reason == "length",
+        cut_off=choice.finish_reason in ("length", "content_filter"),
     )
 
 

@@ -16,7 +16,7 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None
-    cut_off: bool = False  # the model ran out of tokens
+    cut_off: bool = False  # the model ran out of tokens, or a filter stopped it
 
 
 @runtime_checkable

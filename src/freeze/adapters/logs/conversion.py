@@ -1,25 +1,22 @@
 """A logged run as a trace of a task, whose tools say what the log's text stood for."""
 
 import json
-import re
 import reprlib
 from dataclasses import replace
 from typing import Any
 
-from freeze.adapters.logs import templates
+from freeze.adapters.logs import failures, templates
 from freeze.adapters.logs.results import result_of
 from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun
 from freeze.adapters.traces import blank_trace, code_for, concluded
 from freeze.errors import ArgumentError, CodecError, InputError
-from freeze.guards import is_refusal
-from freeze.journal.secrets import redact
+from freeze.journal.secrets import holds_secret, redact
 from freeze.tools import Task, Tool, by_name
 from freeze.tools.described import python_name
+from freeze.tools.task import altered
 from freeze.tools.tool import IDEMPOTENCY_KEY
-from freeze.trace import Call, Step, Trace
+from freeze.trace import IN_DOUBT, Call, Step, Trace
 from freeze.values import decode, encode
-
-_ERROR = re.compile(r"\W*(\w*(Error|Exception)|error|Traceback)\b")
 
 
 def to_trace(run: LoggedRun, task: Task, *, answered: bool = True) -> Trace:
@@ -40,6 +37,8 @@ def to_trace(run: LoggedRun, task: Task, *, answered: bool = True) -> Trace:
             steps.append(Step(reply, code, printed, None, calls))
     except (CodecError, InputError) as error:
         raise LogError(f"cannot be recorded. {error}") from None
+    if not answered:
+        task = altered(task, answer=None, answer_checks=())
     return concluded(task, replace(blank_trace(task, inputs, ""), steps=tuple(steps)), answer)
 
 
@@ -56,8 +55,7 @@ def passed_values(run: LoggedRun) -> templates.Arguments:
 def _call(logged: LoggedCall, tools: dict[str, Tool], task: Task) -> Call:
     name, given = python_name(logged.tool), _arguments(logged)
     said = redact(logged.result, task.secrets)
-    failure = Call(name, {}, error=f"ToolError: {said}")
-    reads_as_error = logged.failed or bool(_ERROR.match(str(said)))
+    failure = f"ToolError: {said}"
     try:
         if name not in tools:
             raise ArgumentError(f"the task has no such tool. It has: {', '.join(tools) or 'none'}.")
@@ -65,27 +63,23 @@ def _call(logged: LoggedCall, tools: dict[str, Tool], task: Task) -> Call:
             raise ArgumentError("its arguments are missing, or are not a JSON object.")
         arguments = decode(encode(tools[name].validate(tools[name].bind((), given))))
     except ArgumentError as error:
-        if reads_as_error:  # it was refused then, as it would be now
-            return failure
+        if failures.reads_as_error(logged):  # it was refused then, as it would be now
+            return Call(name, {}, error=failure)
         reason = redact(str(error), task.secrets)
         raise LogError(f"has a call to {logged.tool} that does not fit: {reason}") from None
-    arguments = redact(arguments, task.secrets)
-    is_unknown = not tools[name].spec.returns  # then any text would fit
-    if logged.failed or (is_unknown and reads_as_error):
-        return replace(failure, arguments=arguments)
-    if (result := result_of(tools[name], logged.result)) is not ...:
-        return Call(name, arguments, redact(result, task.secrets))
-    if reads_as_error or (_is_prose(said) and is_refusal(said)):
-        return replace(failure, arguments=arguments)
-    raise LogError(
-        f"has a result that is not what {name} says it returns: {reprlib.repr(said)}. Log results "
-        "whole and as JSON, or mend the tool's return type."
-    )
-
-
-def _is_prose(said: Any) -> bool:
-    """Data that was cut short is no refusal, whatever words it holds."""
-    return isinstance(said, str) and not re.search(r"[\[{=]", said)
+    result = result_of(tools[name], logged.result)
+    if failures.has_failed(logged, tools[name], result):
+        if tools[name].effect == "write" and failures.was_cut_off(logged):
+            failure = f"{failure} {IN_DOUBT}"
+        return Call(name, redact(arguments, task.secrets), error=failure)
+    if holds_secret(arguments, task.secrets):
+        raise LogError(f"gives a secret to {name}, as no graph may. Let the tool read it itself.")
+    if result is ...:
+        raise LogError(
+            f"has a result that is not what {name} says it returns: {reprlib.repr(said)}. Log "
+            "results whole and as JSON, or mend the tool's return type."
+        )
+    return Call(name, arguments, redact(result, task.secrets))
 
 
 def _arguments(call: LoggedCall) -> dict[str, Any] | None:

@@ -27,7 +27,10 @@ def read_runs(paths: Iterable[Path]) -> list[LoggedRun]:
         if all(is_message(value) for _, value in values):
             values = [(str(path), [value for _, value in values])]
         for found in (it for where, value in values for it in _contents(where, value)):
-            runs.append(found) if isinstance(found, LoggedRun) else spans.append(found)
+            if isinstance(found, LoggedRun):
+                runs.append(found)
+            else:
+                spans.append(found)
     runs += from_spans(spans)
     if not runs:
         raise LogError(f"These logs hold no run of a model. {_FORMS}")
@@ -38,10 +41,10 @@ def read_runs(paths: Iterable[Path]) -> list[LoggedRun]:
 
 
 def _contents(where: str, value: Any, *, in_list: bool = False) -> Iterator[LoggedRun | Span]:
-    if is_spans(value):
-        yield from read_spans(where, value)
-    elif isinstance(value, dict) and isinstance(value.get("messages"), list):
+    if isinstance(value, dict) and isinstance(value.get("messages"), list):
         yield from_messages(where, value["messages"], value.get("system"))
+    elif is_spans(value):
+        yield from read_spans(where, value)
     elif isinstance(value, list) and any(map(is_message, value)):
         yield from_messages(where, value)
     elif isinstance(value, list) and not in_list:

@@ -17,6 +17,7 @@ from freeze.values import decode, encode
 
 _UNREADABLE = (MemoryError, RecursionError, SyntaxError, TypeError, ValueError)
 _NOT_JSON = re.compile(r'"format": "|\b(tuple|set|frozenset)\[|\bdict\[int', re.IGNORECASE)
+_PRINTED = re.compile(r"[\[{(]|b?'|(True|False|None|set\(\))$")  # "1,200" is no tuple
 # How Python prints the commonest values that have no literal.
 _DECIMAL = re.compile(r"\bDecimal\(('[-+.\dE]+')\)")
 _DATE = re.compile(r"\bdatetime\.date\((\d+), (\d+), (\d+)\)")
@@ -53,4 +54,6 @@ def _readings(logged: Any, *, text_first: bool) -> Iterator[Any]:
 def _literal(text: str) -> Any:
     """Decimals and dates come back as text, which the tool's annotation then converts."""
     text = _DATE.sub(lambda it: f"'{it[1]:0>4}-{it[2]:0>2}-{it[3]:0>2}'", _DECIMAL.sub(r"\1", text))
-    return ast.literal_eval(text.strip())
+    if not _PRINTED.match(text := text.strip()):
+        raise ValueError(text)
+    return ast.literal_eval(text)

@@ -27,6 +27,7 @@ class Turn:
 
     text: str = ""
     calls: list[LoggedCall] = field(default_factory=list)
+    is_whole: bool = True
 
 
 @dataclass
@@ -53,6 +54,8 @@ class LoggedRun:
             return f"has no result for its call to {unanswered[0]}."
         if not self.turns or self.turns[-1].calls:
             return "has no last reply from the model, so it may not have finished."
+        if not self.turns[-1].is_whole:
+            return "has a last reply that is cut off, or is a refusal, so it did not finish."
         return None
 
     def is_start_of(self, other: "LoggedRun") -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from freeze.adapters.logs.failures import reads_as_error
 from freeze.adapters.logs.messages import from_messages
 from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun, Turn
 
@@ -92,20 +93,25 @@ def _run(where: str, spans: list[Span]) -> LoggedRun:
                 "history was shortened, or it holds several runs."
             )
     for name in shown:
-        _mark_failures([it for it in run.calls if it.tool == name], tools)
+        _mark_failures(run, name, [call for call in map(_call, tools) if call.tool == name])
     return run
 
 
-def _mark_failures(calls: list[LoggedCall], spans: list[Span]) -> None:
-    """For the calls to one tool. Spans with no call's id are taken in order."""
-    made = [call for call in map(_call, spans) if call.tool == calls[0].tool]
-    if all(call.id for call in (*made, *calls)):
-        failures = {call.id for call in made if call.failed}
-        for call in calls:
-            call.failed |= call.id in failures
-    elif len(made) == len(calls):
-        for call, span in zip(calls, made, strict=True):
-            call.failed |= span.failed
+def _mark_failures(run: LoggedRun, tool: str, made: list[LoggedCall]) -> None:
+    """Find the call of each failed span: by its id, else by its place, else by its words."""
+    calls = [call for call in run.calls if call.tool == tool]
+    failures = [span for span in made if span.failed]
+    # Calls that were asked for together may start in any order.
+    in_turn = all(sum(call.tool == tool for call in turn.calls) < 2 for turn in run.turns)
+    ids = [call.id for call in calls]
+    if all(span.id and ids.count(span.id) == 1 for span in failures):
+        failed = [calls[ids.index(span.id)] for span in failures]
+    elif len(made) == len(calls) and (in_turn or failures == made):
+        failed = [call for call, span in zip(calls, made, strict=True) if span.failed]
+    elif len(failed := [*filter(reads_as_error, calls)]) < len(failures):
+        raise LogError(f"has a call to {tool} that failed, and it cannot be told which.")
+    for call in failed:
+        call.failed = True
 
 
 def _call(span: Span) -> LoggedCall:

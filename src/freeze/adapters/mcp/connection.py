@@ -1,6 +1,7 @@
 """One connection to an MCP server, for callers on any thread. It is made again once it is lost."""
 
 import atexit
+import re
 import tempfile
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 START_SECONDS = 60
 _STOP_SECONDS = 10
+_SCRIPT = re.compile(r"[^:=]*(\.py|\.[cm]?[jt]s|mcp[\w.@-]*)|@[\w-]+/[\w.@-]+")  # or a package
+_SHORTEST_CREDENTIAL = 8
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,22 @@ class Address:
     cwd: str | None
 
     def __str__(self) -> str:
-        """Without a password, a query or later arguments, any of which may be a credential."""
+        """Without a password, a path, a query or arguments, any of which may be a credential."""
         if not isinstance(self.server, str):
-            return f"`{' '.join(self.server[:2])}`"
+            program, *args = self.server
+            return f"`{' '.join([program, *filter(_SCRIPT.fullmatch, args[:1])])}`"
         url = urlsplit(self.server)
         return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
+
+    def masked(self, text: str) -> str:
+        """The text without what the server was given, which its complaints tend to quote."""
+        words = [self.server] if isinstance(self.server, str) else self.server
+        given = [*words, *self.env.values(), *self.headers.values()]
+        parts = {part for it in given for part in (it, re.split("[ =]", it)[-1])}
+        for part in sorted(parts, key=len, reverse=True):
+            if len(part) >= _SHORTEST_CREDENTIAL and part not in str(self):
+                text = text.replace(part, "[hidden]")
+        return text
 
 
 class Connection:
@@ -96,8 +110,8 @@ class _Session:
     def __init__(self, address: Address) -> None:
         self.client: Future[Client] = Future()
         self._stopping: Future[None] = Future()
-        self._last_words = ""
-        self.life = start_on_own_loop(self._live(address))
+        self._address, self._last_words = address, ""
+        self.life = start_on_own_loop(self._live())
         atexit.register(self.stop)
 
     def stop(self) -> None:
@@ -109,15 +123,16 @@ class _Session:
     def why(self, error: BaseException) -> str:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        said = f" Its last words: {self._last_words}" if self._last_words else ""
-        return f"{str(error).rstrip('.') or type(error).__name__}.{said}"
+        masked = self._address.masked
+        said = f" Its last words: {masked(self._last_words)[:500]}" if self._last_words else ""
+        return f"{masked(str(error)).rstrip('.') or type(error).__name__}.{said}"
 
-    async def _live(self, address: Address) -> None:
+    async def _live(self) -> None:
         import asyncio
 
         with tempfile.TemporaryFile("w+", errors="replace") as log:
             try:
-                async with _connected(address, log) as client:
+                async with _connected(self._address, log) as client:
                     self.client.set_result(client)
                     with suppress(asyncio.CancelledError):
                         await asyncio.wrap_future(self._stopping)
@@ -126,7 +141,7 @@ class _Session:
                     self.client.set_exception(error)
             log.seek(0)
             for line in log:
-                self._last_words = line.strip()[:500] or self._last_words
+                self._last_words = line.strip() or self._last_words
 
 
 @asynccontextmanager

@@ -79,6 +79,11 @@ class Recorder:
         declared = by_name(task.tools)
         own = self._agent.tools | self._agent.managed_agents
         names = [name for name in own if name != "final_answer"]
+        if strays := [name for name in declared if name not in own]:
+            raise DefinitionError(
+                f"The agent has no tool named {strays[0]}, so the task's settings for it would not "
+                "hold. Give it to the agent itself, or take it out of the task."
+            )
         return altered(task, tools=[declared.get(name, own[name]) for name in names])
 
     @contextmanager

@@ -35,10 +35,11 @@ def as_node(graph: "Graph", names: Sequence[str], key: Key, output: str) -> Call
 
     def frozen(state: Any) -> dict[str, Any]:
         fields = state if isinstance(state, Mapping) else vars(state)
-        if not callable(key) and key not in fields:
-            raise FreezeError(f"The state has no {key!r} to take the run's key from.")
+        if (run_key := key(state) if callable(key) else fields.get(key)) is None:
+            wanted = "value" if callable(key) else repr(key)
+            raise FreezeError(f"The state has no {wanted} to take the run's key from.")
         inputs = {name: fields[name] for name in names if name in fields}
-        seen = start(inputs, str(key(state) if callable(key) else fields[key])).result()
+        seen = start(inputs, str(run_key)).result()
         while seen["status"] not in FINAL:
             seen = carry_on(seen, interrupt(seen)).result()
         return {output: output_of(graph.get(seen["run"]))}
