@@ -60,6 +60,8 @@ def test_a_renamed_variable_changes_the_code_alone(original, sample):
         ("tools.py", "amount: float", "amount: int", "tools", "refund has another signature"),
         ("freeze.json", '"read"', '"write"', "tools", "find_parcel was a read and is a write"),
         ("freeze.json", "Settle", "Close", "task", "worded otherwise"),
+        ("freeze.json", 'reference": null', 'reference": "b:task"', "task", "another place"),
+        ("freeze.json", '"sensitive": []', '"sensitive": ["note"]', "task", "marked sensitive"),
         ("nodes.py", "SHELF = ", "import socket\nSHELF = ", "code", "nodes.py:7 can reach past"),
         (
             "nodes.py",
@@ -78,6 +80,14 @@ def test_an_edit_is_told_by_what_it_does(original, sample, name, old, new, topic
 def test_a_loosened_guard_is_one_change_with_its_line(original, sample):
     [change] = diff(original.read(), sample.edit("nodes.py", "< 500", "< 5000").read())
     assert (change.before, change.after) == (("modest = worth < 500",), ("modest = worth < 5000",))
+
+
+def test_the_two_ends_of_a_slice_are_told_apart(original, sample):
+    original.edit("nodes.py", '["customer"]', '["customer"][:3]')
+    sample.edit("nodes.py", '["customer"]', '["customer"][3:]')
+    assert told(original, sample) == [
+        ("writes", "The customer for refund is worked out in another way.")
+    ]
 
 
 def test_a_renamed_node_keeps_its_routes(original, sample):

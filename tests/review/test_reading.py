@@ -56,6 +56,11 @@ def test_each_argument_is_followed_to_its_sources(sample):
         (["try:", "    amount = state.fee", "except KeyError:", "    amount = state.total"], TOTAL),
         (["match state.fee:", "    case 0: amount = 1", "    case _: amount = 2"], {"fee"}),
         (["amount = endless(state.fee)"], {"fee"}),
+        (["state.parcel['due'] = state.fee", "amount = state.parcel['due']"], TOTAL),
+        (["state.parcel['items'].append(state.fee)", "amount = state.parcel['items'][-1]"], TOTAL),
+        (["import os", "amount = float(os.environ['CAP'])"], {"os.environ"}),
+        (["from datetime import date", "amount = date.today().day"], {"the clock"}),
+        (["import math", "amount = math.floor(float.fromhex('1'))"], set()),
     ],
 )
 def test_a_value_is_followed_through_what_an_engineer_may_write(sample, lines, expected):
@@ -94,6 +99,39 @@ def test_what_cannot_be_followed_is_said_and_not_passed_over(sample):
     assert [line.file for line in workflow.unread] == ["graph.py", "nodes.py"]
     assert [line.code for line in workflow.outside] == ["import smtplib"]
     assert "restock" in workflow.unprotected_writes
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("nodes.py", "SHELF += ' 2'"),
+        ("graph.py", "nodes.SHELF = 'front'"),
+        ("graph.py", "graph.add_node('again', node(nodes.pay_back), retry_policy=None)"),
+    ],
+)
+def test_what_an_import_does_besides_declaring_and_wiring_is_said(sample, name, code):
+    sample.append(name, "if TYPE_CHECKING:\n    import decimal").append(name, code)
+    assert [(line.file, line.code) for line in sample.read().unread] == [
+        (name, code.replace("'", '"'))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("caught", "guards"),
+    [("", 0), ("BaseException", 0), ("(KeyError, GuardTripped)", 0), ("Exception", 1)],
+)
+def test_a_guard_that_is_caught_is_no_guard(sample, caught, guards):
+    guard = 'expect(modest, "a modest sum")'
+    sample.edit("nodes.py", guard, f"try:\n        {guard}\n    except {caught}:\n        pass")
+    assert len(sample.read().nodes[0].guards) == guards
+
+
+def test_a_guard_in_a_loop_comes_after_the_writes_of_earlier_turns(sample):
+    loop = '    for item in state.parcel["items"]:\n'
+    first, second = (f"{loop}        expect(item, '{name}')\n" for name in ("ahead", "within"))
+    workflow = sample.edit("nodes.py", loop, first + second).read()
+    node = workflow.nodes[1]
+    assert [workflow.writes_before(node, guard) for guard in node.guards] == [[], ["restock"]]
 
 
 def test_routes_with_a_map_and_a_loop(sample):

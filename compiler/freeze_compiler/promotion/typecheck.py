@@ -6,6 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from freeze.runtime.manifest import code_files
+
 # LangGraph takes mypy longer than all the rest, and loading the graph checks its wiring anyway.
 _SETTINGS = """\
 [mypy]
@@ -23,9 +25,8 @@ def type_errors(folder: Path, cache: Path) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
         (package := Path(scratch, _PACKAGE)).mkdir()
         (package / "__init__.py").touch()
-        for file in folder.glob("*.py"):
-            if file.stem.isidentifier() and not file.stem.startswith(("test_", "conftest")):
-                shutil.copyfile(file, package / file.name)
+        for file in code_files(folder):
+            shutil.copyfile(file, package / file.name)
         Path(scratch, "mypy.ini").write_text(_SETTINGS, "utf-8")
         options = ["--config-file=mypy.ini", f"--cache-dir={cache.resolve()}", "--no-error-summary"]
         done = subprocess.run(

@@ -58,6 +58,11 @@ def diff(old: Workflow, new: Workflow) -> list[Change]:
 def _task(old: Workflow, new: Workflow) -> Iterator[Change]:
     if (before := old.manifest.task) != (after := new.manifest.task):
         yield Change("task", "changed", "The task is worded otherwise.", (before,), (after,))
+    homes = ([side.manifest.task_reference or "nowhere"] for side in (old, new))
+    if any(lines := _unshared(*homes)):
+        yield Change("task", "changed", "The task and its tools come from another place.", *lines)
+    if any(lines := _unshared(old.manifest.sensitive, new.manifest.sensitive)):
+        yield Change("task", "changed", "Other fields are marked sensitive.", *lines)
     was, now = ({one.id for one in side.manifest.traces} for side in (old, new))
     if was != now:
         counts = ((len(now - was), "new"), (len(was - now), "gone"))

@@ -225,7 +225,12 @@ class Workflow:
     def writes_before(self, node: Node, act: Act) -> list[str]:
         """The write tools that a run may have called by the time it comes to this."""
         before = [one for other in self.nodes if other.name in node.earlier for one in other.writes]
-        before += [one for one in node.writes if node.acts.index(one) < node.acts.index(act)]
+        loops = {one for one in act.conditions if one.is_loop}  # whose earlier turns count too
+        before += [
+            one
+            for one in node.writes
+            if node.acts.index(one) < node.acts.index(act) or loops.intersection(one.conditions)
+        ]
         return list(dict.fromkeys(one.tool for one in before))
 
     def may_need_approval(self, node: Node) -> bool:

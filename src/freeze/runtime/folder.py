@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
 from freeze.runtime.answers import Answer
-from freeze.runtime.manifest import RESTORE, GraphError, Manifest
+from freeze.runtime.manifest import RESTORE, GraphError, Manifest, code_files
 from freeze.runtime.state import BaseState, field_names
 from freeze.tools.signatures import signature
 from freeze.values import digest
@@ -124,17 +124,9 @@ def _decisions(package: str) -> dict[str, str]:
 def _sources(folder: Path) -> dict[str, bytes]:
     """The code, by module name. Tests and line endings are no part of a graph's version."""
     try:
-        sources = {
-            file.stem: file.read_bytes().replace(b"\r\n", b"\n")
-            for file in folder.glob("*.py")
-            if file.stem.isidentifier() and not file.stem.startswith(("test_", "conftest"))
-        }
+        return {file.stem: file.read_bytes().replace(b"\r\n", b"\n") for file in code_files(folder)}
     except OSError as error:
         raise GraphError(f"Cannot read {error.filename}: {error.strerror}. {RESTORE}") from None
-    for name in ("graph", "nodes", "state", "tools"):
-        if name not in sources:
-            raise GraphError(f"{folder / name}.py is missing. {RESTORE}")
-    return sources
 
 
 class _Snapshot:

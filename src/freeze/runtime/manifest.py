@@ -93,6 +93,19 @@ class Manifest(BaseModel):
             raise GraphError(f"{path} is damaged ({where}: {fault['msg']}). {RESTORE}") from None
 
 
+def code_files(folder: Path) -> list[Path]:
+    """The files that a run can import. Raises GraphError if one that every graph has is missing."""
+    files = {
+        file.stem: file
+        for file in sorted(folder.glob("*.py"))
+        if file.stem.isidentifier() and not file.stem.startswith(("test_", "conftest"))
+    }
+    for name in ("graph", "nodes", "state", "tools"):
+        if name not in files:
+            raise GraphError(f"{folder / name}.py is missing. {RESTORE}")
+    return list(files.values())
+
+
 def contents(folder: Path) -> list[str]:
     """The files of a folder at any depth, less what tools leave behind."""
     paths = (

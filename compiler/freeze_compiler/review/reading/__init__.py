@@ -46,6 +46,7 @@ def read_workflow(folder: str | os.PathLike[str]) -> Workflow:
         raise GraphError(
             f"The code in {folder} is nested too deeply to read. Flatten it."
         ) from None
+    on_import = (m.head(one) for m in modules.values() if m.name != "graph" for one in m.loose)
     return Workflow(
         folder=folder,
         manifest=manifest,
@@ -55,7 +56,7 @@ def read_workflow(folder: str | os.PathLike[str]) -> Workflow:
         types=types,
         definitions={one.key: one for one in definitions if one.essence},
         outside=tuple(sorted({line for one in modules.values() for line in one.outside()})),
-        unread=routes.unread,
+        unread=tuple(sorted({*routes.unread, *on_import})),
     )
 
 

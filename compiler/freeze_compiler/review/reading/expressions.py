@@ -11,6 +11,7 @@ from freeze_compiler.review.reading import syntax
 from freeze_compiler.review.reading.effects import Effects, Package, examples
 from freeze_compiler.review.reading.expectations import CHECKS_ONLY, GUARDS, expectation
 from freeze_compiler.review.reading.modules import Module
+from freeze_compiler.review.reading.outside import outer_source
 from freeze_compiler.review.reading.values import (
     UNKNOWN,
     Data,
@@ -87,8 +88,9 @@ class Expressions(ABC):
                 return self._comprehension(node)
         children = list(ast.iter_child_nodes(node))
         symbols = [type(one) for one in (node, *children) if not isinstance(one, ast.expr)]
+        filled = [name for name, one in ast.iter_fields(node) if one]  # x[:1] is not x[1:]
         parts = (self.origin(one) for one in children if isinstance(one, ast.expr))
-        return Data(made((type(node), symbols, getattr(node, "conversion", 0)), *parts))
+        return Data(made((symbols, type(node), filled, getattr(node, "conversion", 0)), *parts))
 
     def data(self, node: ast.expr) -> Data:
         return self.settled(self.value(node), node)
@@ -103,7 +105,9 @@ class Expressions(ABC):
                 return value
             case State(fields):
                 return Data(made("state", *(one.origin for one in fields.values())), fields)
-            case Global(name) | Declared(code=ast.ClassDef(name)):
+            case Global(name):
+                return Data(made(name, source=outer_source(name)))
+            case Declared(code=ast.ClassDef(name)):
                 return Data(made(name))
             case Tools(str(name)):
                 unknown = made(None, source=UNKNOWN)
@@ -139,12 +143,18 @@ class Expressions(ABC):
 
     def change(self, reached: ast.expr, *by: Origin) -> None:
         """Note a change in place of the variable that this expression starts from."""
+        field = ""
         while isinstance(reached, ast.Attribute | ast.Subscript | ast.Call):
+            field = getattr(reached, "attr", "")
             reached = reached.func if isinstance(reached, ast.Call) else reached.value
-        if isinstance(reached, ast.Name) and isinstance(
-            old := self.variables.get(reached.id), Data
-        ):
-            self.variables[reached.id] = Data(made("changed", old.origin, *by))
+        if not isinstance(reached, ast.Name):
+            return
+        match self.variables.get(reached.id):
+            case Data(origin):
+                self.variables[reached.id] = Data(made("changed", origin, *by))
+            case State(fields) if field in fields:
+                changed = Data(made("changed", fields[field].origin, *by))
+                self.variables[reached.id] = State({**fields, field: changed})
 
     def tests(self, test: ast.expr) -> tuple[Condition, Condition]:
         """That a test holds, and that it does not."""

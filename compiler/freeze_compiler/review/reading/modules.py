@@ -8,19 +8,10 @@ from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
-from freeze.runtime.manifest import RESTORE, GraphError
+from freeze.runtime.manifest import RESTORE, GraphError, code_files
 from freeze_compiler.review.reading import syntax
+from freeze_compiler.review.reading.outside import is_outside_builtin, is_outside_module
 from freeze_compiler.review.workflow import Definition, Line
-
-_REQUIRED = ("graph", "nodes", "state", "tools")
-_CONTAINED = re.compile(  # modules that only compute
-    r"""(__future__|bisect|calendar|collections|copy|dataclasses|datetime|decimal|difflib|enum
-    |fractions|functools|heapq|itertools|json|math|operator|pydantic|re|statistics|string|textwrap
-    |typing|typing_extensions|unicodedata|zoneinfo|langgraph\.graph
-    |freeze\.(convert|errors|guards|runtime))(\.|$)""",
-    re.VERBOSE,
-)
-_UNCONTAINED = frozenset({"__import__", "eval", "exec", "open"})
 
 
 class Module:
@@ -47,16 +38,17 @@ class Module:
             found[name] = Definition(self.name, name, first, text, syntax.essence(one))
         return found
 
-    def loose_code(self) -> Definition:
+    @cached_property
+    def loose(self) -> list[ast.stmt]:
         """What runs on import and declares nothing, such as the wiring."""
         declaring = set(self.declared.values())
-        loose = (
-            one
-            for one in self.tree.body
-            if one not in declaring and not isinstance(one, ast.Import | ast.ImportFrom)
-            if not (isinstance(one, ast.Expr) and isinstance(one.value, ast.Constant))
-        )
-        text = "\n".join(map(syntax.printed, loose))
+        return [one for one in self.tree.body if one not in declaring and not _is_inert(one)]
+
+    def head(self, statement: ast.stmt) -> Line:
+        return self.line(statement, syntax.printed(statement).partition("\n")[0])
+
+    def loose_code(self) -> Definition:
+        text = "\n".join(map(syntax.printed, self.loose))
         return Definition(self.name, "(top level)", 1, text, text)
 
     def outside(self) -> Iterator[Line]:
@@ -65,22 +57,17 @@ class Module:
             match one:
                 case ast.Import() | ast.ImportFrom():
                     names = (full for _, full in _imported(one, whole=True))
-                    if not all(name[0] == "." or _CONTAINED.match(name) for name in names):
+                    if any(map(is_outside_module, names)):
                         yield self.line(one)
-                case ast.Call(ast.Name(name)) if name in _UNCONTAINED and name not in self.declared:
+                case ast.Call(ast.Name(name)) if (
+                    is_outside_builtin(name) and name not in self.declared
+                ):
                     yield self.line(one)
 
 
 def read_modules(folder: Path) -> Mapping[str, Module]:
     """The files that a run can import."""
-    modules = {
-        file.stem: Module(file)
-        for file in sorted(folder.glob("*.py"))
-        if file.stem.isidentifier() and not file.stem.startswith(("test_", "conftest"))
-    }
-    for name in _REQUIRED:
-        if name not in modules:
-            raise GraphError(f"{folder / name}.py is missing. {RESTORE}")
+    modules = {file.stem: Module(file) for file in code_files(folder)}
     for module in modules.values():
         for own in (full.split(".")[1:] for full in module.imports.values() if full[0] == "."):
             if own[0] not in modules:
@@ -125,6 +112,15 @@ def _imported(node: ast.AST, *, whole: bool = False) -> Iterator[tuple[str, str]
     elif isinstance(node, ast.ImportFrom):
         prefix = "." * bool(node.level) + (f"{node.module}." if node.module else "")
         yield from ((one.asname or one.name, prefix + one.name) for one in node.names)
+
+
+def _is_inert(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
+            return True
+        case ast.If(ast.Name("TYPE_CHECKING"), orelse=[]):
+            return True
+    return False
 
 
 def _declared(statement: ast.stmt) -> Iterator[str]:

@@ -6,8 +6,16 @@ from dataclasses import dataclass, replace
 
 from freeze_compiler.review.reading import syntax
 from freeze_compiler.review.reading.expressions import Expressions
-from freeze_compiler.review.reading.values import UNKNOWN, Data, Declared, Value, either, made
-from freeze_compiler.review.workflow import Condition, Origin
+from freeze_compiler.review.reading.values import (
+    UNKNOWN,
+    Data,
+    Declared,
+    State,
+    Value,
+    either,
+    made,
+)
+from freeze_compiler.review.workflow import Condition, Guard, Origin
 
 _Variables = dict[str, Value]
 
@@ -114,7 +122,7 @@ class Visit(Expressions):
             case ast.For() | ast.While():
                 self._loop(statement)
             case ast.Try(body, handlers, otherwise, finalbody):
-                return self._try([*body, *otherwise], handlers) & self._block(finalbody)
+                return self._try(body, otherwise, handlers) & self._block(finalbody)
             case ast.Match(subject, cases):
                 return self._branch(self._cases(subject, cases))
             case ast.With(items, body):
@@ -126,8 +134,7 @@ class Visit(Expressions):
             case ast.Pass() | ast.Import() | ast.ImportFrom() | ast.AnnAssign():
                 pass
             case _:
-                head = syntax.printed(statement).partition("\n")[0]
-                self.effects.unread.append(self.module.line(statement, head))
+                self.effects.unread.append(self.module.head(statement))
         return True
 
     def _noted(self, value: Value, statement: ast.stmt) -> Value:
@@ -193,9 +200,16 @@ class Visit(Expressions):
             ran_out = Condition("the loop runs out", made("ran out", turn.origin, *deciding))
             self._branch([(ran_out, loop.orelse), (replace(ran_out, code="the loop breaks"), [])])
 
-    def _try(self, body: list[ast.stmt], handlers: list[ast.ExceptHandler]) -> bool:
-        before = dict(self.variables)
-        ends = [dict(self.variables)] if self._block(body) else []
+    def _try(
+        self, body: list[ast.stmt], otherwise: list[ast.stmt], handlers: list[ast.ExceptHandler]
+    ) -> bool:
+        before, met, known = dict(self.variables), self.effects.met, set(self.effects.met)
+        with self.under():
+            goes_on = all(map(self._statement, body))
+            if any(map(_swallows_guards, handlers)):
+                for caught in [key for key in met.keys() - known if isinstance(met[key], Guard)]:
+                    del met[caught]
+            ends = [dict(self.variables)] if goes_on and self._block(otherwise) else []
         for handler in handlers:
             kind = syntax.printed(handler.type) if handler.type else "an error"
             self.variables.update(before | {handler.name or "_": Data(made(kind, source=UNKNOWN))})
@@ -233,6 +247,9 @@ class Visit(Expressions):
                 data and always and name not in ends[0]
             ):
                 self.variables[name] = held[0]
+            elif len(states := [one for one in held if isinstance(one, State)]) == len(held):
+                ways = {key: [one.fields[key] for one in states] for key in states[0].fields}
+                self.variables[name] = State({k: either(it, *deciding) for k, it in ways.items()})
             elif len(data) == len(held):
                 unset = [Data(made("unset"))] if always and name not in ends[0] else []
                 self.variables[name] = either([*data, *unset], *deciding)
@@ -240,3 +257,9 @@ class Visit(Expressions):
                 at = next(one for one in reversed(self.path) if isinstance(one, ast.expr))
                 places = (ast.copy_location(ast.Name(name), at) for _ in held)
                 self.variables[name] = either(map(self.settled, held, places), *deciding)
+
+
+def _swallows_guards(handler: ast.ExceptHandler) -> bool:
+    kinds = syntax.printed(handler.type) if handler.type else "BaseException"
+    raises = any(isinstance(one, ast.Raise) for one in ast.walk(handler))
+    return not raises and ("BaseException" in kinds or "GuardTripped" in kinds)

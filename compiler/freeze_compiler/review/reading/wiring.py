@@ -10,6 +10,12 @@ from freeze_compiler.review.reading.modules import Module
 from freeze_compiler.review.workflow import END, START, Line
 
 _ENDS = {"START": START, "END": END}
+_FIRST, _SECOND = ("node", "start_key", "source", "key"), ("action", "end_key", "path")
+_READ = (
+    *_FIRST,
+    *_SECOND,
+    "path_map",
+)  # unlike other parameters, such as a retry policy
 
 
 @dataclass(frozen=True)
@@ -37,12 +43,13 @@ def read_wiring(module: Module) -> Wiring:
             case ast.Expr(ast.Call(ast.Attribute(ast.Name("graph"), method)) as call):
                 if named := _add(wiring, module, method, call):
                     mentions += [(call, name) for name in named]
-                    continue
+                    if all(one.arg in _READ for one in call.keywords):
+                        continue
             case ast.Assign([ast.Name("graph")], ast.Call(ast.Name("StateGraph"))):
                 continue
-        if any(isinstance(one, ast.Name) and one.id == "graph" for one in ast.walk(statement)):
-            head = syntax.printed(statement).partition("\n")[0]
-            wiring.unread.append(module.line(statement, head))
+        names = (one.id for one in ast.walk(statement) if isinstance(one, ast.Name))
+        if statement in module.loose or "graph" in names:
+            wiring.unread.append(module.head(statement))
     for call, name in mentions:
         if name not in (*wiring.functions, START, END) and not wiring.unread:
             fault = f"leads to or from {name!r}, which is not a node"
@@ -58,8 +65,8 @@ def node_name(node: ast.expr | None) -> str | None:
 
 def _add(wiring: Wiring, module: Module, method: str, call: ast.Call) -> list[str]:
     """The nodes that a call of the builder names; none if it cannot be read."""
-    first = node_name(syntax.argument(call, 0, "node", "start_key", "source", "key"))
-    second = syntax.argument(call, 1, "action", "end_key", "path")
+    first = node_name(syntax.argument(call, 0, *_FIRST))
+    second = syntax.argument(call, 1, *_SECOND)
     match method, first, second:
         case "add_node", str(name), ast.Call(ast.Name("node"), [function]):
             if name in wiring.functions:
