@@ -156,7 +156,7 @@ def test_least_and_greatest_stop_at_a_tie_for_the_place(pick, row):
 
 def test_agreed_gives_the_first_value_if_every_rival_equals_it():
     assert repr(guards.agreed(2, 2.0, 2, on="size")) == "2"
-    with pytest.raises(GuardTripped, match="one answer for size, but got 2 and 3"):
+    with pytest.raises(GuardTripped, match="fits the runs to agree on size, but got 2 and 3"):
         guards.agreed(2, 2, 3, on="size")
 
 

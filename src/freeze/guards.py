@@ -170,8 +170,9 @@ def ranked(
 
 def agreed(value: T, *rivals: object, on: str) -> T:
     """A value that the recorded runs explain in several ways, if those ways agree here too."""
+    wanted = f"every rule that fits the runs to agree on {'the ' * (on == 'answer')}{on}"
     for rival in rivals:
-        expect(rival == value, f"one answer for {on}, but got {_brief(value)} and {_brief(rival)}")
+        expect(rival == value, f"{wanted}, but got {_brief(value)} and {_brief(rival)}")
     return value
 
 

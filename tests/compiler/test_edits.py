@@ -1,5 +1,6 @@
 """Compiling again keeps an engineer's edits, or stops and shows the conflict."""
 
+import runpy
 import shutil
 import subprocess
 import sys
@@ -161,6 +162,21 @@ def test_a_guard_that_was_removed_does_not_come_back_in_other_words(folder, agai
     edit(folder / "nodes.py", '    expect_reply(reply, "Shipped today.")\n', "")
     with pytest.raises(freeze.CompileError, match=r"nodes\.ship: you edited it"):
         again()
+
+
+def test_a_node_that_you_renamed_does_not_miss_what_the_new_graph_changes(folder, again):
+    edit(folder / "nodes.py", "def ship(", "def send(")
+    edit(folder / "graph.py", "nodes.ship)", "nodes.send)")
+    with pytest.raises(freeze.CompileError, match=r"nodes\.ship: you removed or renamed it"):
+        again()
+    assert "def ship(" not in (again(keep=["nodes.ship"])[0] / "nodes.py").read_text()
+
+
+def test_the_test_of_a_loosened_guard_says_what_to_do(folder):
+    edit(folder / "nodes.py", "expect_reply(tools.tell(", "(tools.tell(")
+    tests = runpy.run_path(folder / "test_graph.py")
+    with pytest.raises(AssertionError, match=r"Nothing stopped the run.*change or delete"):
+        tests["test_stops_when_tell_is_refused"]()
 
 
 def test_windows_line_endings_are_no_edit_and_survive_one(compiled, folder, again):

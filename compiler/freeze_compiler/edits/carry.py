@@ -90,7 +90,7 @@ class _Carrier:
                 (draft / "decisions.py").unlink(missing_ok=True)
 
     def loose_ends(self) -> Iterator[Conflict]:
-        """Code that uses what one side has taken away."""
+        """Code that uses or changes what one side has taken away."""
         merged, yours = _code(self._new.folder), _code(self._old.folder)
         uses = list(_uses(merged))
         present = _defined(merged)
@@ -100,6 +100,9 @@ class _Carrier:
                 changed = part.fingerprint != merge.base[part.name]
                 if any(name == label for _, name in uses) and (changed or label not in present):
                     reason = "you removed it, and the new graph needs it."
+                    yield Conflict(label, reason, "", part.text)
+                elif changed and merge.module == "nodes" and part in merge.new:
+                    reason = "you removed or renamed it, and the new graph changes it."
                     yield Conflict(label, reason, "", part.text)
                 present.add(label)
         gone = (_defined(yours) | _defined(self._fresh)) - present

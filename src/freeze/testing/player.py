@@ -22,13 +22,16 @@ from freeze.tools import Task
 from freeze.trace import Call
 from freeze.values import decode, encode, plain
 
+_ADVICE = "If an edit was meant to do that, change or delete this test; if not, undo the edit."
+_WENT_ON = f"Nothing stopped the run, as when a guard is loosened or removed. {_ADVICE}"
+
 
 @dataclass(frozen=True)
 class Replay:
-    """How a replay ended. `calls` are the recorded calls that the graph made, in its order."""
+    """How a replay ended, and why. `calls` are the recorded calls that it made, in its order."""
 
     status: Status
-    reason: str | None
+    reason: str
     output: Any
     calls: list[Call]
     writes: list[Call]
@@ -37,7 +40,7 @@ class Replay:
     @property
     def tripped_a_guard(self) -> bool:
         """Whether a guard stopped the run, rather than some error further on."""
-        return self.status == "needs_model" and str(self.reason).startswith(GUARD_TRIPPED)
+        return self.status == "needs_model" and self.reason.startswith(GUARD_TRIPPED)
 
 
 def replay(folder: str | os.PathLike[str], recording: Recording) -> Replay:
@@ -52,10 +55,10 @@ def replay(folder: str | os.PathLike[str], recording: Recording) -> Replay:
     bindings = Bindings(task, player, hand_off=False, on_judged=lambda *it: judged.append(it))
     run = Graph(compiled, Store(IN_MEMORY), bindings, lambda _: player).run(recording.inputs)
     if player.lacking:
-        raise AssertionError(player.lacking)
+        raise AssertionError(f"{player.lacking}\n{_ADVICE}")
     reads = {spec.name for spec in compiled.manifest.tools if spec.effect == "read"}
     writes = [call for call in player.made if call.tool not in reads]
-    return Replay(run.status, run.reason, run.output, player.made, writes, judged)
+    return Replay(run.status, run.reason or _WENT_ON, run.output, player.made, writes, judged)
 
 
 def _skip_if_ruled(folder: Folder, decision: str) -> None:
