@@ -1,6 +1,7 @@
 """Sensitive fields get pseudonyms in the folder, and real runs get none. The people are made up."""
 
 import re
+import shutil
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -119,6 +120,9 @@ def test_a_timeline_has_pseudonyms_too(greetings, traces):
         assert real_words_in(timeline_page(timeline)) == []
         found, sent, _ = (deed.call for moment in timeline.moments for deed in moment.deeds)
         assert sent.arguments["to"] == found.result["email"]
+    shutil.rmtree(store.versions / run.version)
+    with pytest.raises(freeze.FreezeError, match="which fields are sensitive"):
+        masked(of_run(store, store.runs.get(run.id)))
 
 
 def test_a_pseudonym_is_the_same_wherever_its_value_stood(greetings):

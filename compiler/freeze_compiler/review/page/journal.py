@@ -32,8 +32,8 @@ def of_run(store: Store, run: Run) -> Timeline:
         f"began {_time(run.created_at)}",
     )
     task = workflow.manifest.task if workflow else ""
-    begun_with = store.runs.terms(run.id).settings.get("sensitive", ())  # by an agent
-    marks = tuple(workflow.manifest.sensitive if workflow else begun_with)
+    begun_with = store.runs.terms(run.id).settings.get("sensitive")  # by an agent
+    marks = workflow.manifest.sensitive if workflow else begun_with
     ending = run.status, run.output, run.reason, marks
     moments = tuple(_moments(store, run, workflow))
     return Timeline("run", run.id, task, run.inputs, facts, moments, *ending, workflow)

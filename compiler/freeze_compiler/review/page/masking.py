@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from freeze.errors import FreezeError
 from freeze_compiler.privacy.code import masked_code, retyped
 from freeze_compiler.privacy.marks import OUTPUT, Marks, fields_of
 from freeze_compiler.privacy.pseudonyms import Pseudonyms, field_names, secrets_in
@@ -10,6 +11,11 @@ from freeze_compiler.review.page.timeline import Deed, Moment, Timeline
 
 def masked(timeline: Timeline) -> Timeline:
     """Without what the agent said and printed, or a decision saw, which may hold anything."""
+    if timeline.sensitive is None:
+        raise FreezeError(
+            f"The graph that run {timeline.id} began on is not at hand to say which fields are "
+            "sensitive. Restore that folder, or give --real for a page of its real data."
+        )
     marks = Marks(timeline.sensitive)
     if not marks.fields:
         return timeline

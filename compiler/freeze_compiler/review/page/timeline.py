@@ -1,7 +1,7 @@
 """One trace, or one stored run, as a list of moments."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,7 +42,7 @@ class Moment:
 class Timeline:
     """`workflow` is the graph that a stored run began on, if the store still has its copy.
 
-    `sensitive` has the task's marks, and `pseudonyms` those that have been applied.
+    `sensitive` has the task's marks, if known, and `pseudonyms` those that have been applied.
     """
 
     kind: str
@@ -54,7 +54,7 @@ class Timeline:
     status: str
     output: Any
     reason: str | None
-    sensitive: tuple[str, ...]
+    sensitive: Sequence[str] | None
     workflow: Workflow | None = None
     pseudonyms: tuple[str, ...] = ()
 
