@@ -87,6 +87,12 @@ def test_without_its_traces_agreement_is_not_taken_on_trust(gate):
     assert "--traces" in gate('skip = ["tests", "types"]', code=1)["agreement"]["fix"]
 
 
+def test_an_edit_that_no_recorded_run_bears_out_fails_whatever_the_tests_say(gate):
+    edit(f"{GRAPH}/nodes.py", "amount=", "amount=2 * ")
+    runs = gate(SLOW, code=1)["runs"]
+    assert (runs["status"], len(runs["details"])) == ("failed", 4)
+
+
 def test_what_looks_personal_is_a_warning(gate):
     recording = next(Path(GRAPH).glob("recordings/*"))
     edit(recording, '"total"', '"remark": "Call +44 20 7946 0958", "total"')
@@ -131,6 +137,8 @@ assert not {{"freeze_compiler", "libcst"}} & set(sys.modules)"""
     edit("pyproject.toml", "skip", "min-runs = 9\nskip")
     assert "other settings" in command(f"promote {GRAPH} --check", code=1).stdout
 
+    assert "earlier promotion still stands" in command(f"promote {GRAPH}", code=1).stderr
+
     edit("expenses.py", "to: str, *, idempotency_key: str", "to: str")
     with pytest.raises(NotPromoted, match="acknowledge was promoted with key"):
         load()
@@ -139,6 +147,8 @@ assert not {{"freeze_compiler", "libcst"}} & set(sys.modules)"""
         file.write("open('ran.txt', 'w')\n")
     with pytest.raises(NotPromoted, match=r"nodes\.py"):
         load()
+    edit(f"{GRAPH}/freeze.json", "expenses:task", "graphs.expenses.nodes:task")
+    assert "has changed" in command(f"promote {GRAPH} --check", code=1).stdout
     assert not Path("ran.txt").exists()
 
     Path(GRAPH, "promotion.json").write_text("<<<<<<< ours")

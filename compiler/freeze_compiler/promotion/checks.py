@@ -1,14 +1,17 @@
 """Each check of the gate, and the warnings that stop nothing."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import get_args
 
+from freeze.errors import InputError
 from freeze.journal.store import IN_MEMORY
 from freeze.runtime import GraphError, load
+from freeze.testing import Recording, replay
 from freeze.tools import Task
 from freeze.trace import Trace
 from freeze_compiler.promotion.settings import TABLE, CheckName, Settings
@@ -36,7 +39,7 @@ class Candidate:
     def checks(self) -> Iterator[Check]:
         ways: dict[CheckName, Callable[[], Check]] = {
             "fresh": self._fresh,
-            "runs": partial(enough_runs, self.workflow, self.settings),
+            "runs": lambda: enough_runs(self.workflow, self.settings, tuple(self._lost_runs())),
             "writes": partial(protected_writes, self.workflow, self.settings),
             "tests": self._tests,
             "types": self._types,
@@ -77,6 +80,20 @@ class Candidate:
                     "Put it back, or compile again.",
                 )
         return check("The task's text and tools are as they were compiled.")
+
+    def _lost_runs(self) -> Iterator[str]:
+        """The gate replays them itself, since an edit may have taken their test away."""
+        folder = self.workflow.folder
+        reads = {name for name, tool in self.workflow.tools.items() if tool.effect == "read"}
+        for one in self.workflow.manifest.traces:
+            recorded = Recording.read(folder / "recordings" / f"{one.id}.json")
+            writes = [call for call in recorded.calls if call.tool not in reads]
+            with suppress(AssertionError, InputError):  # a call or inputs that no longer fit
+                run = replay(folder, recorded)
+                made = [call for call in run.calls if call.tool not in reads]
+                if (run.status, made, run.output) == ("done", writes, recorded.output):
+                    continue
+            yield f"The code no longer repeats {one.id}."
 
     def _tests(self) -> Check:
         counts = self.run_tests(self.workflow.folder)

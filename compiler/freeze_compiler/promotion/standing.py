@@ -76,11 +76,14 @@ def still_promoted(folder: Path) -> Promotion:
     return promotion
 
 
-def enough_runs(workflow: Workflow, settings: Settings) -> Check:
-    number, least = len(workflow.manifest.traces), settings.min_runs
-    found = f"It reproduces {counted(number, 'recorded run')}, and needs at least {least}."
-    fix = None if number >= least else "Explore more inputs, and compile again."
-    return Check.made("runs", found, fix)
+def enough_runs(workflow: Workflow, settings: Settings, lost: tuple[str, ...] = ()) -> Check:
+    """`lost` tells of each run that the code, as edited, is known not to repeat."""
+    number, least = len(workflow.manifest.traces) - len(lost), settings.min_runs
+    found = f"It rests on {counted(number, 'recorded run')}, and needs at least {least}."
+    fix = "Explore more inputs, and compile again."
+    if lost:
+        fix = "Undo the edit or, if it is meant, bring recordings/ into line with it."
+    return Check.made("runs", found, fix if number < least else None, lost)
 
 
 def protected_writes(workflow: Workflow, settings: Settings) -> Check:

@@ -1,5 +1,6 @@
 """`freeze promote`."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,25 +29,29 @@ def promote(
 
     The gate's settings are under [tool.freeze.promote] in pyproject.toml. It calls no tool.
     """
-    from freeze.runtime import Manifest
-
     with console.reporting(as_json) as report:
         if check and traces:
             raise InputError("--check reads no traces. Leave out one of the two.")
-        reference = Manifest.read(folder).task_reference
-        found = find_task(task or reference or "") if task or reference else None
-        report.update(_verify(folder, found) if check else _promote(folder, found, traces))
+        report.update(_verify(folder, task) if check else _promote(folder, task, traces))
     raise typer.Exit(0 if report["ok"] else FAILED)
 
 
-def _verify(folder: Path, found: FoundTask | None) -> dict[str, Any]:
+def _task_of(folder: Path, given: str | None) -> FoundTask | None:
+    from freeze.runtime import Manifest
+
+    reference = given or Manifest.read(folder).task_reference
+    return find_task(reference) if reference else None
+
+
+def _verify(folder: Path, other_task: str | None) -> dict[str, Any]:
     from freeze.journal.store import IN_MEMORY
-    from freeze.runtime import GraphError, load
+    from freeze.runtime import GraphError, Manifest, load
     from freeze_compiler.promotion.standing import still_promoted
 
+    Manifest.read(folder)  # a wrong path is an error, and no verdict
     try:
-        promotion = still_promoted(folder)
-        if found:
+        promotion = still_promoted(folder)  # before freeze.json may name a module to import
+        if found := _task_of(folder, other_task):
             load(folder, found.task, store=IN_MEMORY, promoted=True)
     except GraphError as refusal:
         console.say(str(refusal), "red")
@@ -55,13 +60,14 @@ def _verify(folder: Path, found: FoundTask | None) -> dict[str, Any]:
     return {"ok": True, "hash": promotion.hash}
 
 
-def _promote(folder: Path, found: FoundTask | None, sources: list[Path] | None) -> dict[str, Any]:
+def _promote(folder: Path, other_task: str | None, sources: list[Path] | None) -> dict[str, Any]:
     from freeze.runtime.folder import Folder
-    from freeze.runtime.promotion import FILE, Promotion, file_hashes, hash_of
+    from freeze.runtime.promotion import FILE, NotPromoted, Promotion, file_hashes, hash_of
     from freeze_compiler.promotion.checks import Candidate
     from freeze_compiler.promotion.settings import Settings
     from freeze_compiler.review.reading import read_workflow
 
+    found = _task_of(folder, other_task)
     files, settings, code = file_hashes(folder), Settings.of(folder), Folder.read(folder).version
     workflow = read_workflow(folder)
     task, reference = (found.task, found.reference) if found else (None, None)
@@ -77,6 +83,9 @@ def _promote(folder: Path, found: FoundTask | None, sources: list[Path] | None) 
     report = {"checks": checks, "warnings": warnings}
     if failed := [one["name"] for one in checks if one["status"] == "failed"]:
         console.say(f"\n{folder} was not promoted. It failed: {', '.join(failed)}.", "red")
+        with suppress(NotPromoted):
+            Promotion.verified(folder)
+            console.note(f"Its earlier promotion still stands. To end it, delete {folder / FILE}.")
         return report | {"ok": False}
     if file_hashes(folder) != files:
         raise FreezeError(f"A file in {folder} changed while it was checked. Promote it again.")
