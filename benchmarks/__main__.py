@@ -13,7 +13,14 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 # These take minutes, or need a server, a model or data from outside.
-ONLY_BY_NAME = {"batch_memory", "kills", "live_model", "many_machines", "published_runs"}
+ONLY_BY_NAME = {
+    "batch_memory",
+    "compile_time",
+    "kills",
+    "live_model",
+    "many_machines",
+    "published_runs",
+}
 
 
 def summary(script: Path) -> str:

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from tests.compiler.made_up.trials import Trial
 
-ONCE_WRONG = (248,)
+ONCE_WRONG = (248, 7010)
 INTERPRETED, WHOLE_WAY = (*range(24), *ONCE_WRONG), range(24, 27)
 FLOOR = 0.7  # of the cases, so that deferring them all cannot pass
 

@@ -86,6 +86,8 @@ def _holds(target: Target, fit: Fit) -> bool:
     """A term must give every value, and its own words and numbers must not be one run's."""
     if fit.misses or len(fit.hits) < min(fit.unknown, 2):
         return False
+    if fit.unknown and fit.distinct == 1 < len(target.values):
+        return False  # it could be tried only where the value is the same, such as 0
     bank = target.scope.bank
     pieces = [x for text in fit.term.find(t.Text) for x in text.pieces if isinstance(x, str)]
     # The task's own words, with a number that it does not give: that number has a source.
