@@ -8,14 +8,18 @@ from pathlib import Path
 
 from freeze.runtime.manifest import code_files
 
-# LangGraph takes mypy longer than all the rest, and loading the graph checks its wiring anyway.
+# What is skipped takes mypy longer than all the rest. A graph's code uses only LangGraph of it, and
+# loading the graph checks that wiring anyway.
 _SETTINGS = """\
 [mypy]
 check_untyped_defs = True
 follow_imports = silent
 ignore_missing_imports = True
 
-[mypy-langgraph.*,langchain_core.*,litellm.*,freeze.agent.*,freeze.executor.*,freeze_compiler.*]
+[mypy-langgraph.*,langchain_core.*,litellm.*,opentelemetry.*,rich.*]
+follow_imports = skip
+
+[mypy-freeze.adapters.*,freeze.agent.*,freeze.executor.*,freeze_compiler.*]
 follow_imports = skip
 """
 _PACKAGE = "graph_to_promote"  # the folder's own name may be no identifier, or that of the task
