@@ -12,6 +12,7 @@ from typing import Any, Literal, get_args
 
 from freeze import notebook
 from freeze.errors import CodecError, LimitError, TraceError
+from freeze.folders import make_private
 from freeze.limits import MB, TRACE_BYTES
 from freeze.tools import Effect, ToolSpec
 from freeze.values import decode, digest, encode
@@ -284,7 +285,7 @@ def _dump_call(call: Call) -> dict[str, Any]:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_private(path.parent)
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
     try:
         with os.fdopen(handle, "wb") as file:

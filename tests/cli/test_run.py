@@ -1,5 +1,6 @@
 import json
 import re
+import subprocess
 
 import pytest
 
@@ -114,3 +115,11 @@ def test_a_tool_that_exits_is_no_success(command, office):
     task.write_text(task.read_text().replace('return "Paid."', "raise SystemExit(0)"))
     line = "run graphs/claims --input day=2025-03-04 --input claim=a --input amount=5"
     assert "sys.exit(0)" in command(line, code=2).stderr
+
+
+def test_real_data_keeps_itself_out_of_git(command, office):
+    command("run graphs/claims --input claim=A --input amount=5 --input day=2025-03-04")
+    subprocess.run(["git", "init", "--quiet"], cwd=office, check=True)
+    seen = subprocess.check_output(["git", "status", "--short"], cwd=office, text=True)
+    assert "claims.py" in seen
+    assert ".freeze" not in seen

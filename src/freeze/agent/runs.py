@@ -13,6 +13,7 @@ from freeze.agent.loop import Briefing, explore, first_trace
 from freeze.agent.managed import Managed, every_tool
 from freeze.agent.settings import Settings
 from freeze.errors import FreezeError, ModelUnavailable, TraceError
+from freeze.folders import make_private
 from freeze.journal.history import History
 from freeze.journal.records import BY_AGENT, Run, Status, Stopped, Terms
 from freeze.journal.runner import Runner, changed_tools
@@ -68,7 +69,7 @@ class AgentRuns(Runner):
         self._check_key(key)
         version = digest(self._setup)[:16]
         if (home := self._store.versions) and not (file := home / version / SETUP).exists():
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private(home)
             write_atomically(file, json.dumps(self._setup, indent=2, default=str).encode())
         began = {
             "agent": self._task.template,

@@ -10,6 +10,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from freeze.folders import make_private
 from freeze.journal.records import Run, Terms
 from freeze.journal.runner import changed_tools
 from freeze.journal.store import Store
@@ -30,7 +31,7 @@ def keep(folder: Folder, store: Store) -> None:
     try:
         recordings = folder.path.glob("recordings/*.json")
         files |= {f"recordings/{path.name}": path.read_bytes() for path in recordings}
-        store.versions.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(store.versions)
         draft = Path(tempfile.mkdtemp(dir=store.versions, prefix="."))
         try:
             (draft / "recordings").mkdir(mode=0o700)

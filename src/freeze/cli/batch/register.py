@@ -17,6 +17,7 @@ from freeze.cli import console
 from freeze.cli.inputs import Job, Jobs
 from freeze.cli.inputs.jobs import NUMBERS
 from freeze.errors import FreezeError, InputError
+from freeze.folders import make_private
 from freeze.journal.databases.location import DEFAULT_PATH, file_of
 from freeze.values import decode, digest, encode
 
@@ -170,7 +171,7 @@ def register_for(task: str, store: str | None) -> Iterator[Register]:
     """The register that lies beside this store, or in the working folder if that is a server."""
     path = Path(f"{(file_of(store) or DEFAULT_PATH).resolve()}-batches")
     if store != ":memory:":
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(path.parent)
         path.touch(mode=0o600)
     try:
         with closing(sqlite3.connect(store if store == ":memory:" else path, timeout=60)) as db:

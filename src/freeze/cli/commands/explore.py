@@ -9,6 +9,7 @@ import typer
 from freeze.cli import console, executors, options, steps
 from freeze.cli.exits import exit_code
 from freeze.errors import FreezeError, InputError
+from freeze.folders import make_private
 from freeze.tools import Task
 from freeze.tools.lookup import FoundTask, find_task
 from freeze.trace import Call, Trace
@@ -124,7 +125,7 @@ def explore_each(
     agent = Agent(model=model, confirm=agents.confirming(consent), **settings)
     runs = None
     if not settings.get("dry_run"):
-        found.traces.mkdir(parents=True, exist_ok=True)  # to fail before a write, rather than after
+        make_private(found.traces)  # to fail before a write, rather than after
         origin = {"task": found.reference, "consent": consent, "replay": replay and str(replay)}
         if isinstance(model, str) and "?" not in model:  # its settings may hold a key
             origin["model"] = model

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from freeze.errors import StoreError
+from freeze.folders import make_private
 from freeze.journal.databases.protocol import MOST_DEFERRED, Change
 
 
@@ -27,7 +28,7 @@ class SQLite:
         self._held: ContextVar[list[Change]] = ContextVar("deferred")
         with self._explained():
             if path:
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                make_private(path.parent)
                 if not path.exists():
                     path.touch(mode=0o600)
             self._connection = sqlite3.connect(
