@@ -218,3 +218,13 @@ def test_diff_names_the_runs_that_changed_tools_would_strand(compiled, claims, c
             "diff", compiled, claims.folder, "--store", "runs.db", "--format", format
         ).out
         assert "1 would be stranded" in text and waiting.id in text
+
+
+def test_two_calls_of_one_tool_in_a_node_do_not_share_their_runs(claims):
+    [own] = [call for _, call in claims.read().writes if call.tool == "escalate"]
+    lines = (claims.folder / "nodes.py").read_text().splitlines(keepends=True)
+    lines.insert(own.line.number - 1, "    if not state.claim:\n        tools.escalate('C-0')\n")
+    (claims.folder / "nodes.py").write_text("".join(lines))
+    told = explained(claims.folder)
+    assert [len(one["runs"]) for one in told["writes"] if one["tool"] == "escalate"] == [0, 2]
+    assert any(f"as at {own.line.file}:{own.line.number + 1}" in one for one in told["untaken"])

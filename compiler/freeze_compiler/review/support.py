@@ -1,7 +1,9 @@
 """Sets the recorded runs beside the code: what they bear out, and what none of them did."""
 
+import ast
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -34,13 +36,11 @@ class Support:
         return [run for run in self.runs if (edge.source, edge.target) in run.route]
 
     def making(self, node: Node, call: ToolCall) -> list[RecordedRun]:
-        made = ((run, run.visits[node.name].calls) for run in self.through(node))
-        return [run for run, calls in made if any(one.tool == call.tool for one in calls)]
+        return [run for run in self.through(node) if _made(run, node, call)]
 
     def values(self, node: Node, call: ToolCall, argument: str) -> list[str]:
         """The distinct values that the runs passed."""
-        made = (one for run in self.through(node) for one in run.visits[node.name].calls)
-        given = (one.arguments for one in made if one.tool == call.tool)
+        given = (one for run in self.through(node) for one in _made(run, node, call))
         return _distinct([one[argument] for one in given if argument in one])
 
     def answers(self, node: Node, decision: Decision) -> list[dict[str, Any]]:
@@ -101,9 +101,10 @@ class Support:
                 yield Untaken(
                     node.name, f"No run went {way}, as when {edge.label}.", (*here, *tests)
                 )
-        for call in {one.tool: one for one in node.calls}.values():
+        for call in node.calls:
             if not self.making(node, call):
-                reason = f"No run called {call.tool} in {node.name}."
+                which = f" as at {call.line.place}" * _has_twin(node, call)
+                reason = f"No run called {call.tool} in {node.name}{which}."
                 yield Untaken(node.name, reason, needs(node, call))
         for decision in node.decisions:
             answers = self.answers(node, decision)
@@ -120,6 +121,24 @@ def needs(node: Node, call: ToolCall | None = None) -> tuple[str, ...]:
     """What must hold for a run to reach a node, or a call in it."""
     tests = (*(() if node.always else node.when), *(call.conditions if call else ()))
     return tuple(f"there is some {one.code}" if one.is_loop else one.code for one in tests)
+
+
+def _made(run: RecordedRun, node: Node, call: ToolCall) -> list[dict[str, Any]]:
+    """The arguments of each such call. Calls of one tool are told apart by their literals."""
+    literals = {}
+    for one in call.arguments if _has_twin(node, call) else ():
+        with suppress(SyntaxError, TypeError, ValueError):
+            literals[one.name] = ast.literal_eval(one.code)
+    return [
+        one.arguments
+        for one in run.visits[node.name].calls
+        if one.tool == call.tool
+        if all(one.arguments.get(name, it) == it for name, it in literals.items())
+    ]
+
+
+def _has_twin(node: Node, call: ToolCall) -> bool:
+    return sum(one.tool == call.tool for one in node.calls) > 1
 
 
 def _distinct(values: list[Any]) -> list[str]:
