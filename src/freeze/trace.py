@@ -4,6 +4,7 @@ import json
 import os
 import reprlib
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import UTC, datetime
@@ -23,6 +24,10 @@ FORMAT = "freeze-trace"
 VERSION = 1
 BY_THE_GRAPH = "(The graph made these calls.)"  # the reply of the step before a hand-off
 IN_DOUBT = "The write is in doubt: it may or may not have happened."
+# The errors of a call that was not allowed, in a run that went on all the same.
+DENIED = "Denied: The task's policy denies this call."
+DECLINED = "Declined: The user declined this call."
+UNAPPROVED = "Declined: Nobody is here to approve this call."
 
 # What a step may leave out of its file, and what is no part of a trace's id.
 _DETAILS: dict[str, Any] = {
@@ -155,11 +160,14 @@ class Trace:
         """Why the compiler will not learn from this run, if it will not."""
         if self.status != "done":
             return f"its status is {self.status!r}" + (f": {self.error}" if self.error else "")
-        for call in (call for step in self.steps for call in step.calls):
+        for _, call in _every_call(self):
             if call.in_doubt:
                 return f"its call to {call.tool} may or may not have happened"
-            if call.trace and call.trace.flaw:
+            if call.trace and call.trace.status != "done":
                 return f"its managed agent {call.tool} did not finish well"
+            # Else the compiler would learn that such a case needs no such call.
+            if call.error in (DENIED, DECLINED, UNAPPROVED) and not self.review:
+                return f"its call to {call.tool} was not allowed"
         return None
 
     def reviewed(self, *, accept: bool, by: str, reason: str | None = None) -> "Trace":
@@ -235,6 +243,22 @@ class Trace:
 def spell_call(tool: str, arguments: dict[str, Any]) -> str:
     """A call as code would make it, with long values cut short."""
     return f"{tool}({', '.join(f'{name}={_BRIEF.repr(it)}' for name, it in arguments.items())})"
+
+
+def writes_of(trace: Trace) -> Iterator[Call]:
+    """The writes that took effect, in order, with a managed agent's own in its place."""
+    for own, call in _every_call(trace):
+        is_write = any(it.name == call.tool and it.effect == "write" for it in own.tools)
+        if is_write and call.took_effect and not call.trace:
+            yield call
+
+
+def _every_call(trace: Trace) -> Iterator[tuple[Trace, Call]]:
+    """Its managed agents' too, each with the trace that holds it."""
+    for call in (call for step in trace.steps for call in step.calls):
+        yield trace, call
+        if call.trace:
+            yield from _every_call(call.trace)
 
 
 def _step_html(number: int, step: Step) -> str:

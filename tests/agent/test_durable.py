@@ -167,3 +167,10 @@ def test_a_plan_and_a_judgement_are_not_asked_for_again(durable, till):
     assert (run.output, run.model_calls) == ("R150", 3)
     durable(model := coding("final_answer(0)")).run()
     assert "'How much?', with note" in model.chats[0][0]["content"]
+
+
+def test_a_run_that_was_undone_is_no_longer_learned_from(durable):
+    run = (runs := durable(coding("final_answer(refund(7))"))).run()
+    assert freeze.Trace.load(run.trace).flaw is None
+    run = runs.cancel(run, undo=True, by="Ann")
+    assert "Ann rejected it: its run was undone" in freeze.Trace.load(run.trace).flaw

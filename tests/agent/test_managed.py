@@ -5,6 +5,7 @@ from tests.agent.till import Heard, answer, calls, coding, py
 
 import freeze
 from freeze.errors import DefinitionError, ToolError
+from freeze.executor import Local
 
 
 def clerk(till, model, **settings):
@@ -86,3 +87,38 @@ def test_it_has_no_budget_of_its_own():
         freeze.Agent(model=Heard()).as_tool(
             "a", "", freeze.Task("Go.", budget=freeze.Budget(cost=1))
         )
+
+
+def test_its_caller_is_told_of_its_writes_when_it_fails_and_does_not_repeat_them(till):
+    inner = freeze.Agent([till.refund], model=coding("refund(7)"), max_steps=1)
+    model = coding("clerk('Pay 7.')", "final_answer(refund(7))")
+    trace = freeze.Agent([inner.as_tool("clerk", ""), till.refund], model=model).run("Go.")
+    assert (trace.output, till.calls) == ("R7", ["refund 7"])
+    assert "These of its writes stand: refund(amount=7)" in model.last
+
+
+def test_its_check_is_not_asked_again_on_resuming(durable, till):
+    task = till.task(check=lambda *_: till.calls == ["refund 7"])
+    tool = freeze.Agent(model=coding("final_answer(refund(7))")).as_tool("clerk", "", task)
+    both = freeze.Task("Go.", [tool, till.tools[1]])
+    run = durable(coding("clerk(); refund(8)"), both).run()
+    assert durable(coding("final_answer(1)"), both).resume(run).status == "done"
+
+
+def test_a_step_that_no_longer_reaches_it_stops_the_run(durable, till, tmp_path):
+    (folder := tmp_path / "granted").mkdir()
+    (file := folder / "switch").write_text("on")
+    task = office(clerk(till, coding("refund(7); refund(amount)")))
+    code, executor = f"if open({str(file)!r}).read(): clerk(150)", Local(read=[folder])
+    run = durable(coding(code), task, executor=executor).run()
+    file.write_text("")
+    run = durable(coding("final_answer(1)"), task, executor=executor).resume(run)
+    assert (run.status, "no longer calls refund(amount=7)" in str(run.reason)) == ("failed", True)
+
+
+def test_a_durable_run_refuses_two_writes_of_one_name_with_different_undos(durable, till):
+    def refund(amount: int) -> None:
+        """Another system's, whose calls the till's undo must never be given."""
+
+    with pytest.raises(DefinitionError, match="Two tools are named refund"):
+        durable(Heard(), freeze.Task("Go.", [clerk(till, Heard()), refund]))

@@ -157,3 +157,42 @@ def test_a_judgement_typed_again_goes_the_same_way(till):
     code = "r = refund(decide('How much?', [1, 2], x=0))\n"
     model = Heard(py(code + "1 / 0"), '{"answer": 2}', py(code + "final_answer(r)"))
     assert (run(till.task(), model).output, till.calls) == ("R2", ["refund 2"])
+
+
+def test_the_model_is_told_how_to_make_anew_a_write_that_a_failed_step_had_refused():
+    log = []
+
+    def unlock() -> None:
+        log.append("unlock")
+
+    def push() -> str:
+        log.append("push")
+        return "Opened." if "unlock" in log else "Error: it is locked."
+
+    task, insist = freeze.Task("Go.", [unlock, push]), "assert push() == 'Opened.'"
+    model = coding(insist, f"unlock()\n{insist}", f"push()\n{insist}", "final_answer(1)")
+    assert (run(task, model).status, log) == ("done", ["push", "unlock", "push"])
+    assert "call it twice" in model.chats[2][-1]["content"]
+
+
+def test_no_answer_is_taken_unwarned_after_a_write_that_others_may_have_undone():
+    shown = []
+
+    def show(sign: str) -> None:
+        shown.append(sign)
+
+    finish = "show('open')\nfinal_answer(1)"
+    model = coding("show('open'); 1 / 0", f"show('shut')\n{finish}", finish)
+    trace = run(freeze.Task("Go.", [show]), model)
+    assert (trace.status, shown) == ("done", ["open", "shut", "open"])
+    assert "Your answer was not taken" in model.last
+
+
+@pytest.mark.parametrize(
+    ("rules", "settings"),
+    [({}, {}), ({}, {"confirm": lambda *_: False}), ({"policy": lambda *_: "deny"}, {})],
+)
+def test_a_run_that_was_kept_from_a_call_is_learned_from_only_once_accepted(till, rules, settings):
+    trace = run(till.task(**rules), coding("refund(150)", "final_answer(1)"), **settings)
+    assert (trace.status, trace.flaw) == ("done", "its call to refund was not allowed")
+    assert trace.reviewed(accept=True, by="Ann").flaw is None

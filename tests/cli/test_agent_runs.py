@@ -1,6 +1,7 @@
 """An explored run that stops and goes on, and what is done with its trace."""
 
 import json
+import re
 
 import pytest
 
@@ -33,6 +34,15 @@ def test_an_unattended_run_waits_and_is_approved(ask, command, paid):
     assert "changed  said" in done.stderr
     assert "approved by" in command(f"runs show {waiting['id']}").stdout
     assert [trace["status"] for trace in ask("traces")["traces"]] == ["done"]
+
+
+def test_steps_are_numbered_in_each_run_and_on_from_where_it_stopped(ask, command, office):
+    replies = REPLIES.replace("replies = [", 'replies = ["```py\\n1\\n```", ')
+    (office / "two_steps.toml").write_text(replies + replies[replies.index("[[runs]]") :])
+    said = command(f"{EXPLORE} --unattended", code=4).stderr
+    assert re.findall(r"Step \d*", said) == ["Step 1", "Step 1"]
+    said = command(f"approve {ask('runs --waiting')['runs'][0]['id']}").stderr
+    assert re.findall(r"Step \d*", said) == ["Step 2", "Step 3"]
 
 
 def test_a_killed_run_is_settled_and_finished(ask, command, office, paid):

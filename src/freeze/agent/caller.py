@@ -10,7 +10,7 @@ from freeze.agent import images
 from freeze.agent.fences import NoCode, json_in
 from freeze.agent.managed import Managed
 from freeze.agent.settings import Settings
-from freeze.agent.step import LiveStep
+from freeze.agent.step import FINAL_ANSWER, LiveStep
 from freeze.errors import ArgumentError, CodecError
 from freeze.executor.host import Outcome
 from freeze.journal.records import Entry
@@ -20,7 +20,6 @@ from freeze.tools.rules import verdict
 from freeze.trace import Call, spell_call
 from freeze.values import encode, plain
 
-_FINAL_ANSWER = "final_answer"
 _FORM = '{"thought": "...", "calls": [{"tool": "name", "arguments": {...}}]}'
 
 Request = tuple[str, dict[str, Any]]
@@ -31,7 +30,7 @@ class Caller:
 
     def __init__(self, settings: Settings, task: Task) -> None:
         self._task, self._tools, self._width = task, by_name(task.tools), settings.parallel_calls
-        call = {"tool": {"enum": [*self._tools, _FINAL_ANSWER]}, "arguments": {"type": "object"}}
+        call = {"tool": {"enum": [*self._tools, FINAL_ANSWER]}, "arguments": {"type": "object"}}
         calls = {"type": "array", "items": _object(call)}
         self.schema = _object({"thought": {"type": "string"}, "calls": calls})
 
@@ -59,7 +58,7 @@ class Caller:
                 unmade = ", ".join(name for name, _ in requests[len(calls) :])
                 error = f"{failed.error}" + f"\nSo these were not called: {unmade}." * bool(unmade)
                 return live.settle(Outcome(error, _printed(calls)))
-        answered = calls[-1].tool == _FINAL_ANSWER
+        answered = calls[-1].tool == FINAL_ANSWER
         answer = calls.pop().result if answered else None
         return live.settle(Outcome(None, _printed(calls), answered, answer))
 
@@ -68,9 +67,9 @@ class Caller:
         if not requests:
             raise NoCode(f"the reply names none. Write {_FORM}, and finish with final_answer.")
         for number, (name, arguments) in enumerate(requests, 1):
-            if name == _FINAL_ANSWER and (number < len(requests) or set(arguments) != {"answer"}):
+            if name == FINAL_ANSWER and (number < len(requests) or set(arguments) != {"answer"}):
                 raise NoCode('final_answer must come last, with the one argument "answer".')
-            if name != _FINAL_ANSWER and name not in self._tools:
+            if name != FINAL_ANSWER and name not in self._tools:
                 raise NoCode(f"there is no tool {name!r}. There are: {', '.join(self._tools)}.")
             if not all(key.isidentifier() for key in arguments):
                 raise NoCode(f"an argument of {name} has no parameter's name.")
@@ -101,7 +100,7 @@ class Caller:
         if len(batch) > 1:
             return live.read_at_once(batch)
         [(name, arguments)] = batch
-        if name == _FINAL_ANSWER:
+        if name == FINAL_ANSWER:
             return [live.vet(arguments["answer"])]
         return [live.call(name, [], arguments, None)]
 
@@ -136,7 +135,7 @@ def _requests_in(data: Any) -> Iterator[Request]:
 def _as_code(request: Request) -> str:
     """The call as a code agent would have typed it, for the compiler. It is never run."""
     name, arguments = request
-    if name == _FINAL_ANSWER:
+    if name == FINAL_ANSWER:
         return f"{name}({arguments['answer']!r})"
     return f"print({name}({', '.join(f'{key}={it!r}' for key, it in arguments.items())}))"
 

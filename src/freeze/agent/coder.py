@@ -9,13 +9,11 @@ from freeze.agent.fences import NoCode, code_in
 from freeze.agent.heap import INPUTS
 from freeze.agent.judge import DECIDE, Judge
 from freeze.agent.settings import Settings
-from freeze.agent.step import LiveStep
+from freeze.agent.step import FINAL_ANSWER, LiveStep
 from freeze.executor.host import Executor, Kind, Outcome, Reading
 from freeze.journal.records import Entry
 from freeze.tools import Task
 from freeze.trace import Call, Place
-
-_FINAL_ANSWER = "final_answer"
 
 
 class Coder:
@@ -28,7 +26,7 @@ class Coder:
         self._heap, self._variables = settings.heap, variables
         # A worker that is kept may go on to serve a task that has rules for its answer.
         self._vets = task.answer is not None or bool(task.answer_checks or self._heap)
-        functions = [DECIDE] * (DECIDE not in self._tools) + [_FINAL_ANSWER] * self._vets
+        functions = [DECIDE] * (DECIDE not in self._tools) + [FINAL_ANSWER] * self._vets
         self._make = partial(
             Executor,
             *(self._tools, {} if self._heap else variables, settings.imports),
@@ -69,7 +67,7 @@ class Coder:
 
     def _run(self, live: LiveStep, reply: Entry) -> Outcome:
         requests: list[Any] = []
-        vetted = Call(_FINAL_ANSWER, {}, error="AnswerError: The answer was not checked.")
+        vetted = Call(FINAL_ANSWER, {}, error="AnswerError: The answer was not checked.")
         known = reply.result.get("readings", ())
 
         def serve(name: str, args: list[Any], kwargs: dict[str, Any], place: Place | None) -> Call:
@@ -77,7 +75,7 @@ class Coder:
             args, kwargs = list(map(_plain, args)), {key: _plain(it) for key, it in kwargs.items()}
             requests.append((name, args, kwargs, place and astuple(place)))
             call = self._serve(live, name, args, kwargs, place)
-            vetted = call if name == _FINAL_ANSWER else vetted
+            vetted = call if name == FINAL_ANSWER else vetted
             return call
 
         def keep(readings: tuple[Reading, ...]) -> None:
@@ -110,7 +108,7 @@ class Coder:
             return live.call(name, args, kwargs, place)
         if name == DECIDE:
             return self._judge.decide(live, args, kwargs)
-        if name == _FINAL_ANSWER:
+        if name == FINAL_ANSWER:
             return live.vet(args[0] if args else None)
         return Call(name, {}, error=f"NameError: {name} is not for the code to call.")
 

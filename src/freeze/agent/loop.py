@@ -5,6 +5,7 @@ Replies and calls are journalled, so a run that stopped is taken up by going thr
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from freeze import telemetry
@@ -107,14 +108,20 @@ def _steps(venture: Venture, trace: Trace, briefing: Briefing, kept: list[Made])
                 venture.repeats.strand([*live.repeated, *live.made])
             if settings.on_step and live.before is None:
                 settings.on_step(step)
-            if outcome.answered:
+            if answered := outcome.answered and not live.overtaken:
                 break
-            messages += prompt.exchange(settings, step, [call for _, call in live.repeated])
-    if outcome.answered and settings.dry_run:
+            repeated = [call for _, call in live.repeated]
+            renewable = not all(map(venture.repeats.is_settled, repeated))
+            messages += prompt.exchange(
+                settings, step, repeated, renewable=renewable, answered=outcome.answered
+            )
+    if answered and settings.dry_run:
         error = "It was a dry run, in which no write was made."
         yield replace(trace, status="dry_run", output=outcome.answer, error=error)
-    elif outcome.answered:
-        yield checked(task, replace(trace, status="done", output=outcome.answer, error=None))
+    elif answered:
+        trace = replace(trace, status="done", output=outcome.answer, error=None)
+        check = partial(checked, task)
+        yield check(trace) if venture.node == AGENT else live.check_once(check, trace)
 
 
 def _check_versions(history: History, then: dict[str, str], now: dict[str, str]) -> None:

@@ -11,7 +11,7 @@ from freeze.errors import DefinitionError, ToolError
 from freeze.tools import Budget, Task, Tool
 from freeze.tools.rules import Verdict
 from freeze.tools.task import altered
-from freeze.trace import Call, Trace
+from freeze.trace import Call, Trace, spell_call, writes_of
 
 
 class Managed:
@@ -86,12 +86,26 @@ def call_of(name: str, arguments: dict[str, Any], trace: Trace) -> Call:
     if trace.status in ("done", "dry_run"):
         return Call(name, arguments, trace.output, trace=trace)
     error = f"AgentError: {name} did not finish its task. {trace.error}"
+    if writes := ", ".join(spell_call(it.tool, it.arguments) for it in writes_of(trace)):
+        error += f" These of its writes stand: {writes}."
     return Call(name, arguments, error=error, trace=trace)
 
 
-def every_tool(task: Task) -> Iterator[Tool]:
-    """The task's tools, and those of its managed agents."""
+def every_tool(task: Task) -> dict[str, Tool]:
+    """The task's tools and those of its managed agents, by name, as a journal has them."""
+    found: dict[str, Tool] = {}
+    for tool in _tools_under(task):
+        first = found.setdefault(tool.name, tool)
+        if (first.undo, first.reconcile) != (tool.undo, tool.reconcile):
+            raise DefinitionError(
+                f"Two tools are named {tool.name}, among those of the task and its managed agents, "
+                "and they differ in undo= or reconcile=. Rename one, or give both the same."
+            )
+    return found
+
+
+def _tools_under(task: Task) -> Iterator[Tool]:
     for tool in task.tools:
         yield tool
         if isinstance(tool.function, Managed):
-            yield from every_tool(tool.function.task)
+            yield from _tools_under(tool.function.task)

@@ -67,6 +67,14 @@ The tools, as Python would declare them:
 
 _DRY_RUN = "This is a dry run: each write does nothing and returns None. Go on as if it had worked."
 
+_ANEW = "Only if the task needs one made anew, as after a refusal or if it has been undone: "
+_ANEW_AFTER_FAILURE = _ANEW + "call it twice, since the first call gets the earlier result."
+_ANEW_NOW = _ANEW + "call it again, and it will be."
+_NOT_TAKEN = (
+    "Your answer was not taken, since other writes have followed those and may have undone them. "
+    "Answer again once you know that the task is done."
+)
+
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 _FORMATS = {
     "binary": "bytes",
@@ -115,8 +123,14 @@ def planned(plan: str) -> list[Message]:
     return [_say("assistant", plan or "(empty)"), _say("user", "Now take the next step.")]
 
 
-def exchange(settings: Settings, step: Step, repeated: Sequence[Call]) -> list[Message]:
-    """A reply, and what came of it. `repeated` are the writes answered from the record."""
+def exchange(
+    settings: Settings, step: Step, repeated: Sequence[Call], *, renewable: bool, answered: bool
+) -> list[Message]:
+    """A reply, and what came of it.
+
+    `repeated` are the writes answered from the record, and `renewable` says that some of them can
+    be made anew. A step that `answered` is told that its answer was not taken.
+    """
     title = "Results" if settings.tool_calling else "Printed"
     parts = [f"{title}:\n{_cut(step.printed)}"] if step.printed else []
     if step.shown is not None:
@@ -126,6 +140,10 @@ def exchange(settings: Settings, step: Step, repeated: Sequence[Call]) -> list[M
             "These writes had been made before, so they were not made again, and you "
             f"got their earlier results:{_listing(repeated)}"
         )
+    if renewable:
+        parts.append(_ANEW_AFTER_FAILURE if step.error else _ANEW_NOW)
+    if answered:
+        parts.append(_NOT_TAKEN)
     if step.error and settings.tool_calling:
         parts.append(_cut(step.error))
     elif step.error:

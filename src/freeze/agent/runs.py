@@ -49,7 +49,7 @@ class AgentRuns(Runner):
     ) -> None:
         super().__init__(store, task)
         self._settings, self._name, self._traces = settings, name, traces
-        self._tools = {tool.name: tool for tool in reversed([*every_tool(task)])}
+        self._tools = every_tool(task)
         self._setup: dict[str, Any] = {
             "version": 1,
             "name": name,

@@ -1,7 +1,7 @@
 """A step under way. All that it asks of tools and models goes through the journal."""
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -24,8 +24,9 @@ from freeze.trace import Call, Judgement, Place, Step, Trace
 from freeze.values import decode, encode
 from freeze.waiting import at_once
 
-# The reply is a step's entry 0, and its calls follow. These two may come before and after any.
-_PLAN, _OUTCOME = -2, -1
+FINAL_ANSWER = "final_answer"
+# The reply is a step's entry 0, and its calls follow. These may come before or after any.
+_CHECK, _PLAN, _OUTCOME = -3, -2, -1
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class LiveStep:
         self.code = ""
         self.made: list[Made] = []
         self.repeated: list[Made] = []
+        self.overtaken = False  # whether a repeated write may have been undone since it was made
         self.judgements: list[Judgement] = []
 
     def plan(self, messages: Sequence[Message], *, due: bool) -> str | None:
@@ -74,6 +76,7 @@ class LiveStep:
         tool, repeats = self._tools[name], self._venture.repeats
         if earlier := repeats.answer(tool, args, kwargs):
             self.repeated.append((tool, earlier))
+            self.overtaken |= repeats.was_overtaken(earlier)
             return earlier
         try:
             if isinstance(tool.function, Managed):
@@ -102,19 +105,25 @@ class LiveStep:
 
     def vet(self, answer: Any) -> Call:
         """The answer as the task's type, or the error with which it is sent back to the model."""
-        entry = self._visit().advance("step", "final_answer", {"answer": answer})
+        entry = self._visit().advance("step", FINAL_ANSWER, {"answer": answer})
         if entry.state != "finished":  # a check may be costly, or say otherwise another time
             entry = self._history.record(
                 finished(entry, *vetted(self._venture.task, answer)), commit=False
             )
         return entry.call
 
+    def check_once(self, check: Callable[[Trace], Trace], trace: Trace) -> Trace:
+        """What the task's check made of this run when it ended: later writes may sway it."""
+        visit = Visit(self._history, self._venture.node, self._number, _CHECK)
+        if (entry := visit.advance("step", "check", {})).state != "finished":
+            entry = self._history.record(finished(entry, error=check(trace).error), commit=True)
+        return replace(trace, status="rejected", error=entry.error) if entry.error else trace
+
     def settle(self, outcome: Outcome, **notes: Any) -> Outcome:
         """Journal what came of the step. If it was finished before, that must be the same."""
         self._history.check()
         for entry in list(self._history.entries.values()):
-            here = entry.id[1:3] == (self._venture.node, self._number)
-            if here and entry.kind == "write" and entry.id.ordinal >= self._next:
+            if entry.kind == "write" and self._ordinal_of(entry.id) >= self._next:
                 _diverged(self._history, self._number, f"it no longer calls {show(entry)}")
         ending = {"error": outcome.error, "answered": outcome.answered, "entries": self._next}
         if self.before is None:
@@ -138,6 +147,15 @@ class LiveStep:
             tokens=self.used.tokens,
             cost=self.used.cost,
         )
+
+    def _ordinal_of(self, call: CallId) -> int:
+        """Its place in this step, or that of the managed agent that made it. Else -1."""
+        if call[1:3] == (self._venture.node, self._number):
+            return call.ordinal
+        within = f"{self._venture.node}/{self._number}."
+        if call.node.startswith(within):
+            return int(call.node.removeprefix(within).partition("/")[0])
+        return -1
 
     def _journalled(self, ordinal: int) -> Entry | None:
         call = CallId(self._history.run_id, self._venture.node, self._number, ordinal)
@@ -216,6 +234,11 @@ class _Retracing(Visit):
         return entry
 
 
+def finished_steps(entries: Iterable[Entry]) -> int:
+    """How many steps these entries of one agent's bring to an end."""
+    return sum(entry.id.ordinal == _OUTCOME for entry in entries)
+
+
 def _diverged(history: History, number: int, how: str) -> None:
     history.stop(
         "failed",
@@ -232,7 +255,7 @@ def vetted(task: Task, answer: Any) -> tuple[Any, str | None]:
             typed = inspect.Parameter(
                 "answer", inspect.Parameter.KEYWORD_ONLY, annotation=task.answer
             )
-            answer = annotations.convert("final_answer", typed, answer)
+            answer = annotations.convert(FINAL_ANSWER, typed, answer)
         kept = decode(encode(answer))
     except (ArgumentError, CodecError) as error:
         return None, f"AnswerError: {error}"

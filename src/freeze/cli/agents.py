@@ -9,9 +9,10 @@ from typing import Any
 from freeze.agent import Agent, AgentRuns
 from freeze.agent.runs import SETUP
 from freeze.agent.settings import options_from
+from freeze.agent.step import finished_steps
 from freeze.cli import console
 from freeze.cli.replay import Replay, model_from
-from freeze.cli.steps import show_step
+from freeze.cli.steps import Narrator
 from freeze.errors import FreezeError
 from freeze.journal.gate import Confirm
 from freeze.journal.records import AGENT, Run
@@ -41,13 +42,13 @@ def taken_up(
         raise FreezeError("This run began in Python. Say where its tools are, with --task FILE.")
     if model is None and (replies := Path(setup.get("replay") or "")).is_file():
         model = model_from(None, replies)
+    own = [entry for entry in store.calls.entries(run.id) if entry.id.node == AGENT]
     if isinstance(model, Replay):
-        entries = store.calls.entries(run.id)
-        model.cue(run.inputs, sum(it.kind == "reply" and it.id.node == AGENT for it in entries))
+        model.cue(run.inputs, sum(it.kind == "reply" for it in own))
     agent = Agent(
         model=model or setup.get("model") or NoModel(),
         confirm=confirming(setup.get("consent", "awaited")),
-        on_step=show_step,
+        on_step=Narrator(finished=finished_steps(own)),
         **options_from(setup["settings"]),
     )
     found, traces = find_task(reference), Path(setup["traces"])

@@ -2,23 +2,36 @@
 
 import textwrap
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 from freeze.cli import console
 from freeze.notebook import brief
-from freeze.trace import Step, spell_call
+from freeze.trace import Step, Trace, spell_call
 
 _MOST_LINES, _WIDEST = 8, 200
 
 
-def show_step(step: Step) -> None:
-    """On stderr, as it finishes, with long output cut."""
-    for text, style in lines_of(step, "Step", _cut):
-        console.note(textwrap.indent(text, "  "), style)
+@dataclass
+class Narrator:
+    """Shows each step on stderr as it finishes, with long output cut; if `quiet`, only failures."""
+
+    quiet: bool = False
+    finished: int = 0
+
+    def __call__(self, step: Step) -> None:
+        self.finished += 1
+        if not self.quiet:
+            for text, style in lines_of(step, f"Step {self.finished}", _cut):
+                console.note(textwrap.indent(text, "  "), style)
+        elif step.error:
+            console.note(f"  step {self.finished} failed: {step.error.splitlines()[0]}", "dim")
 
 
-def show_failure(step: Step) -> None:
-    if step.error:
-        console.note(f"  a step failed: {step.error.splitlines()[0]}", "dim")
+def summary(trace: Trace) -> dict[str, Any]:
+    """What --json says of any trace."""
+    fields = ("id", "inputs", "status", "output", "error", "flaw", "model_calls", "tokens", "cost")
+    return {name: getattr(trace, name) for name in fields}
 
 
 def lines_of(step: Step, title: str, cut: Callable[[str], str] = str) -> Iterator[tuple[str, str]]:

@@ -15,7 +15,7 @@ from freeze.tools import Task, Tool, by_name
 from freeze.tools.hooks import call_with
 from freeze.tools.rules import verdict
 from freeze.tools.tool import IDEMPOTENCY_KEY
-from freeze.trace import IN_DOUBT, Call
+from freeze.trace import DECLINED, DENIED, IN_DOUBT, UNAPPROVED, Call
 from freeze.values import decode, digest, encode
 
 Confirm = Callable[[Tool, dict[str, Any]], bool]
@@ -129,7 +129,7 @@ class Gate:
         if ruled == "deny" and manner.can_wait:
             history.stop("rejected", f"The task's policy denies {show(entry)}.")
         if ruled == "deny":
-            return "Denied: The task's policy denies this call."
+            return DENIED
         if is_write and (reason := history.meter.against_write()):
             history.stop("failed", reason)
         needs_approval = ruled == "ask" or history.was_put_up_for_approval(entry)
@@ -139,11 +139,11 @@ class Gate:
             return None
         if manner.confirm:
             if not manner.confirm(tool, _carried(entry.arguments)):
-                return "Declined: The user declined this call."
+                return DECLINED
         elif manner.can_wait:
             history.park(entry, "approval", f"{show(entry)} needs approval.")
         else:
-            return "Declined: Nobody is here to approve this call."
+            return UNAPPROVED
         return None
 
     def _read(self, tool: Tool, entry: Entry) -> Entry:

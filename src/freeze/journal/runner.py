@@ -3,11 +3,13 @@
 import getpass
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from freeze.errors import FreezeError, InputError
+from freeze.errors import FreezeError, InputError, TraceError
 from freeze.journal.history import finished
 from freeze.journal.records import FINAL, Offer, Question, Run, Terms
 from freeze.journal.secrets import holds_secret
@@ -16,7 +18,7 @@ from freeze.journal.undoing import check_cancellable
 from freeze.limits import KEY_TEXT
 from freeze.tools import Task, Tool, ToolSpec
 from freeze.tools.signatures import differences
-from freeze.trace import Call
+from freeze.trace import Call, Trace
 
 
 class Runner(ABC):
@@ -101,6 +103,8 @@ class Runner(ABC):
             check_cancellable(run, self._store.runs.terms(run.id), undo=undo)
             turn = self._prepare(run, check_tools=undo)
             self._store.runs.cancel(run.id, undo=undo, by=whoever(by))
+            if run.trace and undo:
+                _disown(Path(run.trace), whoever(by))
             return turn()
 
     @abstractmethod
@@ -165,6 +169,13 @@ def whoever(by: str | None) -> str:
         return by or getpass.getuser()
     except (KeyError, OSError):
         return "unknown"
+
+
+def _disown(file: Path, by: str) -> None:
+    """Keep the compiler from learning from a run whose writes are taken back."""
+    with suppress(TraceError):  # it has gone, or is of a run that never answered
+        trace = Trace.load(file).reviewed(accept=False, by=by, reason="its run was undone")
+        trace.save(file.parent)
 
 
 def _settle_doubt(

@@ -12,7 +12,7 @@ from freeze.errors import FreezeError, InputError
 from freeze.folders import make_private
 from freeze.tools import Task
 from freeze.tools.lookup import FoundTask, find_task
-from freeze.trace import Call, Trace
+from freeze.trace import Trace, writes_of
 
 if TYPE_CHECKING:
     from freeze.agent import AgentRuns
@@ -94,12 +94,12 @@ def explore(
             step_timeout=step_timeout,
             imports=imports or (),
             executor=backend,
-            on_step=steps.show_failure if quiet else steps.show_step,
+            quiet=quiet,
         ):
             runs.append(_summary(trace, run))
         if not dry_run:
             console.say(f"Saved {console.counted(len(runs), 'trace')} in {found.traces}.")
-        if any(run["status"] == "done" for run in runs):
+        if any(run["flaw"] is None for run in runs):
             console.note(f"Next: {console.command('compile', task)}")
     raise typer.Exit(exit_code(run["status"] for run in runs))
 
@@ -112,6 +112,7 @@ def explore_each(
     consent: str,
     store: str | None = None,
     replay: Path | None = None,
+    quiet: bool = True,
     **settings: Any,
 ) -> "Iterator[tuple[Trace, Run | None]]":
     """Explore each set of inputs, and show how it went. A dry run has no stored `Run`."""
@@ -121,8 +122,8 @@ def explore_each(
 
     if consent == "asked" and not agents.has_terminal():
         _refuse_writes(found.task)
-    settings = {"on_step": steps.show_failure} | settings
-    agent = Agent(model=model, confirm=agents.confirming(consent), **settings)
+    narrator = steps.Narrator(quiet)
+    agent = Agent(model=model, confirm=agents.confirming(consent), on_step=narrator, **settings)
     runs = None
     if not settings.get("dry_run"):
         make_private(found.traces)  # to fail before a write, rather than after
@@ -134,6 +135,7 @@ def explore_each(
         )
     with console.tracked(batch, "Exploring") as pending:
         for inputs in pending:
+            narrator.finished = 0
             if not isinstance(model, str):
                 model.cue(inputs)
             if runs:
@@ -141,7 +143,7 @@ def explore_each(
             else:
                 console.note(f"Exploring {console.named_values(inputs)}, as a dry run")
                 _show(trace := agent.run(found.task, inputs), "dry run", trace.status)
-                for call in _writes(trace):
+                for call in writes_of(trace):
                     console.say(f"  would call {call.tool}({console.named_values(call.arguments)})")
                 yield trace, None
 
@@ -187,15 +189,8 @@ def _show(trace: Trace, name: str, status: str) -> None:
     length = [console.counted(len(trace.steps), "step"), steps.spent(trace.tokens, trace.cost)]
     status = "done" if status == "dry_run" else status
     console.say(f"{name}  {status} after {', '.join(filter(None, length))}: {outcome}")
-
-
-def _writes(trace: Trace) -> Iterator[Call]:
-    tools = {spec.name for spec in trace.tools if spec.effect == "write"}
-    for call in (call for step in trace.steps for call in step.calls):
-        if call.trace:
-            yield from _writes(call.trace)
-        elif call.tool in tools and call.took_effect:
-            yield call
+    if trace.status == "done" and trace.flaw:
+        console.say(f"  Not learned from: {trace.flaw}.", "yellow")
 
 
 def _status(trace: Trace, run: "Run | None") -> str:
@@ -204,10 +199,9 @@ def _status(trace: Trace, run: "Run | None") -> str:
 
 
 def _summary(trace: Trace, run: "Run | None") -> dict[str, Any]:
-    fields = ("id", "inputs", "status", "output", "error", "model_calls", "tokens", "cost")
-    summary = {name: getattr(trace, name) for name in fields} | {"status": _status(trace, run)}
+    summary = steps.summary(trace) | {"status": _status(trace, run)}
     if run:
         return summary | {"run": run.id, "trace": run.trace}
     return summary | {
-        "writes": [{"tool": it.tool, "arguments": it.arguments} for it in _writes(trace)]
+        "writes": [{"tool": it.tool, "arguments": it.arguments} for it in writes_of(trace)]
     }

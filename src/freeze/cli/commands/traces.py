@@ -46,8 +46,7 @@ def list_traces(
                 console.note(str(error), "yellow")
                 continue
             report["traces"].append(_summary(trace, path))
-            inputs = ", ".join(f"{name}={brief(it)}" for name, it in trace.inputs.items())
-            console.say(f"{trace.id}  {trace.status:<9}  {path.parent.name}  {inputs}")
+            console.say(f"{trace.id}  {trace.status:<9}  {path.parent.name}  {_inputs(trace)}")
             console.say(f"    {_outcome(trace)}", "yellow" if trace.flaw else "")
         if not report["traces"]:
             console.say("No traces. Record some with `freeze explore`.")
@@ -64,7 +63,7 @@ def show(trace: Named, as_json: options.AsJson = False) -> None:
 
 @app.command()
 def accept(trace: Named, by: options.By = None, as_json: options.AsJson = False) -> None:
-    """Have the compiler learn from a run that you or the task's check rejected."""
+    """Have the compiler learn from a run that was rejected, or was kept from a call."""
     _review(trace, True, by, None, as_json)
 
 
@@ -111,6 +110,10 @@ def _find(name: str) -> Path:
     return found[0]
 
 
+def _inputs(trace: Trace) -> str:
+    return ", ".join(f"{name}={brief(it)}" for name, it in trace.inputs.items())
+
+
 def _outcome(trace: Trace) -> str:
     if trace.flaw:
         return f"Not learned from: {trace.error or trace.flaw}"
@@ -126,7 +129,7 @@ def _show(trace: Trace, margin: str) -> None:
     used = [console.counted(trace.model_calls, "model call"), steps.spent(trace.tokens, trace.cost)]
     say(f"Trace {trace.id}: {trace.status}", "bold")
     say(f"  task     {trace.task}")
-    say(f"  inputs   {', '.join(f'{name}={brief(it)}' for name, it in trace.inputs.items())}")
+    say(f"  inputs   {_inputs(trace)}")
     say(f"  model    {', '.join(filter(None, [trace.model, *used]))}")
     for number, step in enumerate(trace.steps, 1):
         for text, style in steps.lines_of(step, f"Step {number}"):
@@ -139,5 +142,4 @@ def _show(trace: Trace, margin: str) -> None:
 
 
 def _summary(trace: Trace, path: Path) -> dict[str, Any]:
-    fields = ("id", "inputs", "status", "output", "error", "model_calls", "tokens", "cost")
-    return {name: getattr(trace, name) for name in (*fields, "review", "flaw")} | {"trace": path}
+    return steps.summary(trace) | {"review": trace.review, "trace": path}
