@@ -1,6 +1,6 @@
 """A frozen graph as an agent's tool. The replies here are model-written."""
 
-from tests.agent.till import coding
+from tests.agent.till import Till, coding
 
 import freeze
 
@@ -28,3 +28,12 @@ def test_a_graph_that_waits_is_carried_on_and_never_started_again(
     assert (run.status, world.calls("shelve_parcel")) == ("in_doubt", SHELVED[:1])
     graph.approve(run.reason.partition("Run ")[2].split()[0])
     assert (runs.resume(run).status, world.calls("shelve_parcel")) == ("done", SHELVED)
+
+
+def test_a_graph_that_only_reads_is_a_write_if_an_agent_that_takes_over_could_write(tmp_path):
+    till = Till(tmp_path)
+    task = freeze.Task("Count what {who} is owed.", till.tools)
+    agent = freeze.Agent(model=coding("final_answer(len(load_rows()))"))
+    folder = freeze.compile([agent.run(task, {"who": "Ann"})], out=tmp_path / "count").folder
+    graphs = (freeze.load(folder, it, store=tmp_path / "runs.db") for it in (task, till.tools[:1]))
+    assert [graph.as_tool().effect for graph in graphs] == ["write", "read"]

@@ -99,7 +99,7 @@ class Graph(Runner):
 
     def as_tool(self, name: str | None = None, description: str | None = None) -> Tool:
         """A tool that runs this graph, named after its folder. Its inputs are the parameters."""
-        return as_tool(self, self._folder, name, description)
+        return as_tool(self, self._folder, self._bindings.task, name, description)
 
     def _repr_html_(self) -> str:
         manifest, diagram = self.manifest, self._folder.path / "graph.svg"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from freeze.errors import ToolError
 from freeze.journal.records import FINAL
 from freeze.runtime.folder import Folder
-from freeze.tools import Tool
+from freeze.tools import Task, Tool
 from freeze.tools.tool import IDEMPOTENCY_KEY
 
 if TYPE_CHECKING:
@@ -22,9 +22,11 @@ class Unfinished(ToolError):
     status_code = 503
 
 
-def as_tool(graph: "Graph", folder: Folder, name: str | None, description: str | None) -> Tool:
-    called = [spec for spec in folder.manifest.tools if spec.name in folder.methods]
-    writes = any(spec.effect == "write" for spec in called)
+def as_tool(
+    graph: "Graph", folder: Folder, task: Task, name: str | None, description: str | None
+) -> Tool:
+    # Even if the graph itself only reads, an agent that takes over has all of the task's tools.
+    writes = any(tool.effect == "write" for tool in task.tools)
 
     def run_graph(*, idempotency_key: str, **given: Any) -> Any:
         run = graph.run(given, key=idempotency_key)
