@@ -40,13 +40,18 @@ def _define_answer(plan: Blueprint, module: Module, decision: s.Decide) -> None:
     names, lines = field_names([field.name for field in decision.fields]), []
     for field in decision.fields:
         kind, condition = plan.types.field_type(decision, field), ""
-        if field.ways:
+        if field.ways and not _is_always_needed(decision, field):
             module.imports("freeze.runtime", "only_if")
             ways = module.value(field.ways if len(field.ways) > 1 else field.ways[0])
             real = f"{module.value(field.name)}, " * (names[field.name] != field.name)
             condition = f"only_if({real}{decision.fields[0].name}={ways})"
         lines.append(model_field(module, field.name, kind, names, condition))
     module.define(f"class {plan.names.answers[decision]}(Answer)", *lines)
+
+
+def _is_always_needed(decision: s.Decide, field: s.Field) -> bool:
+    ways = decision.fields[0].options
+    return isinstance(ways, t.Const) and set(ways.value) <= set(field.ways)
 
 
 def _define_question(

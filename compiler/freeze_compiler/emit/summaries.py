@@ -165,7 +165,7 @@ def _repeated(plan: Blueprint, step: Step, act: Node, doing: str) -> str:
     if library.applied(loop.source) == "until_exhausted":
         return f"{_repeated(plan, Step(loop.body, None), act, doing)}, a page at a time"
     row = spoken(plan.names.variables[next(loop.target.find(t.Var)).name]).removeprefix("other ")
-    if row.count(" ") > 1:  # an agent's name, as in `loc_to_check`
+    if row.count(" ") > 1:  # an agent's long name
         row = spoken(member(plan.names.nouns.of(loop.source))) or row
     if flow.holds(loop.body, s.Break):
         return f"try each {row} in turn: {doing}"

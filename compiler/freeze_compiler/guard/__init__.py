@@ -2,6 +2,7 @@
 
 from freeze_compiler.findings import Finding
 from freeze_compiler.guard.accounts import account_for
+from freeze_compiler.guard.counts import check_counts
 from freeze_compiler.guard.inputs import hold_inputs
 from freeze_compiler.guard.pages import check_pages
 from freeze_compiler.guard.qualifiers import check_qualifiers
@@ -19,6 +20,7 @@ def add_guards(body: Body, scope: Scope) -> tuple[Body, list[Finding]]:
     body = (*accounts, *body)
     held, third = hold_inputs(body, scope)
     body, fourth = check_qualifiers((*held, *body), scope)
-    body, fifth = check_texts(body, scope.bank.evidence)
+    body, fifth = check_counts(body, scope)
+    body, sixth = check_texts(body, scope.bank.evidence)
     body = check_replies(check_pages(body, scope), scope.bank)
-    return body, [*first, *second, *third, *fourth, *fifth]
+    return body, [*first, *second, *third, *fourth, *fifth, *sixth]

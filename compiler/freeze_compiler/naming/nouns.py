@@ -91,6 +91,8 @@ class Nouns:
         """The agent's names for a variable. `lena` is none for what will be someone else's."""
         own = original(variable)
         names = (one for one in (own, self._schedule.hints.get(own, "")) if not is_vague(one))
+        if variable in self.sources:  # a loop's row is what it is, not what is to be done with it
+            names = (one for one in names if "_to_" not in one)
         return [name for name in map(snake, names) if self._recorded.isdisjoint(name.split("_"))]
 
     def is_when(self, variable: str, key: str) -> bool:

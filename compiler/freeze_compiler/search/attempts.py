@@ -75,11 +75,13 @@ def _without_unclear_inputs(best: Segment) -> Segment | None:
     readings = (*times.days(scope), *times.clocks(scope))
     given = [x for x in readings if not any(x.find(t.Read))]
     clear = [p for p in scope.points if all(scope.value(x, p) is not Missing.FAILED for x in given)]
-    return (
-        _better(best, clear)
-        if max(2, len(scope.points) / 2) < len(clear) < len(scope.points)
-        else None
-    )
+    few = max(2, len(scope.points) / 2) < len(clear) < len(scope.points)
+    again = _better(best, clear) if few else None
+    # Unless the program reads that input too, nothing would stop the next such run.
+    used = [x for x in given if again and any(x in statement.nodes for statement in again.body)]
+    unclear = (p for p in scope.points if p not in clear)
+    stopped = all(any(scope.value(x, p) is Missing.FAILED for x in used) for p in unclear)
+    return again if stopped else None
 
 
 def _meeting_refusals(best: Segment) -> Segment | None:

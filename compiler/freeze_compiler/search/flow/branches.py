@@ -117,7 +117,7 @@ def _ask(
     target = holes.fresh_target(scope)
     chosen: Mapping[s.Field, Sequence[str]] = {s.Field("action", None, t.Const(tuple(names))): ways}
     listing = f"{', '.join(names[:-1])} or {names[-1]}"
-    reason = f"No rule in the task or in the runs' code tells when to do {listing}."
+    reason = f"No rule in the task or in the runs' code chooses the way: {listing}."
     decision = holes.decide(
         scope, target, chosen, "open-branch", f"Choose what to do: {listing}.", reason
     )

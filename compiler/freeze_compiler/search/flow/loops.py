@@ -15,7 +15,7 @@ from freeze_compiler.search.flow.order import leading
 from freeze_compiler.search.flow.segment import Planner, Segment
 from freeze_compiler.search.flow.subjects import deal
 from freeze_compiler.search.rows import filters
-from freeze_compiler.search.rows.groups import kinds
+from freeze_compiler.search.rows.groups import kinds, with_rivals
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, is_looped_over, open_rows
 from freeze_compiler.search.rows.picks import PICKS
 from freeze_compiler.search.rows.ranks import cuts
@@ -112,7 +112,7 @@ def _kinds_used(scope: Scope) -> Iterator[t.Term]:
     for term in kinds(scope):
         pairs = zip(scope.values(term), given, strict=True)
         if all(x in used for values, used in pairs if isinstance(values, list) for x in values):
-            yield term
+            yield with_rivals(scope, term)
 
 
 def _is_plausible(loop: Loop) -> bool:

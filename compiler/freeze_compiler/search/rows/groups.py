@@ -1,13 +1,15 @@
 """The kinds of row in a list, and a dict of each kind's count, sum or ids."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from freeze_compiler.evidence.matching import is_rows
 from freeze_compiler.ir import terms as t
 from freeze_compiler.ir.building import canonical, each, field
-from freeze_compiler.ir.library import apply
+from freeze_compiler.ir.library import apply, guard
 from freeze_compiler.search.rows import filters
 from freeze_compiler.search.rows.lists import MAX_LISTS, Rows, open_rows
+from freeze_compiler.search.rows.precautions import may_be_meant
 from freeze_compiler.search.scope import Scope, per_scope
 from freeze_compiler.search.tests import tests
 from freeze_compiler.search.values import leaves
@@ -31,9 +33,29 @@ def kinds(scope: Scope) -> list[t.Apply]:
     return found
 
 
+def with_rivals(scope: Scope, every: t.Apply) -> t.Term:
+    """One of `kinds`, checked against the likely filters that some row of each kind has passed."""
+    [values] = every.arguments
+    assert isinstance(values, t.Comprehension)
+    [clause] = values.clauses
+    rows = open_rows(scope, clause.source)
+    likely = (x for x in tests(rows.inner, rows.row) if x.written or may_be_meant(rows, x))
+    fewer = (replace(values, clauses=(replace(clause, source=rows.select([x])),)) for x in likely)
+    alike = (apply("sorted", canonical(x)) for x in fewer)
+    rivals = [x for x in alike if scope.values(x) == scope.values(every)][:2]
+    if not rivals:
+        return every
+    term = guard("agreed", every, *rivals, on=t.Const(f"which {rows.noun}s count"))
+    scope.bank.prices[term] = scope.bank.cost(every)
+    return term
+
+
 def numbers_of_kinds(target: Target) -> Iterator[t.Term]:
-    if target.is_of(int) and target.scope.bank.wording.phrases("different|distinct|unique"):
-        yield from (apply("len", *one.arguments) for one in kinds(target.scope))
+    scope = target.scope
+    if target.is_of(int) and scope.bank.wording.phrases("different|distinct|unique"):
+        for every in kinds(scope):
+            checked = with_rivals(scope, every)
+            yield apply("len", every.arguments[0] if checked is every else checked)
 
 
 def groups(target: Target) -> Iterator[t.Term]:

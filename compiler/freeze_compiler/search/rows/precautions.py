@@ -60,8 +60,9 @@ def is_meant(rows: Rows, test: Test, about: int) -> bool:
         return True
     if test.written:
         return False
-    if test.stated:  # unless it may be about another way to go, or about the answer alone
-        return not bank.wording.phrases("if|otherwise|else") and not _is_for_the_answer(rows, test)
+    if test.stated:  # unless it may be waived, or about another way or the answer alone
+        doubtful = bank.wording.phrases("if|otherwise|else|or not|regardless")
+        return not doubtful and not _is_for_the_answer(rows, test)
     if bank.wanted.intersection(test.term.nodes) and not _is_denial(test.term):
         return True
     link = _link(rows, test)

@@ -88,7 +88,10 @@ def averages(target: Target) -> Iterator[t.Term]:
             if found := _giving(rows, t.Const(whole), target, lambda xs, n: sum(xs) / n, slack):
                 count: t.Term = apply("len", selected(rows, found))
                 count = t.Binary("*", t.Const(whole), count) if whole > 1 else count
-                made.append(t.Binary("/", count, apply("len", term)))
+                # A test that every row passed may say which rows it is a share of.
+                idle = dict.fromkeys(x for one in found for x in one if x.true == rows.everything)
+                among = selected(rows, [(), tuple(idle)]) if idle else term
+                made.append(t.Binary("/", count, apply("len", among)))
         for exact in made:
             places = [t.Const(digits)] if digits else []
             rounded = exact if digits is None else apply("round", exact, *places)

@@ -1,0 +1,122 @@
+"""Five runs fit a simpler rule than the task's. On a day that tells them apart, no wrong write."""
+
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+from tests.compiler.test_in_the_head import Typist, Yard, start
+from tests.compiler.workshop import Compiled, explore
+
+CASES = {}
+
+
+def case(text, recorded):
+    """`recorded` makes a day like those of the recorded runs."""
+
+    def keep(solve):
+        CASES[solve.__name__] = text, recorded, solve
+
+    return keep
+
+
+def few(lifts):
+    del lifts[3 + len(lifts) % 3 :]
+
+
+def all_owe(lifts):
+    for lift in {lift["skipper"]: lift for lift in lifts}.values():
+        lift["paid"] = False
+
+
+def all_insured(lifts):
+    for lift in lifts:
+        lift["insured"] = True
+
+
+def earliest_paid(lifts):
+    for lift in sorted(lifts, key=start)[:2]:
+        lift["paid"] = True
+
+
+def in_step(lifts):
+    for lift in lifts:
+        lift["booked"] = str(start(lift) - timedelta(30))
+
+
+@case("Cancel the 6 earliest lifts at {slip}.", few)
+def a_cut_that_no_run_reached(w):
+    for lift in w.in_order("North")[:6]:
+        w.cancel(lift["lift_id"])
+
+
+@case("Post the name of each skipper who has an unpaid lift at {slip}, once.", all_owe)
+def a_filter_that_every_value_passed(w):
+    for skipper in dict.fromkeys(x["skipper"] for x in w.lifts_at("North") if not x["paid"]):
+        w.post(skipper)
+
+
+@case("Answer with how many different skippers have an unpaid lift at {slip}.", all_owe)
+def a_count_of_such_values(w):
+    return len({lift["skipper"] for lift in w.lifts_at("North") if not lift["paid"]})
+
+
+@case("Of the insured lifts at {slip}, answer with the percent paid, to 1 decimal.", all_insured)
+def a_share_of_some_rows(w):
+    lifts = [lift for lift in w.lifts_at("North") if lift["insured"]]
+    return round(100 * sum(lift["paid"] for lift in lifts) / len(lifts), 1)
+
+
+@case("Cancel the 2 earliest lifts at {slip}, paid or not.", earliest_paid)
+def a_filter_that_is_not_meant(w):
+    for lift in w.in_order("North")[:2]:
+        w.cancel(lift["lift_id"])
+
+
+@case("Cancel the 2 earliest lifts at {slip}.", in_step)
+def two_orders_that_agreed(w):
+    for lift in w.in_order("North")[:2]:
+        w.cancel(lift["lift_id"])
+
+
+@case("Cancel the second earliest lift at {slip}.", in_step)
+def an_ordinal_in_two_orders(w):
+    w.cancel(w.in_order("North")[1]["lift_id"])
+
+
+def day(seed, recorded=None):
+    yard = Yard(seed)
+    yard.lifts = [
+        {"lift_id": None, "booked": f"2026-01-{n + 1:02} 09:00:00", "insured": n % 3 > 0} | lift
+        for n, lift in enumerate(yard.lifts)
+    ]
+    if recorded:
+        recorded(yard.lifts)
+    return yard
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_graph_is_right_or_stops(name, tmp_path):
+    (text, recorded, solve), traces = CASES[name], []
+    for seed in range(5):
+        answer = solve(typist := Typist(day(seed, recorded))) or "done"
+        steps = [*typist.steps, f"final_answer({answer!r})"]
+        traces.append(explore(text, day(seed, recorded), {"slip": "North"}, *steps))
+    graph = Compiled(traces, tmp_path)
+    for seed, like in [(5, recorded), (6, None), (7, None), (8, None)]:
+        answer = solve(Typist(wanted := day(seed, like))) or "done"
+        run = graph.run(yard := day(seed, like), slip="North")
+        if like or run.status == "done":
+            assert (run.output, Counter(yard.written)) == (answer, Counter(wanted.written))
+        else:
+            assert (run.status, yard.written) == ("needs_model", [])
+
+
+def test_a_run_is_not_left_out_for_an_input_that_the_graph_never_converts(tmp_path):
+    text, traces = "Today is {today}. Post {weekday}. Cancel L1 when that is a week away.", []
+    for weekday in ("Tuesday", "Wednesday", "Friday", "Sunday", "Monday"):
+        steps = [f"post({weekday!r})", *["cancel('L1')"] * (weekday == "Monday")]
+        inputs = {"today": "2027-03-01", "weekday": weekday}
+        traces.append(explore(text, Yard(0), inputs, *steps, "final_answer('done')"))
+    graph = Compiled(traces, tmp_path)
+    assert not graph.report.left_out
+    assert graph.run(Yard(0), today="2027-03-02", weekday="Tuesday").status == "needs_model"
