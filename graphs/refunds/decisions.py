@@ -13,7 +13,7 @@ class ActionAnswer(Answer):
 
 
 def choose_action(order: Order, refunds: list[Refund], ticket: Ticket) -> ActionAnswer:
-    """No rule in the task or in the runs' code tells when to do close_ticket or
+    """No rule in the task or in the runs' code chooses the way: close_ticket or
     refund.
     """
     return decide(

@@ -147,3 +147,36 @@ def test_past_the_budget_what_is_unexplained_is_a_decision_and_a_finding_says_so
 
     assert outcome() == ([], [], {})
     assert outcome(budget=0) == outcome(budget=10) == (["amount"], ["over-budget"], {})
+
+
+def test_a_text_that_every_way_needs_is_a_plain_field(tmp_path):
+    class Counter(Desk):
+        @write
+        def pass_on(self, letter_id: str, text: str) -> str:
+            """Send a letter upstairs, with a note."""
+            return "Passed on."
+
+    runs = [
+        ("When do you open on Sundays?", "reply", "We open at ten on that day."),
+        ("Your guard was rude to my aunt", "pass_on", "Please look into this complaint."),
+        ("May I bring my dog along?", "reply", "Dogs are welcome in the garden."),
+        ("We would like to donate a vase", "pass_on", "An offer for the curators to weigh."),
+    ]
+    task = "Read letter {letter_id}. Reply to it, or pass it on with a note."
+    traces = [
+        explore(
+            task,
+            Counter(letter=letter),
+            {"letter_id": f"L{n}"},
+            "print(read_letter(letter_id))",
+            f"{tool}(letter_id, {text!r})",
+            DONE,
+        )
+        for n, (letter, tool, text) in enumerate(runs)
+    ]
+    graph, desk = Compiled(traces, tmp_path), Counter(letter="Do you sell tickets?")
+    assert "    text: str\n" in (graph.report.folder / "decisions.py").read_text()
+    run = graph.run(desk, Model({"action": None, "text": None}), letter_id="L9")
+    assert (run.status, run.model_calls, desk.written) == ("needs_model", 1, [])
+    graph.run(desk, Model({"action": "reply", "text": "We do."}), letter_id="L9")
+    assert desk.written == [("reply", "L9", "We do.")]
