@@ -54,7 +54,7 @@ def spoken(name: str) -> str:
 
 
 def noun(tool: str, *, listed: bool = False) -> str:
-    """What a read tool gives: `search_events` gives events, and `get_order_by_id` an order."""
+    """What a read tool gives: `search_parcels` gives parcels, and `get_order_by_id` an order."""
     name = re.sub(r"_(look_?up|query|search)$", "", _VERBS.sub("", snake(tool)))
     name = re.sub(r"(_(information|info|details))?(_(by|for|of|from|with)(_.*)?)?$", "", name)
     name = re.sub(r"(?<=[^sui]s)_(at|due|in|near|on|to)(_.*)?$", "", name)
