@@ -10,7 +10,7 @@ import sysconfig
 import tarfile
 from pathlib import Path
 
-IMAGE = "localhost/freeze-tests"
+IMAGE = f"localhost/freeze-tests:{sys.version.split()[0]}"
 UNNEEDED = re.compile(
     r"/(site-packages|test|idlelib|tkinter|ensurepip|config-[^/]*)$|\.opt-\d\.pyc$"
 )

@@ -63,7 +63,7 @@ def test_an_executor_is_settings_and_not_a_name():
 
 def test_explore_is_confined_until_a_folder_is_granted(command):
     code, _, notes = command("explore")
-    assert (code, "PermissionError" in notes) == (1, True)
+    assert (code, "PermissionError" in notes) == (3, True)  # it parks, with no reply left
     code, report, _ = command("explore --read data --memory 128")
     assert (code, report["runs"][0]["output"]) == (0, "12")
 

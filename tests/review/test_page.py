@@ -45,7 +45,7 @@ def review(browser, command, tmp_path):
     context.set_default_timeout(90_000)
     page, faults, address = context.new_page(), [], (tmp_path / "review.html").as_uri()
     page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: request.url == address or faults.append(request.url))
 
     def open_page(*words):
