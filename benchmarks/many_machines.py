@@ -131,12 +131,20 @@ class Workers:
 
 def under_faults(shop: Shop, postgres: Postgres, count: int) -> bool:
     runs = shop.open_tickets("faults", [40 if number % 10 else 140 for number in range(count)])
-    shop.submit(runs, "faults")
+
+    def see_through(run: Run) -> None:
+        run = shop.remote.wait(shop.remote.submit(run, "faults"), print)
+        if run.status == "waiting":
+            shop.remote.wait(shop.remote.approve(run), print)
+
     faults, kinds = Counter[str](), cycle(["kill", "freeze", "kill", "freeze", "database crash"])
-    with shop.workers(3, "faults", slots=4, seconds=0.05) as workers:
-        while shop.store.runs.find(["running", "waiting"], limit=1):
-            for run in shop.store.runs.find(["waiting"]):
-                shop.remote.approve(run)
+    with (
+        shop.workers(3, "faults", slots=4, seconds=0.05) as workers,
+        # Few at a time: behind a long queue, no run of a frozen worker would be taken over in time.
+        ThreadPoolExecutor(16) as clients,
+    ):
+        outcomes = [clients.submit(see_through, run) for run in runs]
+        while not all(each.done() for each in outcomes):
             time.sleep(random.uniform(0.5, 2))
             faults[kind := next(kinds)] += 1
             victim = random.choice(workers.processes)
@@ -151,6 +159,8 @@ def under_faults(shop: Shop, postgres: Postgres, count: int) -> bool:
                 victim.send_signal(signal.SIGCONT)
             else:
                 postgres.crash_and_restart()
+        for each in outcomes:
+            each.result()
         fenced = workers.said("This process has lost run")
     statuses, paid = Counter(shop.graph.get(run).status for run in runs), shop.payments()
     print(f"{count} runs on 3 workers, under {dict(faults)}: {dict(statuses)}")
