@@ -10,6 +10,7 @@ import servers
 
 for name in [it for it in os.environ if it.startswith(("FREEZE_STORE", "TEMPORAL_"))]:
     del os.environ[name]  # a developer's own servers are not to be written to
+os.environ.pop("COLUMNS", None)  # where lines wrap must not depend on who runs the tests
 
 
 def pytest_generate_tests(metafunc):
