@@ -173,14 +173,13 @@ class _StandIn:
     def complete(
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
     ) -> Reply:
-        if not messages[-1]["content"].startswith("Evidence"):  # the last answer was unusable
+        if (evidence := judging.evidence_in(messages)) is None:
             return Reply(judging.as_json(dict.fromkeys((schema or {})["properties"])))
         kinds = {name: it["anyOf"][0] for name, it in (schema or {})["properties"].items()}
         blanks = [
             Blank(name, kind.get("items", kind).get("enum"), kind.get("type") == "array")
             for name, kind in kinds.items()
         ]
-        evidence = messages[-1]["content"].partition("\n")[2]
         return Reply(judging.as_json(self._attempt.fill(blanks, evidence)))
 
 

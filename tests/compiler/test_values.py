@@ -187,7 +187,7 @@ def test_a_result_stays_text_in_code_prompt_and_diagram(tmp_path, awkward):
     assert board.written == [("pin", board.note, "red")]
 
     ((messages, _),) = model.asked
-    shown = [json.loads(m["content"].partition("\n")[2]) for m in messages if m["role"] == "user"]
+    shown = [json.loads(m["content"].rpartition("\n")[2]) for m in messages if m["role"] == "user"]
     for note in (board.note, f"This is a real mess {awkward}"):
         assert any({"lines": note.splitlines()} in evidence.values() for evidence in shown)
     for diagram in graph.report.folder.glob("*.svg"):

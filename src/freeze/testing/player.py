@@ -100,15 +100,14 @@ class Player:
     def complete(
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
     ) -> Reply:
-        name, last = (schema or {})["title"], messages[-1]
-        if last["content"].startswith("Evidence"):  # else the last answer was unusable
-            for each in self._answers:
-                if each.decision == name and (
-                    not each.evidence or last["content"].endswith(judging.spelt(each.evidence))
-                ):
-                    self._answers.remove(each)
-                    return Reply(judging.as_json(each.answer))
-        raise self._lack(f"The recording has no {name} for this:\n{last['content']}")
+        name, evidence = (schema or {})["title"], judging.evidence_in(messages)
+        for each in self._answers if evidence else ():
+            fits = not each.evidence or judging.spelt(each.evidence) == evidence
+            if each.decision == name and fits:
+                self._answers.remove(each)
+                return Reply(judging.as_json(each.answer))
+        shown = evidence or messages[-1]["content"]
+        raise self._lack(f"The recording has no {name} for this:\n{shown}")
 
     def _defaults(self, name: str, signature: inspect.Signature) -> dict[str, Any]:
         """Passing a default and leaving it out are the same call."""
