@@ -13,6 +13,10 @@ from freeze.tools import ToolSpec
 ATTEMPTS = 3
 
 
+class NoUsableAnswer(ModelUnavailable):
+    """The model replied each time, but never with an answer."""
+
+
 @dataclass(frozen=True)
 class Judgement:
     """`pseudonyms` are the made-up names in the examples, which no real answer may take up."""
@@ -43,7 +47,7 @@ class Judgement:
             except Unusable as unusable:
                 fault = str(unusable)
             chat = chat + judging.correction(reply, fault)
-        raise ModelUnavailable(f"No usable answer came in {ATTEMPTS} tries: {fault}.")
+        raise NoUsableAnswer(f"No usable answer came in {ATTEMPTS} tries: {fault}.")
 
     @property
     def _explained(self) -> str:

@@ -1,12 +1,12 @@
 """Puts a graph's recorded decisions to a model, each without itself among the examples."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from freeze.errors import ModelUnavailable
-from freeze.model import DEADLINE, Model, Reply, ask, judging
-from freeze.runtime.judgement import Judgement
+from freeze.model import DEADLINE, Model, ask, judging
+from freeze.runtime.judgement import Judgement, NoUsableAnswer
 from freeze.testing.player import replay
 from freeze.testing.recording import Recording
 
@@ -42,20 +42,12 @@ def recorded_decisions(folder: Path) -> list[Recorded]:
 
 def put_to(model: Model, recorded: Recorded) -> Verdict:
     """Raises ModelUnavailable if the model is out of reach, rather than count that against it."""
-    judgement, replies = recorded.judgement, list[Reply | None]()
+    judgement = recorded.judgement
     itself = judging.spelt(judgement.evidence)
     others = [each for each in judgement.examples if judging.spelt(each.evidence) != itself]
-
-    def reply_to(chat: Any, schema: dict[str, Any]) -> Reply:
-        replies.append(None)
-        replies[-1] = reply = ask(model, chat, schema, DEADLINE)
-        return reply
-
     try:
-        answer = replace(judgement, examples=others).answer(reply_to)
-    except ModelUnavailable:
-        if replies[-1] is None:
-            raise
+        answer = replace(judgement, examples=others).answer(partial(ask, model, seconds=DEADLINE))
+    except NoUsableAnswer:
         answer = None
     outcome = _outcome(judgement, recorded.answer, answer)
     return Verdict(recorded.recording, judgement.form.name, outcome, recorded.answer, answer)
