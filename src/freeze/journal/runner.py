@@ -12,7 +12,7 @@ from typing import Any
 from freeze.errors import FreezeError, InputError, TraceError
 from freeze.journal.history import finished
 from freeze.journal.records import FINAL, Offer, Question, Run, Terms
-from freeze.journal.secrets import holds_secret
+from freeze.journal.secrets import refuse_secret
 from freeze.journal.store import Store
 from freeze.journal.undoing import check_cancellable
 from freeze.limits import KEY_TEXT
@@ -83,7 +83,7 @@ class Runner(ABC):
         question = self._question(seen := self._seen(run), "decision", "doubt")
         if not isinstance(answer, Mapping):
             raise InputError(f"An answer is a dict of fields, not a {type(answer).__name__}.")
-        self._refuse_secret("answer", dict(answer))
+        refuse_secret("answer", dict(answer), self._task.secrets)
         with self._store.own(seen.id):
             if not _still_open(question, run := self.get(seen)):
                 return run
@@ -125,7 +125,7 @@ class Runner(ABC):
             raise InputError(f"The key {key!r} is blank or has control characters. Give another.")
         if len(str(key)) > KEY_TEXT:
             raise InputError(f"The key has over {KEY_TEXT} characters. Give a shorter one.")
-        self._refuse_secret("key", key)
+        refuse_secret("key", key, self._task.secrets)
 
     def _seen(self, run: str | Run) -> Run:
         return run if isinstance(run, Run) else self.get(run)
@@ -138,10 +138,6 @@ class Runner(ABC):
 
     def _was_approved(self, run: Run) -> bool:
         return any(each.answer is True for each in self._store.calls.questions(run.id))
-
-    def _refuse_secret(self, what: str, value: object) -> None:
-        if holds_secret(value, self._task.secrets):
-            raise InputError(f"The {what} holds a secret, and would be stored. Give another.")
 
 
 def changed_tools(terms: Terms, tools: Iterable[Tool]) -> list[str]:

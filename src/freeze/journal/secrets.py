@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from freeze.errors import InputError
 from freeze.values import encode
 
 
@@ -42,6 +43,11 @@ def redact(value: Any, secrets: Iterable[str]) -> Any:
 
 def holds_secret(value: Any, secrets: Collection[str]) -> bool:
     return bool(secrets) and encode(redact(value, secrets)) != encode(value)
+
+
+def refuse_secret(what: str, value: Any, secrets: Collection[str]) -> None:
+    if holds_secret(value, secrets):
+        raise InputError(f"The {what} holds a secret, and would be stored. Give another.")
 
 
 def _spellings(secret: str) -> set[str]:

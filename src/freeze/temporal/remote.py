@@ -19,7 +19,7 @@ from freeze.errors import FreezeError, InputError
 from freeze.journal.history import History
 from freeze.journal.records import FINAL, Run
 from freeze.journal.runner import Runner, whoever
-from freeze.journal.secrets import holds_secret
+from freeze.journal.secrets import refuse_secret
 from freeze.journal.store import Store
 from freeze.journal.undoing import wind_up
 from freeze.temporal.connection import connect, explained
@@ -60,8 +60,7 @@ class Remote(Runner):
     def answer(self, run: str | Run, answer: Mapping[str, Any], *, by: str | None = None) -> Run:
         """Only the graph can tell whether an answer fits, so it is left for a worker."""
         question = self._question(seen := self._seen(run), "decision", "doubt")
-        if holds_secret(dict(answer), self._store.runs.terms(seen.id).secrets):
-            raise InputError("The answer holds a secret, and would be stored. Give another.")
+        refuse_secret("answer", dict(answer), self._store.runs.terms(seen.id).secrets)
         queues, given = self._store.queues, (question.number, dict(answer), whoever(by))
         with self._store.own(seen.id):
             if (left := queues.left_answer(seen.id)) is None or left.question < question.number:
