@@ -9,7 +9,7 @@ from freeze.errors import CompileError
 from freeze.model import Model
 from freeze.runtime.manifest import contents
 from freeze.trace import Trace
-from freeze_compiler import decisions
+from freeze_compiler import decisions, searches
 from freeze_compiler.assist import Assistant, better_names, with_rules
 from freeze_compiler.emit import emit
 from freeze_compiler.emit.manifest import text_of
@@ -77,7 +77,7 @@ def _program(bank: Bank, assistant: Assistant | None) -> Program:
         body, written = with_rules(body, evidence, assistant)
         findings += written
     body, guarded = add_guards(body, scope)
-    body = decisions.with_inputs(body, telling_inputs(scope))
+    body = searches.widened(decisions.with_inputs(body, telling_inputs(scope)))
     left_out = {**evidence.unfinished, **verify(body, scope)}
     names = {term: name for term, name in bank.code.terms.items() if name}
     return Program(body, evidence, (*guarded, *findings), names, left_out)

@@ -66,13 +66,15 @@ def _define_question(
         return t.Var(free)
 
     evidence = {one.name: parameter(one.name, one.value) for one in decision.evidence}
-    computed = computed_options(decision)
+    computed = {
+        term: parameter(f"{field.name}_options" if field.many else plural(field.name), term)
+        for term, field in computed_options(decision).items()
+    }
     options: dict[str, t.Term] = {}
     for field in decision.fields:
         kind = plan.types.field_type(decision, field)
-        if field.name in computed:
-            choices = f"{field.name}_options" if field.many else plural(field.name)
-            options[field.name] = parameter(choices, computed[field.name])
+        if field.options in computed:
+            options[field.name] = computed[field.options]
         elif field.options and not isinstance(m.element(kind) if field.many else kind, Options):
             options[field.name] = field.options
     answer = plan.names.answers[decision]

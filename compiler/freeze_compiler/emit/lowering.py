@@ -33,9 +33,13 @@ def uses_tools(block: s.Block) -> bool:
     return any(isinstance(part, t.Read | t.Call) for part in block.nodes)
 
 
-def computed_options(decision: s.Decide) -> dict[str, t.Term]:
-    fields = decision.fields
-    return {f.name: f.options for f in fields if f.options and not isinstance(f.options, t.Const)}
+def computed_options(decision: s.Decide) -> dict[t.Term, s.Field]:
+    """Each list of options that comes from the run's data, with the first field to take it."""
+    found: dict[t.Term, s.Field] = {}
+    for field in decision.fields:
+        if field.options and not isinstance(field.options, t.Const):
+            found.setdefault(field.options, field)
+    return found
 
 
 class Lowering:
@@ -195,7 +199,7 @@ class Lowering:
     def _asking(self, decision: s.Decide) -> t.Term:
         self._module.imports(".", "decisions")
         function = t.Attr(t.Var("decisions"), self._plan.names.decisions[decision])
-        given = [*(one.value for one in decision.evidence), *computed_options(decision).values()]
+        given = [*(one.value for one in decision.evidence), *computed_options(decision)]
         return t.Apply(function, tuple(map(self.term, given)))
 
     def _field_name(self, answer: t.Var, name: str) -> str:

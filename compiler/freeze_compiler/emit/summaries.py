@@ -15,6 +15,7 @@ from freeze_compiler.partition import Step
 from freeze_compiler.report import NodeSummary
 from freeze_compiler.review import workflow
 from freeze_compiler.schedule import flow
+from freeze_compiler.searches import subjects
 
 _AS_FOUND = ("", "expect_complete", "expect_rows", "only")
 _OPTIONS = re.compile(r" (as|at|in|into|on|to|under|with) [\w ]+(, [\w ]+)+,? or \w")
@@ -125,7 +126,7 @@ def _asked(decision: s.Decide) -> str:
     if decision.code == "marked":
         return f"to judge {decision.question!r}"
     if not is_branch(decision):
-        asked = listing(f"the {spoken(asked_for(field))}" for field in decision.fields)
+        asked = listing(f"the {spoken(asked_for(field))}" for field in subjects(decision))
         return f"for {asked}{', likeliest first' * decision.fields[0].many}"
     options = [spoken(snake(way)) for way in ways(decision)]
     if len(options) == 1:

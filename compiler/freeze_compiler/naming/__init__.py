@@ -22,6 +22,7 @@ from freeze_compiler.naming.words import (
 )
 from freeze_compiler.partition import Partition, Step
 from freeze_compiler.schedule import Schedule, flow
+from freeze_compiler.searches import subjects
 from freeze_compiler.types import model as m
 from freeze_compiler.types.inference import Inference
 from freeze_compiler.types.model import Row
@@ -124,7 +125,7 @@ def _helper_names(block: s.Block, names: Names) -> Iterator[str]:
 
 def _decision_names(decision: s.Decide) -> Iterator[str]:
     verb = "draft" if decision.code == "open-text" else "choose"
-    fields = [asked_for(one) for one in decision.fields]
+    fields = [asked_for(one) for one in subjects(decision)]
     if is_branch(decision):
         if len(only := ways(decision)) == 1:
             yield f"confirm_{snake(only[0])}"

@@ -311,7 +311,9 @@ def _alike(one: t.Term, other: t.Term, nouns: Nouns) -> bool:
 
 
 def _labels(tests: tuple[t.Term, ...]) -> Iterator[str]:
-    """The word that a filter's only test asks for, as in `row["status"] == "open"`."""
+    """The word for what a filter's tests ask for, as in `row["status"] == "open"`."""
     match tests:
         case (t.Binary("==", _, t.Const(str(label))),) | (t.Item(_, t.Const(str(label))),):
             yield from [snake(label)] * (0 < len(snake(label)) < 16)
+        case (t.Logic("and", (t.Binary("not in"), t.Binary("not in"))),):
+            yield "remaining"
