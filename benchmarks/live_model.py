@@ -17,14 +17,19 @@ from freeze.model.naming import named_model
 from freeze.testing.agreement import put_to, recorded_decisions
 
 SCORER = ROOT.parent / "shared" / "corpus" / "score.py"
-ON_LOOPBACK = "openai/local?api_base=http://127.0.0.1:8080/v1&temperature=0&max_tokens=300"
+ON_LOOPBACK = (
+    "openai/local?api_base=http://127.0.0.1:8080/v1&temperature=0&max_tokens=300&timeout=300"
+)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help="of the corpus")
     parser.add_argument("--model", default=ON_LOOPBACK, help="default: %(default)s")
+    parser.add_argument("--ask-twice", action="store_true", help="add ask_twice=true to its name")
     options = parser.parse_args()
+    if options.ask_twice:
+        options.model += f"{'&' if '?' in options.model else '?'}ask_twice=true"
     model = named_model(options.model)
     for manifest in sorted(GRAPHS.glob("*/freeze.json")):
         if recorded := recorded_decisions(manifest.parent):
@@ -34,7 +39,8 @@ def main() -> int:
             print(f"{manifest.parent.name}: {dict(tally)}, {seconds:.1f} s a decision", flush=True)
     if not options.suites:
         return 0
-    return subprocess.call([sys.executable, SCORER, *options.suites, "--model", options.model])
+    scoring = [*options.suites, "--verbose", "--model", options.model]
+    return subprocess.call([sys.executable, SCORER, *scoring])
 
 
 if __name__ == "__main__":

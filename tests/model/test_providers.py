@@ -50,6 +50,8 @@ class Provider(BaseHTTPRequestHandler):
         status = server.statuses.pop(0) if server.statuses else 200
         if request.get("response_format", {}).get("type") in server.rejects:
             status = 500
+        if "schema" in request.get("response_format", {}) and "schema" in server.rejects:
+            status = 400
         refusal = {"error": {"message": f"refused {self.headers['Authorization']}"}}
         reply = answer(self.path.partition("?")[0], server.content, server.finish)
         body = json.dumps(refusal if "stop" in request or status != 200 else reply).encode()
@@ -111,13 +113,26 @@ def test_a_schema_is_sent_and_no_content_is_empty_text(provider):
 
 
 @pytest.mark.parametrize(
-    ("rejects", "kept"),
-    [(["json_schema"], {"type": "json_object"}), (["json_schema", "json_object"], None)],
+    ("rejects", "refusals", "kept"),
+    [
+        (["json_schema"], 1, {"type": "json_object", "schema": SCHEMA}),
+        (["json_schema", "schema"], 2, {"type": "json_object"}),
+        (["json_schema", "json_object"], 3, None),
+    ],
 )
-def test_a_server_that_rejects_a_format_is_asked_more_plainly(provider, rejects, kept):
+def test_a_server_that_rejects_a_format_is_asked_more_plainly(provider, rejects, refusals, kept):
     provider.rejects, model = rejects, provider.model()
     assert [model.complete(HELLO, schema=SCHEMA).text for _ in range(2)] == ["Hi", "Hi"]
-    assert [each.get("response_format") for each in provider.requests[len(rejects) :]] == [kept] * 2
+    assert [each.get("response_format") for each in provider.requests[refusals:]] == [kept] * 2
+
+
+def test_ask_twice_is_a_setting_of_freeze_and_not_of_the_provider(provider):
+    model = provider.model("&ask_twice=true")
+    model.complete(HELLO)
+    assert model.ask_twice
+    assert "ask_twice" not in json.dumps(provider.requests)
+    with pytest.raises(DefinitionError, match="ask_twice=true or ask_twice=false"):
+        provider.model("&ask_twice=False")
 
 
 def test_a_rate_limit_is_waited_out(provider):

@@ -14,7 +14,8 @@ WAREHOUSE = runpy.run_path(str(HERE / "warehouse.py"))
 class Judge:
     """A model that gives these replies in order, and keeps what it was asked."""
 
-    def __init__(self, *replies):
+    def __init__(self, *replies, ask_twice=False):
+        self.ask_twice = ask_twice
         self.replies = [each if isinstance(each, str) else json.dumps(each) for each in replies]
         self.asked = []
 

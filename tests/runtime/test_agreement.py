@@ -37,6 +37,14 @@ def test_other_answers_are_told_apart(recorded, judge):
         put_to(judge("Hm."), refund)
 
 
+def test_a_model_that_is_asked_twice_defers_where_it_wavers(recorded, judge):
+    one = next(one for one in recorded if one.answer == {"action": "refund"})
+    wavering = judge({"action": "close_ticket"}, one.answer, ask_twice=True)
+    assert put_to(wavering, one).outcome == "defers"
+    message = json.dumps(one.judgement.evidence["ticket"]["message"])
+    assert wavering.asked[1][0][-1]["content"].count(message) == 1
+
+
 def test_a_free_text_is_not_marked(folder, judge):
     [refusal] = [one for one in recorded_decisions(folder) if one.answer.get("message")]
     assert put_to(judge(refusal.answer | {"message": "Take it back."}), refusal).outcome == "agrees"

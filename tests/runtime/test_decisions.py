@@ -5,8 +5,9 @@ from typing import Literal
 
 import pytest
 
+from freeze.model.judging import Unusable
 from freeze.runtime import Answer, only_if
-from freeze.runtime.answers import Form, Unusable
+from freeze.runtime.answers import Form
 
 D102 = {"delivery_id": "D-102"}
 REFUSE = {"next": "refuse_delivery", "message": "Leaking."}

@@ -16,7 +16,6 @@ from freeze.trace import Call, Judgement
 from freeze.values import digest, plain
 
 DECIDE = "decide"
-_ATTEMPTS = 3
 _USAGE = 'Write decide("Is it urgent?", bool, text=text), with a type or a list of options.'
 _TYPES = {"boolean": bool, "integer": int, "number": float, "string": str}
 _FORMATS = {"decimal": Decimal, "date": date, "date-time": datetime, "time": time}
@@ -89,13 +88,19 @@ class Judge:
         }
         case = judging.shown(plain(evidence), self._inputs)
         chat = judging.messages(self._task, question, schema, (), case)
-        for _ in range(_ATTEMPTS):
-            text = live.ask(DECIDE, chat, schema).result["text"]
+
+        def read(reply: str) -> Any:
             try:
-                return _answer(text, kind, options)
+                return _answer(reply, kind, options)
             except (NoCode, ValueError) as fault:
-                chat = chat + judging.correction(text, str(fault).splitlines()[0].rstrip("."))
-        return None
+                raise judging.Unusable(str(fault).splitlines()[0].rstrip(".")) from None
+
+        try:
+            return judging.until_usable(
+                lambda said: live.ask(DECIDE, said, schema).result["text"], chat, read
+            )
+        except judging.Unusable:
+            return None
 
 
 def _answer(reply: str, kind: dict[str, Any], options: list[Any] | None) -> Any:

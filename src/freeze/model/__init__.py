@@ -4,7 +4,7 @@ from freeze.model.asking import DEADLINE, ask
 from freeze.model.lite import LiteLLMModel
 from freeze.model.local import TransformersModel
 from freeze.model.naming import model_name, resolve_model
-from freeze.model.protocol import Message, Model, Reply
+from freeze.model.protocol import Message, Model, Reply, asks_twice
 from freeze.model.scripted import NoModel, ScriptedModel
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "ScriptedModel",
     "TransformersModel",
     "ask",
+    "asks_twice",
     "model_name",
     "resolve_model",
 ]

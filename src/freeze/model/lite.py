@@ -10,8 +10,6 @@ from freeze.errors import ModelUnavailable
 from freeze.model.protocol import Message, Reply
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0
-# From the strictest to the most widely understood. A decision's prompt has the schema anyway.
-_FORMATS = ("json_schema", "json_object", None)
 _MAY_MEAN_THE_FORMAT = (400, 422, 500, 501)
 _ADDRESSES = ("OPENAI_API_BASE", "OPENAI_BASE_URL")
 
@@ -20,15 +18,22 @@ class LiteLLMModel:
     """The model with this litellm name. `settings`, such as `api_base`, go to litellm as they are.
 
     `timeout` limits one request. A rate limit, a time-out or a server's error is retried.
+    With `ask_twice`, a graph takes a decision's answer only if the model gives it twice.
     """
 
     def __init__(
-        self, name: str, *, timeout: float = 120.0, retries: int = 2, **settings: Any
+        self,
+        name: str,
+        *,
+        timeout: float = 120.0,
+        retries: int = 2,
+        ask_twice: bool = False,
+        **settings: Any,
     ) -> None:
-        self.name = name
+        self.name, self.ask_twice = name, ask_twice
         self._retries = retries
         self._settings = {"timeout": timeout, "drop_params": True, "max_retries": 0} | settings
-        self._formats: Sequence[str | None] = _FORMATS
+        self._formats_refused = 0
 
     def __repr__(self) -> str:
         return f"LiteLLMModel({self.name!r})"
@@ -68,16 +73,14 @@ class LiteLLMModel:
         """Ask for JSON in the strictest way that this server takes, and remember which that is."""
         if schema is None:
             return self._request(messages)
-        for index, kind in enumerate(formats := self._formats):
-            shape = {kind: {"name": "answer", "schema": schema}} if kind == "json_schema" else {}
-            wanted = {"response_format": {"type": kind, **shape}} if kind else {}
+        for index, wanted in list(enumerate(_formats(schema)))[self._formats_refused :]:
             try:
                 response = self._request(messages, **wanted)
             except Exception as error:
-                if kind is None or getattr(error, "status_code", 0) not in _MAY_MEAN_THE_FORMAT:
+                if not wanted or getattr(error, "status_code", 0) not in _MAY_MEAN_THE_FORMAT:
                     raise
             else:
-                self._formats = formats[index:]
+                self._formats_refused = index
                 break
         return response
 
@@ -112,6 +115,16 @@ class LiteLLMModel:
             fix = "Check the model's name and address, or try again later."
         first_line = reason.strip().partition("\n")[0][:300]
         return f"The model {self.name} did not answer ({first_line}). {fix}"
+
+
+def _formats(schema: dict[str, Any]) -> list[dict[str, Any]]:
+    """From the strictest to the most widely understood. A decision's prompt has the schema too."""
+    formats = (
+        {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}},
+        {"type": "json_object", "schema": schema},  # llama-cpp-python knows only this spelling
+        {"type": "json_object"},
+    )
+    return [*({"response_format": each} for each in formats), {}]
 
 
 def _reply(response: Any) -> Reply:

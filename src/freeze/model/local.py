@@ -21,10 +21,13 @@ class TransformersModel:
     """`name` is on the Hub or a folder. `settings`, such as `dtype`, go to `from_pretrained`.
 
     It decodes greedily. Where a schema allows only a few answers, it can give no other.
+    `ask_twice` is as for `LiteLLMModel`.
     """
 
-    def __init__(self, name: str, *, max_tokens: int = 1024, **settings: Any) -> None:
-        self.name = PREFIX + name
+    def __init__(
+        self, name: str, *, max_tokens: int = 1024, ask_twice: bool = False, **settings: Any
+    ) -> None:
+        self.name, self.ask_twice = PREFIX + name, ask_twice
         self._source, self._max_tokens, self._settings = name, max_tokens, settings
         self._in_use = threading.Lock()
 

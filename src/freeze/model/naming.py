@@ -31,6 +31,8 @@ def named_model(text: str) -> LiteLLMModel | TransformersModel:
     except ValueError:
         raise DefinitionError(f"Write the settings of {name} as ?name=value&other=value.") from None
     settings = {setting: _value(value) for setting, value in pairs}
+    if not isinstance(settings.get("ask_twice", False), bool):
+        raise DefinitionError(f"Write ask_twice=true or ask_twice=false after {name}.")
     if name.startswith(PREFIX):
         return TransformersModel(name.removeprefix(PREFIX), **settings)
     return LiteLLMModel(name, **settings)

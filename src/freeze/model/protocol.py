@@ -29,3 +29,8 @@ class Model(Protocol):
         With `schema`, the JSON Schema of an object, the reply's text should be such an object.
         """
         ...
+
+
+def asks_twice(model: Model) -> bool:
+    """Whether a graph puts each decision to this model twice, as its `ask_twice` may say."""
+    return bool(getattr(model, "ask_twice", False))

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
-from freeze.model.judging import as_json, jsonable
+from freeze.model.judging import Unusable, as_json, jsonable
 from freeze.runtime.shapes import spell
 from freeze.runtime.state import field_names
 
@@ -20,10 +20,6 @@ class Answer(BaseModel):
     """The base of a decision's answer. Name each field after the tool parameter that it fills."""
 
     model_config = ConfigDict(defer_build=True, protected_namespaces=())
-
-
-class Unusable(Exception):
-    """A reply is not an answer. The message tells the model why."""
 
 
 def only_if(known_as: str | None = None, /, **branches: object) -> Any:
@@ -73,6 +69,14 @@ class Form:
     def declined(self, answer: Mapping[str, Any]) -> list[str]:
         """The needed fields that were answered "none of these"."""
         return [n for n in self._fields if self._is_needed(n, answer) and answer[n] is None]
+
+    def comparable(self, answer: Mapping[str, Any]) -> dict[str, Any]:
+        """An answer less its free texts, which two right answers may word differently."""
+        return {
+            name: value
+            for name, value in answer.items()
+            if name in self._options or not (isinstance(value, str) and " " in value)
+        }
 
     def schema(self) -> dict[str, Any]:
         properties: dict[str, Any] = {}

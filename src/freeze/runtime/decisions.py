@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from freeze.errors import ModelUnavailable
 from freeze.journal.history import finished
 from freeze.journal.records import Entry, Offer, Stopped
-from freeze.model import Message, Reply, ask, judging, model_name
-from freeze.runtime.answers import Answer, Form, Unusable
+from freeze.model import Message, Reply, ask, asks_twice, judging, model_name
+from freeze.runtime.answers import Answer, Form
 from freeze.runtime.judgement import Judgement
 from freeze.runtime.nodes import TURN, VISIT, Turn, current
 from freeze.runtime.state import field_names
@@ -70,7 +70,7 @@ def _keep(turn: Turn, entry: Entry, values: dict[str, Any], by: str) -> Entry:
 def _offered(turn: Turn, form: Form, offer: Offer) -> dict[str, Any]:
     try:
         return form.read(judging.as_json(offer.answer))
-    except Unusable as fault:
+    except judging.Unusable as fault:
         turn.history.stopped = Misanswered("needs_model", f"That answer cannot be used: {fault}.")
         raise turn.history.stopped from None
 
@@ -87,6 +87,6 @@ def _ask(turn: Turn, judgement: Judgement) -> tuple[dict[str, Any], str]:
         turn.history.count_model_call(reply)
         return reply
 
-    answer = judgement.answer(reply_to)
+    answer = judgement.answer(reply_to, twice=asks_twice(model))
     turn.bindings.on_judged(judgement, answer)
     return answer, model_name(model)

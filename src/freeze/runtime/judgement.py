@@ -3,18 +3,20 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from freeze.errors import ModelUnavailable
 from freeze.model import Message, Reply, judging
-from freeze.runtime.answers import Form, Unusable
+from freeze.model.judging import Unusable
+from freeze.runtime.answers import Form
 from freeze.tools import ToolSpec
 
-ATTEMPTS = 3
+Ask = Callable[[list[Message], dict[str, Any]], Reply]
 
 
 class NoUsableAnswer(ModelUnavailable):
-    """The model replied each time, but never with an answer."""
+    """The model replied each time, but never with an answer, or not with the same one twice."""
 
 
 @dataclass(frozen=True)
@@ -30,24 +32,26 @@ class Judgement:
     tools: Sequence[ToolSpec] = ()
     pseudonyms: Sequence[str] = ()
 
-    def answer(self, ask: Callable[[list[Message], dict[str, Any]], Reply]) -> dict[str, Any]:
-        """The value of every field. Raises ModelUnavailable."""
-        schema = self.form.schema()
-        chat = judging.messages(
-            *(self.task, self._explained, self.form.general_schema(), self.examples),
-            judging.shown(self.evidence, self.inputs, self.form.changing_options),
-        )
+    def answer(self, ask: Ask, *, twice: bool = False) -> dict[str, Any]:
+        """The value of every field. Raises ModelUnavailable.
+
+        With `twice`, the answer stands only if the model gives it again, asked in another way.
+        """
+        case = judging.shown(self.evidence, self.inputs, self.form.changing_options)
+        parts = (self.task, self._explained, self.form.general_schema(), self.examples, case)
+        chat, schema = judging.messages(*parts), self.form.schema()
         given = chat[0]["content"] + chat[-1]["content"]  # all but the examples
-        for _ in range(ATTEMPTS):
-            reply = ask(chat, schema).text or ""
-            try:
-                answer = self.form.read(reply)
-                self._refuse_pseudonyms(answer, given)
-                return answer
-            except Unusable as unusable:
-                fault = str(unusable)
-            chat = chat + judging.correction(reply, fault)
-        raise NoUsableAnswer(f"No usable answer came in {ATTEMPTS} tries: {fault}.")
+        answer = _asked(ask, chat, schema, partial(self._read, given=given))
+        if twice and not self.form.declined(answer) and (chosen := self.form.comparable(answer)):
+            chat, schema = judging.messages_again(*parts), judging.with_reason(schema)
+            again = _asked(ask, chat, schema, self.form.read)
+            if differing := [name for name in chosen if again[name] != chosen[name]]:
+                first, second = (judging.as_json(it[differing[0]]) for it in (answer, again))
+                raise NoUsableAnswer(
+                    f"The model is unsure: asked twice for the {differing[0]}, it gave {first} "
+                    f"and then {second}."
+                )
+        return answer
 
     @property
     def _explained(self) -> str:
@@ -56,9 +60,22 @@ class Judgement:
         named = [it for it in self.tools if it.name in words and it.description]
         return "\n".join([self.question, *(f"- {it.name}: {it.description}" for it in named)])
 
-    def _refuse_pseudonyms(self, answer: dict[str, Any], given: str) -> None:
+    def _read(self, reply: str, given: str) -> dict[str, Any]:
+        answer = self.form.read(reply)
         said = re.sub(r"\\[nrt]", " ", judging.as_json(answer))
         for fake in (one for one in self.pseudonyms if one in said):
             word = rf"(?<![^\W_]){re.escape(fake)}(?![^\W_])"
             if re.search(word, said) and not re.search(word, given, re.IGNORECASE):
                 raise Unusable(f"{fake!r} is from an example, and is not in the last evidence")
+        return answer
+
+
+def _asked(
+    ask: Ask, chat: list[Message], schema: dict[str, Any], read: Callable[[str], dict[str, Any]]
+) -> dict[str, Any]:
+    try:
+        return judging.until_usable(lambda said: ask(said, schema).text or "", chat, read)
+    except Unusable as fault:
+        raise NoUsableAnswer(
+            f"No usable answer came in {judging.ATTEMPTS} tries: {fault}."
+        ) from None

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from freeze.model import DEADLINE, Model, ask, judging
+from freeze.model import DEADLINE, Model, ask, asks_twice, judging
 from freeze.runtime.judgement import Judgement, NoUsableAnswer
 from freeze.testing.player import replay
 from freeze.testing.recording import Recording
@@ -45,8 +45,9 @@ def put_to(model: Model, recorded: Recorded) -> Verdict:
     judgement = recorded.judgement
     itself = judging.spelt(judgement.evidence)
     others = [each for each in judgement.examples if judging.spelt(each.evidence) != itself]
+    asking = partial(ask, model, seconds=DEADLINE)
     try:
-        answer = replace(judgement, examples=others).answer(partial(ask, model, seconds=DEADLINE))
+        answer = replace(judgement, examples=others).answer(asking, twice=asks_twice(model))
     except NoUsableAnswer:
         answer = None
     outcome = _outcome(judgement, recorded.answer, answer)
@@ -56,11 +57,7 @@ def put_to(model: Model, recorded: Recorded) -> Verdict:
 def _outcome(judgement: Judgement, wanted: dict[str, Any], given: dict[str, Any] | None) -> Outcome:
     if given is None or judgement.form.declined(given):
         return "defers"
-    marked = [
-        name
-        for name, value in wanted.items()
-        if name in judgement.form.options or not (isinstance(value, str) and " " in value)
-    ]
+    marked = judgement.form.comparable(wanted)
     if any(given[name] != wanted[name] for name in marked):
         return "differs"
     return "agrees" if marked else "own words"
