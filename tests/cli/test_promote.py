@@ -82,6 +82,15 @@ def test_every_check_can_fail_and_says_what_to_do(gate, command, warm_mypy):
     assert "amount=70" in checks["agreement"]["details"][0]
 
 
+def test_agreement_needs_most_runs_to_tell(gate):
+    task = runpy.run_path("expenses.py")["task"]
+    for claim in ("E11", "E27", "E34", "E48", "E52"):
+        blind = freeze.ScriptedModel(["```python\npay(claim_id, 5)\nfinal_answer('ok')\n```"])
+        trace = freeze.Agent(model=blind).run(task, {"claim_id": claim})
+        trace.save(Path(".freeze/traces/expenses"))
+    assert "cannot tell" in gate('skip = ["tests", "types"]', code=1)["agreement"]["fix"]
+
+
 def test_without_its_traces_agreement_is_not_taken_on_trust(gate):
     shutil.rmtree(".freeze")
     assert "--traces" in gate('skip = ["tests", "types"]', code=1)["agreement"]["fix"]

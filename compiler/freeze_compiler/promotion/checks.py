@@ -118,7 +118,7 @@ class Candidate:
                 "Promote where they are, or name them with --traces PATH.",
                 (*missing,),
             )
-        used = {one.id for one in manifest.traces}
+        used, own = {one.id for one in manifest.traces}, self.workflow.own_traces(self.traces)
         others = {x.id: x for x in self.traces if x.task == manifest.task and x.id not in used}
         tried = {
             "left out in turn": self.left_out_in_turn,
@@ -129,7 +129,8 @@ class Candidate:
             sum(one.outcome == outcome for _, one in verdicts)
             for outcome in ("agrees", "defers", "differs")
         )
-        fix = None
+        tried_on = sum(one.flaw is None for one in (*own, *others.values()))
+        unknown, fix = max(tried_on - agrees - defers - differs, 0), None
         if differs > settings.max_differences:
             fix = (
                 "Explore more inputs like those that differ, and compile; or remove a trace whose "
@@ -140,6 +141,8 @@ class Candidate:
                 "Explore more inputs, and compile. min-agreement under "
                 f"{TABLE} is {settings.min_agreement}."
             )
+        elif settings.min_agreement and unknown > agrees + defers + differs:
+            fix = "Most runs cannot tell, since each looked up other things. Explore more inputs."
         return check(
             f"Of {counted(len(verdicts), 'run')} that it was not shown, it agrees on {agrees}, "
             f"defers on {defers} and differs on {differs}.",
