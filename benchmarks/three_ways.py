@@ -31,7 +31,7 @@ from freeze.testing.recording import Recording
 from freeze.tools import Tool
 from freeze.tools.task import altered
 
-NAMES = ("invoices", "refunds", "weather")
+NAMES = ("invoices", "refunds", "suppliers", "weather")
 PEERS = Path(__file__).resolve().parent / "peers"
 REVIEWED = ("state", "nodes", "graph", "tools", "decisions")
 
