@@ -40,7 +40,9 @@ def test_other_answers_are_told_apart(recorded, judge):
 def test_a_model_that_is_asked_twice_defers_where_it_wavers(recorded, judge):
     one = next(one for one in recorded if one.answer == {"action": "refund"})
     wavering = judge({"action": "close_ticket"}, one.answer, ask_twice=True)
-    assert put_to(wavering, one).outcome == "defers"
+    verdict = put_to(wavering, one)
+    assert verdict.outcome == "defers"
+    assert '"close_ticket" and then "refund"' in verdict.fault
     message = json.dumps(one.judgement.evidence["ticket"]["message"])
     assert wavering.asked[1][0][-1]["content"].count(message) == 1
 
@@ -56,3 +58,4 @@ def test_the_command_counts_and_fails_on_a_difference(recorded, judge, monkeypat
     done = CliRunner().invoke(_app, ["test", str(REFUNDS), "--model", "m"])
     assert done.exit_code == 1
     assert "ActionAnswer, 8 times: agrees on 5, differs on 3." in done.output
+    assert done.output.count("recorded: action='close_ticket'\n  answered: action='refund'") == 3

@@ -11,7 +11,7 @@ from freeze.runtime.answers import Form
 from freeze.runtime.judgement import Judgement, NoUsableAnswer
 
 D102 = {"delivery_id": "D-102"}
-REFUSE = {"next": "refuse_delivery", "message": "It is leaking."}
+REFUSE = {"next": "refuse_delivery", "message": "The parcel is leaking."}
 SHELVE = {"next": "shelve_parcel", "message": None}
 
 
@@ -19,7 +19,7 @@ def test_the_first_wording_stands_where_the_choices_agree(load, world, judge):
     again = {"reason": "It drips.", **REFUSE, "message": "Take it back."}
     run = load(judge(REFUSE, again, ask_twice=True)).run(D102)
     assert (run.status, run.model_calls) == ("done", 2)
-    assert world.calls("refuse_delivery") == [("D-102", "It is leaking.")]
+    assert world.calls("refuse_delivery") == [("D-102", REFUSE["message"])]
 
 
 def test_the_second_prompt_has_the_examples_but_not_the_first_answer(load, world, judge):
@@ -66,7 +66,16 @@ def test_a_text_alone_has_nothing_to_compare():
     class Draft(Answer):
         text: str
 
-    assert asked_twice(Draft, {"text": "Dear reader"}) == {"text": "Dear reader"}
+    assert asked_twice(Draft, {"text": "We open at ten."}) == {"text": "We open at ten."}
+
+
+@pytest.mark.parametrize("payee", ["Ann Lee", "Acme Trading Ltd.", "12 High Street, Leeds LS1 4AB"])
+def test_a_name_is_no_free_text(payee):
+    class Payment(Answer):
+        payee: str
+
+    with pytest.raises(NoUsableAnswer, match="unsure"):
+        asked_twice(Payment, {"payee": payee}, {"payee": "Bob Roy"})
 
 
 def test_a_field_named_reason_is_compared_like_any_other():

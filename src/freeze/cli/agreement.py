@@ -26,21 +26,12 @@ def run_agreement(folder: Path, name: str) -> dict[str, Any]:
     model = named_model(name)
     with console.tracked(recorded, "Asking") as each:
         verdicts = [put_to(model, one) for one in each]
-    if others := [one for one in verdicts if one.outcome != "agrees"]:
-        console.table(
-            ["recording", "decision", "the model", "recorded", "answered"],
-            [
-                (it.recording, it.decision, it.outcome, *map(_spelt, (it.recorded, it.answered)))
-                for it in others
-            ],
-        )
-        console.say()
+    for one in (one for one in verdicts if one.outcome != "agrees"):
+        console.say(f"{one.recording}, {one.decision}: {one.outcome}")
+        console.say(f"  recorded: {console.named_values(one.recorded)}")
+        console.say(f"  answered: {one.fault or console.named_values(one.answered or {})}\n")
     for decision in dict.fromkeys(one.decision for one in verdicts):
         tally = Counter(one.outcome for one in verdicts if one.decision == decision)
         counts = ", ".join(f"{outcome} on {number}" for outcome, number in sorted(tally.items()))
         console.say(f"{decision}, {console.counted(tally.total(), 'time')}: {counts}.")
     return {"ok": all(one.outcome != "differs" for one in verdicts), "verdicts": verdicts}
-
-
-def _spelt(answer: dict[str, Any] | None) -> str:
-    return "nothing usable" if answer is None else console.named_values(answer)

@@ -13,6 +13,7 @@ from freeze.model.judging import Unusable, as_json, jsonable
 from freeze.runtime.shapes import spell
 from freeze.runtime.state import field_names
 
+_LONG_TEXT = 10  # words
 _FENCE = re.compile(r"^```[\w ]*\n(.*?)\n?```[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
@@ -32,6 +33,11 @@ def only_if(known_as: str | None = None, /, **branches: object) -> Any:
     extra: dict[str, Any] = {"only_if": when}
     note = f"Only if {said}; else null."
     return Field(None, description=note, json_schema_extra=extra, serialization_alias=known_as)
+
+
+def first_guess(known_as: str | None = None, /) -> Any:
+    """Marks a field that only says what to try first, so that answers are not compared on it."""
+    return Field(json_schema_extra={"first_guess": True}, serialization_alias=known_as)
 
 
 class Form:
@@ -71,11 +77,12 @@ class Form:
         return [n for n in self._fields if self._is_needed(n, answer) and answer[n] is None]
 
     def comparable(self, answer: Mapping[str, Any]) -> dict[str, Any]:
-        """An answer less its free texts, which two right answers may word differently."""
+        """An answer less what two right ones may differ in: a free text, or a first guess."""
         return {
             name: value
             for name, value in answer.items()
-            if name in self._options or not (isinstance(value, str) and " " in value)
+            if name in self._options or not _is_free_text(value)
+            if not _marks(self._fields[name]).get("first_guess")
         }
 
     def schema(self) -> dict[str, Any]:
@@ -129,7 +136,7 @@ class Form:
         if not _is_list(field):
             return self._option(name, given)
         if not isinstance(given, list):
-            raise Unusable(f"{name} must be a list")
+            raise Unusable(f"{name} must be a list, such as [{as_json(given)}]")
         chosen = [self._option(name, each) for each in given]
         return list({as_json(each): each for each in chosen}.values())
 
@@ -167,8 +174,17 @@ def _adapter(field: FieldInfo) -> TypeAdapter[Any]:
 
 
 def _conditions(field: FieldInfo) -> Any:
-    extra = field.json_schema_extra
-    return extra.get("only_if", {}) if isinstance(extra, dict) else {}
+    return _marks(field).get("only_if", {})
+
+
+def _marks(field: FieldInfo) -> dict[str, Any]:
+    return field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+
+
+def _is_free_text(value: object) -> bool:
+    """A sentence or more, and not a name or an address."""
+    words = value.split() if isinstance(value, str) else []
+    return len(words) >= _LONG_TEXT or (len(words) > 3 and words[-1][-1] in ".!?")
 
 
 def _is_list(field: FieldInfo) -> bool:

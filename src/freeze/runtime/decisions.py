@@ -1,5 +1,6 @@
 """A graph's decision: answered by a model or a person, and journalled."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -37,8 +38,9 @@ def decide(
     if strays := sorted(set(options or ()) - fields.keys()):
         turn.history.stop("failed", f"{answer.__name__} has no field {strays[0]} to give options.")
     form = Form(answer, options or {})
+    about = re.split(r"(?<=[.?]) (?=[A-Z])", question)[0]  # so that a list of runs shows the cause
     if empty := form.without_options():
-        turn.history.surprise(f'"{question}" There is no {empty[0]} to choose from.')
+        turn.history.surprise(f'"{about}" There is no {empty[0]} to choose from.')
     asked = {"question": question, "evidence": dict(evidence), "options": form.options}
     entry = visit.advance("decision", form.name, asked)
     if turn.offer and turn.offer.call == entry.id:
@@ -54,11 +56,11 @@ def decide(
             entry = _keep(turn, entry, *_ask(turn, judgement))
         except Exception as error:  # even from a user's own model: no node may catch it and guess
             raised = f"The model raised {type(error).__name__}: {error}"
-            reason = f'"{question}" {error if isinstance(error, ModelUnavailable) else raised}'
+            reason = f'"{about}" {error if isinstance(error, ModelUnavailable) else raised}'
             turn.history.park(entry, "decision", reason, text=question, schema=form.schema())
     if declined := form.declined(entry.result):
         turn.history.ask(entry, "decision", question, form.schema())  # a person may know better
-        turn.history.surprise(f'"{question}" The answer for {declined[0]} was "none of these".')
+        turn.history.surprise(f'"{about}" The answer for {declined[0]} was "none of these".')
     return answer.model_construct(**{fields[name]: it for name, it in plain(entry.result).items()})
 
 

@@ -49,7 +49,7 @@ class Judgement:
                 first, second = (judging.as_json(it[differing[0]]) for it in (answer, again))
                 raise NoUsableAnswer(
                     f"The model is unsure: asked twice for the {differing[0]}, it gave {first} "
-                    f"and then {second}."
+                    f"and then {second}. A person or a better model must decide."
                 )
         return answer
 

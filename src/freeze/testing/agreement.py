@@ -29,6 +29,7 @@ class Verdict:
     outcome: Outcome
     recorded: dict[str, Any]
     answered: dict[str, Any] | None
+    fault: str | None = None  # why there is no answer
 
 
 def recorded_decisions(folder: Path) -> list[Recorded]:
@@ -46,16 +47,16 @@ def put_to(model: Model, recorded: Recorded) -> Verdict:
     itself = judging.spelt(judgement.evidence)
     others = [each for each in judgement.examples if judging.spelt(each.evidence) != itself]
     asking = partial(ask, model, seconds=DEADLINE)
+    verdict = partial(Verdict, recorded.recording, judgement.form.name)
     try:
         answer = replace(judgement, examples=others).answer(asking, twice=asks_twice(model))
-    except NoUsableAnswer:
-        answer = None
-    outcome = _outcome(judgement, recorded.answer, answer)
-    return Verdict(recorded.recording, judgement.form.name, outcome, recorded.answer, answer)
+    except NoUsableAnswer as fault:
+        return verdict("defers", recorded.answer, None, str(fault))
+    return verdict(_outcome(judgement, recorded.answer, answer), recorded.answer, answer)
 
 
-def _outcome(judgement: Judgement, wanted: dict[str, Any], given: dict[str, Any] | None) -> Outcome:
-    if given is None or judgement.form.declined(given):
+def _outcome(judgement: Judgement, wanted: dict[str, Any], given: dict[str, Any]) -> Outcome:
+    if judgement.form.declined(given):
         return "defers"
     marked = judgement.form.comparable(wanted)
     if any(given[name] != wanted[name] for name in marked):
