@@ -135,7 +135,8 @@ class _Cutter:
     def _starts_node(self, current: s.Body, statement: s.Statement) -> bool:
         calls = any(isinstance(part, t.Read | t.Call | s.Decide) for part in flow.parts(current))
         acts = flow.writes(statement, self._tools) or flow.holds((statement,), s.Decide)
-        return bool(acts) and (calls or len(current) > _LONGEST_LEAD_IN)
+        searches = flow.holds(current, s.Decide) and flow.search_in((statement,)) == statement
+        return bool(acts or searches) and (calls or len(current) > _LONGEST_LEAD_IN)
 
     def _forks(self, statement: s.Statement, before: s.Body, after: s.Body) -> bool:
         if not isinstance(statement, s.If) or not is_plain_test(statement.test):

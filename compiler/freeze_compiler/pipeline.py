@@ -13,15 +13,18 @@ from freeze_compiler import decisions, searches
 from freeze_compiler.assist import Assistant, better_names, with_rules
 from freeze_compiler.emit import emit
 from freeze_compiler.emit.manifest import text_of
-from freeze_compiler.evidence.runs import Evidence, gather
+from freeze_compiler.evidence.runs import Evidence, as_writes, gather
 from freeze_compiler.findings import Finding
 from freeze_compiler.guard import add_guards
+from freeze_compiler.ir.statements import Body
+from freeze_compiler.ir.terms import Term
 from freeze_compiler.marked import Marks, Unkept
 from freeze_compiler.program import Program
 from freeze_compiler.report import Report
 from freeze_compiler.search.attempts import search
 from freeze_compiler.search.bank import BUDGET, Bank
 from freeze_compiler.search.flow.showing import telling_inputs
+from freeze_compiler.search.scope import Scope
 from freeze_compiler.verify import cautions, verify
 
 
@@ -58,29 +61,40 @@ def find_program(
     evidence: Evidence, budget: int = BUDGET, assistant: Assistant | None = None
 ) -> Program:
     if not (marks := Marks(evidence)):
-        return _program(Bank(evidence, budget), assistant)
+        return _program(evidence, budget, assistant)[0]
     try:
-        bank = Bank(marks.as_writes(), budget)
-        return marks.as_decisions(_program(bank, assistant), bank.code.tests)
+        return marks.as_decisions(*_program(marks.as_writes(), budget, assistant))
     except (CompileError, Unkept) as reason:
-        program = _program(Bank(evidence, budget), assistant)
+        program, _ = _program(evidence, budget, assistant)
         why = reason if isinstance(reason, Unkept) else "no program asks them as the runs did"
         unkept = Finding("unkept-mark", f"The agent's judgements are not kept as marked: {why}.")
         return replace(program, findings=(*program.findings, unkept))
 
 
-def _program(bank: Bank, assistant: Assistant | None) -> Program:
-    evidence = bank.evidence
-    body, scope = search(bank)
+def _program(
+    evidence: Evidence, budget: int, assistant: Assistant | None
+) -> tuple[Program, list[Term]]:
+    """The program, and the tests in its agents' code."""
+    body, scope = _searched(evidence, budget)
+    bank = scope.bank
     findings: list[Finding] = cautions(body, bank)
     if assistant:  # ahead of the guards, which leave to a decision what they would else check
-        body, written = with_rules(body, evidence, assistant)
+        body, written = with_rules(body, bank.evidence, assistant)
         findings += written
     body, guarded = add_guards(body, scope)
-    body = searches.widened(decisions.with_inputs(body, telling_inputs(scope)))
+    body = searches.widened(decisions.with_inputs(body, telling_inputs(scope)), evidence.task)
     left_out = {**evidence.unfinished, **verify(body, scope)}
     names = {term: name for term, name in bank.code.terms.items() if name}
-    return Program(body, evidence, (*guarded, *findings), names, left_out)
+    return Program(body, evidence, (*guarded, *findings), names, left_out), bank.code.tests
+
+
+def _searched(evidence: Evidence, budget: int) -> tuple[Body, Scope]:
+    """No rule gives the reads of an agent's own search, so they are planned as writes are."""
+    if looking := searches.reads_searched_with(evidence):
+        body, scope = search(Bank(as_writes(evidence, looking), budget))
+        if searches.listings(body):
+            return body, scope
+    return search(Bank(evidence, budget))
 
 
 def _leaks(program: Program, report: Report) -> Iterator[str]:

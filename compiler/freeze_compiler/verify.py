@@ -15,12 +15,13 @@ from freeze_compiler.replay import Mismatch, replay
 from freeze_compiler.search.bank import NOVEL, Bank
 from freeze_compiler.search.scope import Scope
 from freeze_compiler.search.values.leaves import is_prose
+from freeze_compiler.searches import listings
 
 
 def verify(body: s.Body, scope: Scope) -> dict[str, str]:
     """The runs that the program cannot be tried on, with the reason. It must reproduce the rest."""
     evidence, planned = scope.bank.evidence, [point.run for point in scope.points]
-    if not any(isinstance(one, s.Decide) and one.code == "open-list" for one in s.walk(body)):
+    if not listings(body):
         _refuse_contradictions(evidence)
     left_out = {}
     for run in evidence.runs:

@@ -11,6 +11,7 @@ from freeze_compiler.ir import statements as s
 from freeze_compiler.ir import terms as t
 from freeze_compiler.naming.words import field_names, first_free, plural, snake
 from freeze_compiler.replay import Decided
+from freeze_compiler.searches import subjects
 from freeze_compiler.types import model as m
 from freeze_compiler.types.model import Options
 
@@ -40,11 +41,16 @@ def _define_answer(plan: Blueprint, module: Module, decision: s.Decide) -> None:
     names, lines = field_names([field.name for field in decision.fields]), []
     for field in decision.fields:
         kind, condition = plan.types.field_type(decision, field), ""
+        real = [module.value(field.name)] * (names[field.name] != field.name)
         if field.ways and not _is_always_needed(decision, field):
             module.imports("freeze.runtime", "only_if")
             ways = module.value(field.ways if len(field.ways) > 1 else field.ways[0])
-            real = f"{module.value(field.name)}, " * (names[field.name] != field.name)
-            condition = f"only_if({real}{decision.fields[0].name}={ways})"
+            condition = "only_if({})".format(
+                ", ".join([*real, f"{decision.fields[0].name}={ways}"])
+            )
+        elif subjects(decision) == (field,) != decision.fields:
+            module.imports("freeze.runtime", "first_guess")
+            condition = f"first_guess({''.join(real)})"
         lines.append(model_field(module, field.name, kind, names, condition))
     module.define(f"class {plan.names.answers[decision]}(Answer)", *lines)
 
@@ -66,7 +72,7 @@ def _define_question(
         return t.Var(free)
 
     evidence = {one.name: parameter(one.name, one.value) for one in decision.evidence}
-    computed = {
+    computed = {one.value: evidence[one.name] for one in decision.evidence} | {
         term: parameter(f"{field.name}_options" if field.many else plural(field.name), term)
         for term, field in computed_options(decision).items()
     }

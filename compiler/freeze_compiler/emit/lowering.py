@@ -34,10 +34,11 @@ def uses_tools(block: s.Block) -> bool:
 
 
 def computed_options(decision: s.Decide) -> dict[t.Term, s.Field]:
-    """Each list of options that comes from the run's data, with the first field to take it."""
+    """The options from the run's data that are not evidence, with the first field to take each."""
     found: dict[t.Term, s.Field] = {}
+    shown = [one.value for one in decision.evidence]
     for field in decision.fields:
-        if field.options and not isinstance(field.options, t.Const):
+        if field.options and not isinstance(field.options, t.Const) and field.options not in shown:
             found.setdefault(field.options, field)
     return found
 

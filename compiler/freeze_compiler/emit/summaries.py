@@ -67,6 +67,8 @@ def _sentence(plan: Blueprint, step: Step, reads: tuple[str, ...], writes: tuple
         calling = [_action([tools[name] for name in writes], joint)] if writes else []
         doing = ", then ".join([*dict.fromkeys(asking), *calling])
         text = _repeated(plan, step, acts[0], _with_field(doing, acts[-1]))
+    elif search := flow.search_in(step.body):
+        text = _repeated(plan, step, next(search.find(t.Call)), f"call {listing(reads)}")
     elif reads:
         nouns = [f"the {spoken(word)}" for word in looked_up(step, plan.names)]
         text = f"look up {listing(nouns)}"

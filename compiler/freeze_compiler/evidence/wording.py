@@ -23,6 +23,11 @@ CUE = re.compile(
     r"|when(?:ever)?(?! (?:you(?:'re| are| have)? )?(?:finished|done|complete)))\b",
     re.IGNORECASE,
 )
+PROHIBITION = re.compile(
+    r"\b(never|not|no|nor|except|only|avoid|skip|without|forbidden|apart from|other than)\b"
+    r"|n['\u2019]t\b",
+    re.IGNORECASE,
+)
 EARLIEST = re.compile(r"\b(first|next|earliest|oldest|soonest|upcoming)\b", re.IGNORECASE)
 LATEST = re.compile(
     r"\b(last|latest|final(?! answer)|newest|recent|recently|previous)\b", re.IGNORECASE

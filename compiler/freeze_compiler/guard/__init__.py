@@ -3,6 +3,7 @@
 from freeze_compiler.findings import Finding
 from freeze_compiler.guard.accounts import account_for
 from freeze_compiler.guard.counts import check_counts
+from freeze_compiler.guard.endings import check_endings
 from freeze_compiler.guard.inputs import hold_inputs
 from freeze_compiler.guard.pages import check_pages
 from freeze_compiler.guard.qualifiers import check_qualifiers
@@ -23,4 +24,4 @@ def add_guards(body: Body, scope: Scope) -> tuple[Body, list[Finding]]:
     body, fifth = check_counts(body, scope)
     body, sixth = check_texts(body, scope.bank.evidence)
     body = check_replies(check_pages(body, scope), scope.bank)
-    return body, [*first, *second, *third, *fourth, *fifth, *sixth]
+    return check_endings(body, scope), [*first, *second, *third, *fourth, *fifth, *sixth]

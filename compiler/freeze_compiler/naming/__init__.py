@@ -162,8 +162,7 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
         name = snake(writes[0].tool) or "act"
         looped = [loop for loop in loops if writes[0] in loop.nodes]
         if looped and flow.holds(looped, s.Break) and isinstance(looped[0], s.For):
-            sources = (names.variables[one.name] for one in looped[0].source.find(t.Var))
-            yield f"search_{next(sources, 'in_turn')}"
+            yield _search_name(looped[0], names)
         if looped and flow.makes_either_call(step.body) and isinstance(looped[0], s.For):
             yield f"handle_each_{names.variables[next(looped[0].target.find(t.Var)).name]}"
         if looped:
@@ -178,6 +177,8 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
     elif decisions:
         name = names.decisions[decisions[0]]
         yield plural(name) if any(decisions[0] in loop.nodes for loop in loops) else name
+    elif search := flow.search_in(step.body):
+        yield _search_name(search, names)
     elif nouns := looked_up(step, names):
         if flow.holds(step.body, s.Return) and step.then is None and not handed:
             yield "work_out_answer"
@@ -203,6 +204,11 @@ def _step_names(step: Step, schedule: Schedule, names: Names) -> Iterator[str]:
         yield from ("finish", "finish_otherwise")
     else:
         yield "hand_off" if isinstance(step.body[-1], s.Stop) else "check"
+
+
+def _search_name(loop: s.For, names: Names) -> str:
+    sources = (names.variables[one.name] for one in loop.source.find(t.Var))
+    return f"search_{next(sources, 'in_turn')}"
 
 
 def _for_each(tool: str) -> str:

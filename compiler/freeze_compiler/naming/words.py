@@ -25,8 +25,8 @@ RESERVED = frozenset(
         # What the generated files import or define.
         *"""Answer Any BaseState END Example GuardTripped Inputs Iterable Literal Mapping
         NotRequired Path Protocol START State StateGraph ToolError Tools TypedDict UUID Update
-        builtins cast decide decisions dt graph known_as node nodes only_if output self state
-        tools""".split(),  # noqa: SIM905
+        builtins cast decide decisions dt first_guess graph known_as node nodes only_if output
+        self state tools""".split(),  # noqa: SIM905
     )
 ) - {"copyright", "credits", "exit", "help", "license", "quit"}  # there only in some interpreters
 
@@ -101,7 +101,13 @@ def field_names(names: Collection[str], *, taken: Collection[str] = ()) -> dict[
         own = name
         if not name.isidentifier() or name.startswith("_"):
             own = f"{snake(name) or 'value'}_"
-        elif keyword.iskeyword(name) or name in (*_NO_FIELDS, *taken, "known_as", "only_if"):
+        elif keyword.iskeyword(name) or name in (
+            *_NO_FIELDS,
+            *taken,
+            "first_guess",
+            "known_as",
+            "only_if",
+        ):
             own = f"{name}_"
         while own != name and own in (*names, *fields.values()):
             own += "_"

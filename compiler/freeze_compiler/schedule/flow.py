@@ -145,3 +145,9 @@ class Flow:
 def _meet(ways: list[Names | None]) -> Names | None:
     reached = [way for way in ways if way is not None]
     return frozenset.intersection(*reached) if reached else None
+
+
+def search_in(body: s.Body) -> s.For | None:
+    """The loop that makes its calls for one option after another, until one is the right one."""
+    loops = (one for one in s.walk(body) if isinstance(one, s.For) and any(one.find(t.Call)))
+    return next((loop for loop in loops if holds((loop,), s.Break)), None)

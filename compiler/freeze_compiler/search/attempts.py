@@ -59,7 +59,27 @@ def _planned(scope: Scope, limit: float = math.inf) -> Segment | None:
 
 
 def _better(best: Segment, points: Sequence[Point]) -> Segment | None:
+    if _hides_a_choice(best.scope, points):
+        return None
     return _planned(best.scope.only(points), best.open)
+
+
+def _hides_a_choice(scope: Scope, kept: Sequence[Point]) -> bool:
+    """Whether an argument that varies would pass for a constant, with only these runs."""
+    runs, moves = [point.run for point in kept], scope.bank.code.trying
+    others = [point.run for point in scope.points if point.run not in runs]
+
+    def given(run: Run) -> set[tuple[str, str, str]]:
+        calls = (call for call in (*run.writes, *run.refused) if call.tool not in moves)
+        return {(x.tool, name, repr(value)) for x in calls for name, value in x.arguments.items()}
+
+    steady = set.intersection(*map(given, runs))
+    return any(
+        missed[:2] == own[:2]
+        for run in others
+        for missed in steady - given(run)
+        for own in given(run)
+    )
 
 
 def _is_unsure(best: Segment) -> bool:
@@ -120,6 +140,7 @@ def _by_the_usual_route(scope: Scope) -> Segment | None:
         return None
     sizes = range(len(points), max(len(points) // 2, len(points) - 3), -1)
     groups = (some for size in sizes for some in combinations(points, size))
+    groups = (some for some in groups if not _hides_a_choice(scope, some))
     reserve = bank.steps_left / 4  # for the plan that must follow if there is no such route
     affordable = takewhile(lambda _: bank.steps_left > reserve, groups)
     plans = (_planned(scope.only(some), MAX_SEARCHES + 1) for some in affordable)
