@@ -85,7 +85,7 @@ def messages_again(
     examples: Iterable[Example],
     case: Message,
 ) -> list[Message]:
-    """The same judgement, put so differently that a model which guesses seldom guesses alike.
+    """The same judgement, put so differently that a model which guesses may guess otherwise.
 
     The examples are a list and not turns of the chat, and a reason comes before the answer.
     """

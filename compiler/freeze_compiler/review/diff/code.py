@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from freeze_compiler.review.diff.change import Change, Kind
 from freeze_compiler.review.diff.pairing import by_name, edited
-from freeze_compiler.review.workflow import (
-    Workflow,
-)
+from freeze_compiler.review.workflow import Workflow
 
 
 def other_code(old: Workflow, new: Workflow, told: list[Change]) -> Iterator[Change]:
