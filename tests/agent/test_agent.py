@@ -5,8 +5,9 @@ from typing import Literal
 import pytest
 
 from freeze import Agent, ModelUnavailable, ScriptedModel, Task, Trace, tool
-from freeze.agent.fences import NoCode, code_in
 from freeze.errors import DefinitionError, InputError
+from freeze.model.fences import code_in
+from freeze.model.replies import Unusable
 from freeze.trace import Call, Place
 
 
@@ -267,7 +268,7 @@ def test_code_as_models_write_it(reply, code):
     ],
 )
 def test_quotations_thoughts_and_cut_off_blocks_are_not_code(reply):
-    with pytest.raises(NoCode):
+    with pytest.raises(Unusable):
         code_in(reply)
 
 

@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 import pytest
 
 from freeze.model.forms import Form
-from freeze.model.judging import Unusable
+from freeze.model.replies import Unusable
 from freeze.runtime import Answer, may_repeat, only_if
 
 D102 = {"delivery_id": "D-102"}

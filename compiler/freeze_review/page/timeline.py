@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from freeze.agent.fences import NoCode, code_in
+from freeze.model.fences import code_in
+from freeze.model.replies import Unusable
 from freeze.trace import Call, Trace
 from freeze_review import wording
 from freeze_review.workflow import Workflow
@@ -82,7 +83,7 @@ class Timeline:
 def code_and_words(reply: str) -> tuple[str, str]:
     try:
         return code_in(reply), _CODE.sub("", reply).strip()
-    except NoCode:
+    except Unusable:
         return "", reply.strip()
 
 

@@ -7,14 +7,15 @@ from itertools import groupby
 from typing import Any, Self
 
 from freeze.agent import images
-from freeze.agent.fences import NoCode, json_in
 from freeze.agent.managed import Managed
 from freeze.agent.settings import Settings
-from freeze.agent.step import FINAL_ANSWER, LiveStep
+from freeze.agent.step import FINAL_ANSWER, LiveStep, reply_of
 from freeze.errors import ArgumentError, CodecError
 from freeze.executor.host import Outcome
 from freeze.journal.records import Entry
 from freeze.model import judging
+from freeze.model.fences import json_in
+from freeze.model.replies import Unusable, whole
 from freeze.tools import Task, by_name
 from freeze.tools.rules import verdict
 from freeze.trace import Call, spell_call
@@ -45,11 +46,9 @@ class Caller:
 
     def act(self, live: LiveStep, reply: Entry) -> Outcome:
         try:
-            if reply.result["cut_off"]:
-                raise NoCode("the reply was cut off. Send a shorter one.")
-            requests = self._requests(reply.result["text"])
-        except NoCode as reason:
-            return live.settle(Outcome(f"NoCall: No call was made, since {reason}"))
+            requests = self._requests(whole(reply_of(reply)))
+        except Unusable as reason:
+            return live.settle(Outcome(f"NoCall: No call was made, since {reason}."))
         live.code = "\n".join(map(_as_code, requests))
         calls: list[Call] = []
         for batch in self._batches(requests):
@@ -65,18 +64,18 @@ class Caller:
     def _requests(self, reply: str) -> list[Request]:
         requests = [request for value in json_in(reply) for request in _requests_in(value)]
         if not requests:
-            raise NoCode(f"the reply names none. Write {_FORM}, and finish with final_answer.")
+            raise Unusable(f"the reply names none. Write {_FORM}, and finish with final_answer")
         for number, (name, arguments) in enumerate(requests, 1):
             if name == FINAL_ANSWER and (number < len(requests) or set(arguments) != {"answer"}):
-                raise NoCode('final_answer must come last, with the one argument "answer".')
+                raise Unusable('final_answer must come last, with the one argument "answer"')
             if name != FINAL_ANSWER and name not in self._tools:
-                raise NoCode(f"there is no tool {name!r}. There are: {', '.join(self._tools)}.")
+                raise Unusable(f"there is no tool {name!r}. There are: {', '.join(self._tools)}")
             if not all(key.isidentifier() for key in arguments):
-                raise NoCode(f"an argument of {name} has no parameter's name.")
+                raise Unusable(f"an argument of {name} has no parameter's name")
         try:
             encode(requests)
         except CodecError as error:
-            raise NoCode(f"its arguments are past a limit. {error}") from None
+            raise Unusable(f"its arguments are past a limit. {error}".rstrip(".")) from None
         return requests
 
     def _batches(self, requests: list[Request]) -> Iterator[list[Request]]:
@@ -115,7 +114,7 @@ def _requests_in(data: Any) -> Iterator[Request]:
         case {"calls": list(calls)} | {"tool_calls": list(calls)} | [*calls]:
             for each in calls:
                 if not (found := list(_requests_in(each))):
-                    raise NoCode(f"one of its calls has no tool. Write {_FORM}.")
+                    raise Unusable(f"one of its calls has no tool. Write {_FORM}")
                 yield from found
         case {"function": dict(inner)}:
             yield from _requests_in(inner)
@@ -128,7 +127,7 @@ def _requests_in(data: Any) -> Iterator[Request]:
             # Arguments left beside the name must not be dropped, and the defaults used instead.
             strays = not keys and rest.keys() - {"thought", "id", "type"}
             if strays or not isinstance(arguments, dict):
-                raise NoCode(f'{name} needs an object of "arguments". Write {_FORM}.')
+                raise Unusable(f'{name} needs an object of "arguments". Write {_FORM}')
             yield name, arguments
 
 

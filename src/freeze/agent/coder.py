@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from freeze.agent.fences import NoCode, code_in
 from freeze.agent.heap import INPUTS
 from freeze.agent.judge import DECIDE, Judge
 from freeze.agent.settings import Settings
-from freeze.agent.step import FINAL_ANSWER, LiveStep
+from freeze.agent.step import FINAL_ANSWER, LiveStep, reply_of
 from freeze.executor.host import Executor, Kind, Outcome, Reading
 from freeze.journal.records import Entry
+from freeze.model.fences import code_in
+from freeze.model.replies import Unusable, whole
 from freeze.tools import Task, is_built_in
 from freeze.trace import Call, Place
 
@@ -57,11 +58,9 @@ class Coder:
 
     def act(self, live: LiveStep, reply: Entry) -> Outcome:
         try:
-            if reply.result["cut_off"]:
-                raise NoCode("the reply was cut off, so none of it ran. Send a shorter one.")
-            live.code = code_in(reply.result["text"])
-        except NoCode as reason:
-            return live.settle(Outcome(f"NoCode: {reason}"))
+            live.code = code_in(whole(reply_of(reply)))
+        except Unusable as reason:
+            return live.settle(Outcome(f"NoCode: {reason}."))
         self._judge.read(live.code)
         if live.before and live.before["error"] is not None:
             # It left no variables, and one that timed out might now get further.

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from freeze.agent import images
-from freeze.agent.fences import NoCode, json_in, parsed
-from freeze.agent.step import LiveStep
+from freeze.agent.step import LiveStep, reply_of
 from freeze.model import judging
+from freeze.model.fences import parsed
 from freeze.tools import Task
 from freeze.trace import Call, Judgement
 from freeze.values import digest, plain
@@ -84,20 +84,12 @@ class Judge:
         schema = form.schema()
         case = judging.shown(plain(evidence), self._inputs)
         chat = judging.messages(self._task, question, schema, (), case)
-
-        def read(reply: str) -> dict[str, Any]:
-            try:
-                found = json_in(reply)
-            except NoCode as fault:
-                raise judging.Unusable(str(fault).rstrip(".")) from None
-            return form.filled(found[0] if len(found) == 1 else found)
-
         try:
             answer = judging.until_usable(
-                lambda said: live.ask(DECIDE, said, schema).result["text"], chat, read
+                lambda *request: reply_of(live.ask(DECIDE, *request)), chat, schema, form.read
             )
-        except judging.Unusable as fault:
-            return LookupError(f"{_NONE_FITS} The model's reply cannot be used: {fault}.")
+        except judging.NoUsableAnswer as fault:
+            return LookupError(f"{_NONE_FITS} {fault}")
         if not (kind and "properties" in kind):
             return LookupError(_NONE_FITS) if form.declined(answer) else answer[LONE]
         if declined := form.declined(answer):

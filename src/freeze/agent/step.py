@@ -209,7 +209,7 @@ class LiveStep:
             history.answer(None, "a hand-off")  # whatever a graph had asked no longer matters
             said = vars(reply) | {"text": reply.text or ""}
             entry = history.record(finished(entry, said | notes), commit=True)
-        self.used.add(Reply(**{it: entry.result[it] for it in Reply.__dataclass_fields__}))
+        self.used.add(reply_of(entry))
         return entry
 
     def _delegate(
@@ -250,6 +250,10 @@ class _Retracing(Visit):
         if entry.state != "finished":
             _diverged(self.history, entry.id.visit, f"it makes a new call to {name}")
         return entry
+
+
+def reply_of(entry: Entry) -> Reply:
+    return Reply(**{name: entry.result[name] for name in Reply.__dataclass_fields__})
 
 
 def finished_steps(entries: Iterable[Entry]) -> int:

@@ -4,7 +4,6 @@ An exploring agent and a graph share it, so that both put a judgement to the mod
 """
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from types import NoneType, UnionType
@@ -13,13 +12,14 @@ from typing import Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
-from freeze.model.judging import Unusable, as_json, jsonable
+from freeze.model.fences import json_in
+from freeze.model.judging import as_json, jsonable
+from freeze.model.replies import Unusable
 from freeze.tools.typed_dicts import backported
 from freeze.values import decode, encode, plain
 
 _LONG_TEXT = 10  # words
 _NULL = {"type": "null"}
-_FENCE = re.compile(r"^```[\w ]*\n(.*?)\n?```[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 class Form:
@@ -101,12 +101,9 @@ class Form:
 
     def read(self, reply: str) -> dict[str, Any]:
         """The value of every field, as plain data. Raises Unusable."""
-        return self.filled(_json_in(reply))
-
-    def filled(self, data: object) -> dict[str, Any]:
-        """As `read`, for a reply's JSON."""
-        if not isinstance(data, dict):
-            raise Unusable("it is not a JSON object")
+        data, *more = json_in(reply)
+        if more or not isinstance(data, dict):
+            raise Unusable("it is not one JSON object")
         answer: dict[str, Any] = {}
         for name in self._fields:
             if not self._is_needed(name, answer):
@@ -149,14 +146,6 @@ class Form:
             if jsonable(option) == given and isinstance(option, bool) == isinstance(given, bool):
                 return option
         raise Unusable(f"{name} must be among {', '.join(self._options[name])}, or null")
-
-
-def _json_in(reply: str) -> Any:
-    fenced = _FENCE.findall(reply.strip())
-    try:
-        return json.loads(fenced[0] if len(fenced) == 1 else reply, parse_constant=int)
-    except (RecursionError, ValueError):
-        raise Unusable("it is not JSON") from None
 
 
 def _validated(name: str, field: FieldInfo, given: Any) -> Any:

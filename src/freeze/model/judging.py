@@ -12,11 +12,14 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from freeze.model.protocol import Message
+from freeze.errors import ModelUnavailable
+from freeze.model.protocol import Message, Reply
+from freeze.model.replies import Unusable, whole
 from freeze.values import as_rows, decode, encode
 
 T = TypeVar("T")
-ATTEMPTS = 3
+Ask = Callable[[list[Message], dict[str, Any]], Reply]
+_ATTEMPTS = 3
 
 _JUDGEMENT = """\
 The judgement: {question}
@@ -45,8 +48,8 @@ _REASON = {
 }
 
 
-class Unusable(Exception):
-    """A reply is not an answer. The message tells the model why."""
+class NoUsableAnswer(ModelUnavailable):
+    """The model replied each time, but never with an answer, or not with the same one twice."""
 
 
 @dataclass(frozen=True)
@@ -112,18 +115,19 @@ def with_reason(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def until_usable(
-    ask: Callable[[list[Message]], str], chat: list[Message], read: Callable[[str], T]
+    ask: Ask, chat: list[Message], schema: dict[str, Any], read: Callable[[str], T]
 ) -> T:
-    """What `read` makes of a reply, after telling the model of each fault. Raises Unusable."""
-    for _ in range(ATTEMPTS - 1):
-        reply = ask(chat)
+    """What `read` makes of a reply, once the model has mended it. Raises NoUsableAnswer."""
+    for _ in range(_ATTEMPTS):
+        reply = ask(chat, schema)
         try:
-            return read(reply)
-        except Unusable as fault:
-            again = f"{_UNUSABLE}: {fault}. Reply again, with the JSON object alone."
-            said = {"role": "assistant", "content": reply or "(empty)"}
-            chat = [*chat, said, {"role": "user", "content": again}]
-    return read(ask(chat))
+            return read(whole(reply))
+        except Unusable as unusable:
+            fault = str(unusable)
+        again = f"{_UNUSABLE}: {fault}. Reply again, with the JSON object alone."
+        said = {"role": "assistant", "content": reply.text or "(empty)"}
+        chat = [*chat, said, {"role": "user", "content": again}]
+    raise NoUsableAnswer(f"No usable answer came in {_ATTEMPTS} tries: {fault}.")
 
 
 def evidence_in(chat: Sequence[Message]) -> str | None:

@@ -10,6 +10,7 @@ from freeze.journal.history import finished
 from freeze.journal.records import Entry, Offer, Stopped
 from freeze.model import Message, Reply, ask, asks_twice, judging, model_name
 from freeze.model.forms import Form
+from freeze.model.replies import Unusable
 from freeze.runtime.answers import Answer
 from freeze.runtime.judgement import Judgement
 from freeze.runtime.nodes import TURN, VISIT, Turn, current
@@ -76,7 +77,7 @@ def _keep(turn: Turn, entry: Entry, values: dict[str, Any], by: str) -> Entry:
 def _offered(turn: Turn, form: Form, offer: Offer) -> dict[str, Any]:
     try:
         return form.read(judging.as_json(offer.answer))
-    except judging.Unusable as fault:
+    except Unusable as fault:
         turn.history.stopped = Misanswered("needs_model", f"That answer cannot be used: {fault}.")
         raise turn.history.stopped from None
 

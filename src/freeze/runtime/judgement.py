@@ -1,22 +1,16 @@
 """One judgement, and the asking of a model until its answer can be used."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from freeze.errors import ModelUnavailable
-from freeze.model import Message, Reply, judging
+from freeze.model import judging
 from freeze.model.forms import Form
-from freeze.model.judging import Unusable
+from freeze.model.judging import Ask, NoUsableAnswer
+from freeze.model.replies import Unusable
 from freeze.tools import ToolSpec
-
-Ask = Callable[[list[Message], dict[str, Any]], Reply]
-
-
-class NoUsableAnswer(ModelUnavailable):
-    """The model replied each time, but never with an answer, or not with the same one twice."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +35,10 @@ class Judgement:
         parts = (self.task, self._explained, self.form.general_schema(), self.examples, case)
         chat, schema = judging.messages(*parts), self.form.schema()
         given = chat[0]["content"] + chat[-1]["content"]  # all but the examples
-        answer = _asked(ask, chat, schema, partial(self._read, given=given))
+        answer = judging.until_usable(ask, chat, schema, partial(self._read, given=given))
         if twice and not self.form.declined(answer) and (chosen := self.form.comparable(answer)):
             chat, schema = judging.messages_again(*parts), judging.with_reason(schema)
-            again = _asked(ask, chat, schema, self.form.read)
+            again = judging.until_usable(ask, chat, schema, self.form.read)
             repeated = again | self.form.comparable(again)
             if differing := [name for name in chosen if repeated[name] != chosen[name]]:
                 first, second = (judging.as_json(it[differing[0]]) for it in (answer, again))
@@ -69,14 +63,3 @@ class Judgement:
             if re.search(word, said) and not re.search(word, given, re.IGNORECASE):
                 raise Unusable(f"{fake!r} is from an example, and is not in the last evidence")
         return answer
-
-
-def _asked(
-    ask: Ask, chat: list[Message], schema: dict[str, Any], read: Callable[[str], dict[str, Any]]
-) -> dict[str, Any]:
-    try:
-        return judging.until_usable(lambda said: ask(said, schema).text or "", chat, read)
-    except Unusable as fault:
-        raise NoUsableAnswer(
-            f"No usable answer came in {judging.ATTEMPTS} tries: {fault}."
-        ) from None

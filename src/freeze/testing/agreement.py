@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from freeze.model import DEADLINE, Model, ask, asks_twice, judging
-from freeze.runtime.judgement import Judgement, NoUsableAnswer
+from freeze.runtime.judgement import Judgement
 from freeze.testing.player import replay
 from freeze.testing.recording import Recording
 
@@ -61,7 +61,7 @@ def put_to(model: Model, recorded: Recorded) -> Verdict:
     verdict = partial(Verdict, recorded.recording, judgement.form.name)
     try:
         answer = replace(judgement, examples=others).answer(asking, twice=asks_twice(model))
-    except NoUsableAnswer as fault:
+    except judging.NoUsableAnswer as fault:
         return verdict("defers", recorded.answer, None, str(fault))
     return verdict(_outcome(judgement, recorded.answer, answer), recorded.answer, answer)
 

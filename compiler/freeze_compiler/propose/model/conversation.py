@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from freeze.agent.fences import NoCode, code_in
 from freeze.errors import ModelUnavailable
 from freeze.journal.meter import Meter
 from freeze.model import DEADLINE, Message, Model, Reply, ask, model_name
+from freeze.model.fences import code_in
+from freeze.model.replies import Unusable, after_reasoning, whole
 from freeze.tools import Budget
 from freeze_compiler.drafts import Draft
 from freeze_compiler.drafts.queries import with_variables_passed
@@ -76,11 +77,13 @@ class Conversation:
 
     def _response(self, reply: Reply) -> str | None:
         """None ends the conversation."""
-        if reply.cut_off:  # what there is of it may parse, and lack its last branches
-            return "Your reply was cut off. Send the whole script, with fewer words."
+        try:
+            after_reasoning(whole(reply))
+        except Unusable as fault:
+            return f"That cannot be used: {fault}, with the whole script."
         try:
             source = f"{code_in(reply.text)}\n"
-        except NoCode:
+        except Unusable:
             return None if self.best else "Send the script in one ```python block."
         return None if source in self._sources else self._judged(source, self._writer.name)
 

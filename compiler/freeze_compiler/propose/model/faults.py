@@ -8,7 +8,7 @@ from os.path import commonprefix
 from symtable import Symbol, SymbolTable, symtable
 from typing import Any
 
-from freeze.agent.fences import parsed
+from freeze.model.fences import parsed
 from freeze.testing.tape import same
 from freeze_compiler.evidence.marks import OUTPUT
 from freeze_compiler.evidence.prose import has_prose

@@ -8,29 +8,23 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-_THOUGHT = "(?:think|thinking|thought|reasoning|reflection)"
-# One pass, so that a tag inside a block and a block inside a thought are both just text.
+from freeze.model.replies import Unusable, after_reasoning
+
 # An opening fence may follow prose on its line, and a closing one may follow code.
 _PART = re.compile(
-    rf"""
-    (?:^|(?<=>))[ \t]*+<(?P<thought>{_THOUGHT})>.*?(?:</(?P=thought)>|\Z)
-    | (?P<afterthought></{_THOUGHT}>[ \t]*+$|^[ \t]*+</{_THOUGHT}>)
-    | (?P<observation>^(?:Observation|Printed):)
+    r"""
+    (?P<observation>^(?:Observation|Printed):)
     | (?:(?:^|(?<=>))[ \t]*+(?:Code:[ \t]*+)?|(?=<\w+>[ \t]*+\n))
       <(?P<tag>code|tool_call)>(?!\s*+```)(?P<inside>.*?)(?P<close></(?P=tag)>|\Z)
-    | (?P<fence>`{{3,}}+)[ \t]*+(?P<language>[\w+#-]*+)[^`\n]*+\n
+    | (?P<fence>`{3,}+)[ \t]*+(?P<language>[\w+#-]*+)[^`\n]*+\n
       (?P<body>.*?)
       (?P<end>^[ \t]*(?P=fence)`*(?=[ \t]*$|<)|(?P=fence)\s*\Z|\Z)
-    | `{{3,}}+[^`\n]*+`*+
+    | `{3,}+[^`\n]*+`*+
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _PYTHON = {"python", "python3", "py", "tool_code"}
 _ACTIONS = {*_PYTHON, "<code>", "<tool_call>"}
-
-
-class NoCode(Exception):
-    """The reply holds nothing that can be run. The message is for the model."""
 
 
 @dataclass(frozen=True)
@@ -42,35 +36,38 @@ class _Block:
 
 def code_in(reply: str) -> str:
     """The reply's `python` blocks, joined; or else its `<code>` blocks, or a lone plain one."""
-    blocks, _ = _read(reply)
+    blocks, _ = _read(after_reasoning(reply))
     chosen = [it for it in blocks if it.label in _PYTHON]
     chosen = chosen or [it for it in blocks if it.label == "<code>"]
     if not chosen:
         chosen = [it for it in blocks if not it.label and _does_something(it.text)]
         if len(chosen) > 1:  # one of them may be a quotation
-            raise NoCode("several blocks have no label, so none ran. Put the code in ```python.")
+            raise Unusable("several blocks have no label, so none ran. Put the code in ```python")
     code = "\n".join(block.text for block in chosen)
     if not code.strip():
-        raise NoCode("the reply has no ```python block. To finish, call final_answer() in one.")
+        raise Unusable("the reply has no ```python block. To finish, call final_answer() in one")
     if not (chosen[-1].closed or parsed(code)):
-        raise NoCode("the last block is not closed, and seems to be cut off. Send it whole.")
+        raise Unusable("the last block is not closed, and seems to be cut off. Send it whole")
     return code
 
 
 def json_in(reply: str) -> list[Any]:
     """The JSON that is the whole reply, or its `json` blocks, or else its last lines."""
-    blocks, said = _read(reply)
+    blocks, said = _read(reply := after_reasoning(reply))
     marked = [it.text for it in blocks if it.label in ("json", "<tool_call>")]
     plain = [it.text for it in blocks if not it.label]
     ending = re.search(r"^[ \t]*[{\[].*", said, re.DOTALL | re.MULTILINE)
-    for texts in ([reply], marked or (plain if len(plain) == 1 else []), ending and [ending[0]]):
+    fenced = marked or (plain if len(plain) == 1 else [])
+    if marked and ending and re.match(r'[\s\[]*{\s*"', ending[0]):  # one of them is a draft
+        raise Unusable("the reply has JSON both in a block and after it")
+    for texts in ([reply], fenced, ending and [ending[0]]):
         try:
             if texts:
                 return [json.loads(text, parse_constant=int) for text in texts]
         except (RecursionError, ValueError):
             if texts is marked:
                 break
-    raise NoCode("the reply is not valid JSON.")
+    raise Unusable("the reply is not valid JSON")
 
 
 def parsed(code: str) -> ast.Module | None:
@@ -82,16 +79,14 @@ def parsed(code: str) -> ast.Module | None:
 
 
 def _read(reply: str) -> tuple[list[_Block], str]:
-    """The blocks, and the text that follows the last block or thought."""
+    """The blocks, and the text that follows the last block."""
     reply = reply.replace("\r\n", "\n")
     blocks: list[_Block] = []
     start = 0
     for part in _PART.finditer(reply):
         if part["observation"] and any(it.label in _ACTIONS for it in blocks):
             return blocks, ""  # the model goes on to imagine what comes of them
-        if part["afterthought"]:  # some servers leave out the opening tag
-            blocks.clear()
-        elif part["tag"]:
+        if part["tag"]:
             inside = textwrap.dedent(part["inside"]).strip("\n")
             blocks.append(_Block(f"<{part['tag']}>", inside, bool(part["close"])))
         elif part["fence"]:

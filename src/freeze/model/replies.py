@@ -1,0 +1,69 @@
+"""The part of a reply that may be acted on: a whole, final answer."""
+
+import re
+
+from freeze.model.protocol import Reply
+
+_THOUGHT = "(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|analysis)"
+# A mark is known by its word, in whatever brackets a model puts around it.
+_MARK = re.compile(
+    rf"""
+    (?P<close>
+        [<◁]\|?(?:/(?:\w+[:_])?|end_(?:of_)?){_THOUGHT}\s*+\|?[>▷] | \[/THINK\]
+      | <channel\|> | <\|channel\|>final[^\n{{`]{{0,40}}?<\|message\|> )
+    | [<◁]\|?(?:\w+[:_])?{_THOUGHT}(?:\s[^<>\n]*+)?\|?[>▷] | (?-i:\[THINK\])
+    | <\|channel\|?>{_THOUGHT}
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# In code, or in a JSON string, a mark is just text.
+_MARK_OR_QUOTATION = re.compile(
+    r"""
+    (?P<quotation>
+        (?P<fence>`{3,}+)[^`\n]*+\n(?:(?!(?P=fence)\w*+[ \t]*+(?:[\r\n<]|\Z)).)*+(?P=fence)(?!\w)
+      | <code>(?:(?!</?code>).)*+</code>
+      | (?<!`)`[^`\s]++`(?!`)
+      | [\[{:,]\s*+"(?:[^"\\\n]|\\.)*+"(?=\s*+[\]}:,]) )
+    |"""
+    + _MARK.pattern,
+    _MARK.flags | re.DOTALL,
+)
+
+
+class Unusable(Exception):
+    """A reply is not an answer. The message tells the model why."""
+
+
+def whole(reply: Reply) -> str:
+    """Its text. What there is of a reply that was cut off may well parse, and lack a branch."""
+    if reply.cut_off:
+        raise Unusable("the reply was cut off, so none of it counts. Send a shorter one")
+    return reply.text or ""
+
+
+def after_reasoning(text: str) -> str:
+    """What follows the model's last thought, whose opening mark some servers leave out."""
+    start = position = 0
+    while found := _MARK_OR_QUOTATION.search(text, position):
+        position = found.end()
+        if found["quotation"]:
+            continue
+        if not found["close"]:
+            if "```" in text[start : found.start()]:
+                raise Unusable("the reply reasons on after a block. Reason first, then answer")
+            position = _end_of_thought(text, position)
+        start = position
+    return text[start:]
+
+
+def ends_in_thought(text: str) -> bool:
+    """Whether the last thing in it is a mark that opens a thought."""
+    last = [mark for mark in _MARK.finditer(text) if not text[mark.end() :].strip()]
+    return bool(last) and not last[0]["close"]
+
+
+def _end_of_thought(text: str, start: int) -> int:
+    for mark in _MARK.finditer(text, start):
+        if mark["close"]:
+            return mark.end()
+    raise Unusable("the reply ends inside its reasoning. Close that, then answer")
