@@ -11,6 +11,8 @@ from urllib.parse import quote
 
 from payments import Books, Service
 
+import freeze
+
 
 @cache
 def port() -> int:
@@ -28,6 +30,8 @@ def request(method: str, *path: str, body: object = None, key: str | None = None
         )
         response = service.getresponse()
         answer = json.load(response)
+    if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        raise ConnectionError(answer)  # the service may have acted before it broke
     if response.status != HTTPStatus.OK:
-        raise (LookupError if response.status == HTTPStatus.NOT_FOUND else ValueError)(answer)
+        raise freeze.Refused(answer)
     return answer

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from freeze.adapters import record
     from freeze.agent import Agent
-    from freeze.errors import CompileError, FreezeError, ModelUnavailable
+    from freeze.errors import CompileError, FreezeError, ModelUnavailable, Refused
     from freeze.model import Reply, ScriptedModel
     from freeze.runtime import load
     from freeze.tools import Budget, Task, Tool, tool
@@ -21,6 +21,7 @@ __all__ = [
     "FreezeError",
     "ModelDrafts",
     "ModelUnavailable",
+    "Refused",
     "Reply",
     "ScriptedModel",
     "Task",
@@ -41,6 +42,7 @@ _HOMES = {
     "FreezeError": "freeze.errors",
     "ModelDrafts": "freeze_compiler.propose.model",
     "ModelUnavailable": "freeze.errors",
+    "Refused": "freeze.errors",
     "Reply": "freeze.model",
     "ScriptedModel": "freeze.model",
     "Task": "freeze.tools",

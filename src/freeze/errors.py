@@ -31,6 +31,22 @@ class ToolError(FreezeError):
         return cls(type_name, message.removeprefix(" "))
 
 
+class Refused(FreezeError):
+    """Raise this in a tool to say no: the call has changed nothing, and will not.
+
+    A write that raises anything else may have happened all the same, so it is in doubt.
+    Given an error in place of a message, as in `Refused(ValueError(...))`, callers get that error.
+    """
+
+
+class ToolRefusal(ToolError, Refused):
+    """A refusal that is passed on under the name that it had elsewhere."""
+
+
+class NeverMade(ToolRefusal):
+    """A refusal by a tool that knows that no earlier try under this key took effect either."""
+
+
 class ConversionError(FreezeError, ValueError):
     """A value cannot be read as the date, time or amount that was asked for."""
 

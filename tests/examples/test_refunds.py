@@ -51,9 +51,9 @@ def test_the_service_pays_once_for_a_key_and_every_time_without(shop):
     assert ids[0] == ids[1] == shop.find_refund("A-7204", "k")
     assert shop.find_refund("A-7204", "unused") is None
     for amount, key in [("2", "k"), ("0", "new"), ("0.001", "new"), ("NaN", "new")]:
-        with pytest.raises(ValueError):
+        with pytest.raises(freeze.Refused):
             shop.refund("A-7204", Decimal(amount), idempotency_key=key)
-    with pytest.raises(LookupError, match="no order 'A/1'"):
+    with pytest.raises(freeze.Refused, match="no order 'A/1'"):
         shop.find_order("A/1")
 
 

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from freeze import Task, tool
+from freeze import Refused, Task, tool
 from freeze.journal.gate import Gate, Manner
 from freeze.journal.history import History, Visit
 from freeze.trace import Call
@@ -55,7 +55,7 @@ def test_a_bad_call_reaches_no_tool(pay, paid, name, kwargs, error):
 def test_a_tool_cannot_change_what_was_recorded():
     def drain(rows):
         rows.clear()
-        raise KeyError("gone")
+        raise Refused(KeyError("gone"))
 
     call = gate_for([drain]).call("drain", [[1]], {})
     assert call == Call("drain", {"rows": [1]}, error="KeyError: 'gone'")
@@ -114,7 +114,7 @@ def test_secrets_leave_results_and_errors(monkeypatch):
         return Echo({secret: [f"?t={quote(secret)}", (secret.encode(),), 90210]})
 
     def fail():
-        raise KeyError(secret)
+        raise Refused(KeyError(secret))
 
     gate, mask = gate_for([echo, fail], secrets=["TOKEN", "PIN", "UNSET"]), "[secret TOKEN]"
     expected = {mask: [f"?t={mask}", (mask.encode(),), "[secret PIN]"]}

@@ -75,7 +75,7 @@ def test_a_read_is_retried_with_growing_pauses_and_an_outage_is_not_handed_off(
     [
         ([TimeoutError()], "done"),
         ([TimeoutError()] * 3, "in_doubt"),
-        ([TimeoutError(), ValueError("that key is in use")], "in_doubt"),
+        ([TimeoutError(), freeze.Refused("that key is in use")], "in_doubt"),
     ],
 )
 def test_a_keyed_write_is_retried_under_its_key(load, shelving, shelver, faults, status):

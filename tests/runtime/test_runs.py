@@ -106,10 +106,10 @@ def test_a_failed_read_stays_failed_once_a_write_followed_it(load, world, edit, 
     assert world.calls("refuse_delivery") == [("D-0", "KeyError")]
 
 
-def test_a_write_that_raised_is_not_made_again(load, world, shelver):
+def test_a_write_that_was_refused_is_not_made_again(load, world, shelver):
     def shelve_parcel(parcel_id: str, shelf: str, weight: float) -> str:
         world.note("shelve_parcel", parcel_id)
-        raise ValueError("no such shelf")
+        raise freeze.Refused("no such shelf")
 
     graph = load(shelver(), tools=[*world.tools()[:3], shelve_parcel])
     run = graph.resume(graph.run(D101).id)

@@ -85,10 +85,10 @@ def test_a_keyed_undo_is_made_again_under_a_key_of_its_own(load, shelving, shelv
 def test_an_undo_that_refuses_stops_there_and_is_tried_again(
     load, world, shelving, shelver, unshelve
 ):
-    graph = load(shelver(), tools=shelving(undo=unshelve(None, ValueError("locked"))))
+    graph = load(shelver(), tools=shelving(undo=unshelve(None, freeze.Refused("locked"))))
     run = graph.cancel(graph.run(D101), undo=True)
     assert run.status == "failed"
-    assert "ValueError: locked" in run.reason
+    assert "Refused: locked" in run.reason
     assert graph.resume(run).status == "undone"
     assert undone(world) == ["P-2", "P-1", "P-1"]
 

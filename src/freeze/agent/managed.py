@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from freeze.agent.settings import Settings
-from freeze.errors import DefinitionError, ToolError
+from freeze.errors import DefinitionError, ToolError, ToolRefusal
 from freeze.tools import Budget, Task, Tool
 from freeze.tools.rules import Verdict
 from freeze.tools.task import altered
@@ -46,9 +46,11 @@ class Managed:
         if self._run is None:
             return None
         inputs = self.__signature__.bind(*args, **kwargs).arguments
-        call = call_of(self.__name__, inputs, self._run(inputs))
+        call = call_of(self.__name__, inputs, trace := self._run(inputs))
+        if doubt := next(_doubts(trace), None):
+            raise ToolError("AgentError", f"Its call to {doubt.tool} failed: {doubt.error}")
         if call.error:
-            raise ToolError.parse(call.error)
+            raise (ToolError if any(writes_of(trace)) else ToolRefusal).parse(call.error)
         return call.result
 
     def doorway(self, tool: Tool, caller: Task) -> Task:
@@ -89,6 +91,11 @@ def call_of(name: str, arguments: dict[str, Any], trace: Trace) -> Call:
     if writes := ", ".join(spell_call(it.tool, it.arguments) for it in writes_of(trace)):
         error += f" These of its writes stand: {writes}."
     return Call(name, arguments, error=error, trace=trace)
+
+
+def _doubts(trace: Trace) -> Iterator[Call]:
+    for call in (call for step in trace.steps for call in step.calls):
+        yield from _doubts(call.trace) if call.trace else [call] * call.in_doubt
 
 
 def every_tool(task: Task) -> dict[str, Tool]:

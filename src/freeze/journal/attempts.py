@@ -1,4 +1,4 @@
-"""Makes one call: within its time limit, and again after a passing fault where that is safe."""
+"""Makes one call: within its time limit, and again after a fault where that is safe."""
 
 import inspect
 import random
@@ -7,58 +7,66 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from freeze.tools import Tool
-from freeze.waiting import Overdue, awaited, in_place, in_thread
+from freeze.errors import NeverMade
+from freeze.tools import Tool, faults, files, is_built_in
+from freeze.waiting import Overdue, awaited, halted, in_place, in_thread
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.2, 10.0
-_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
-# Client libraries share no base class for these faults, but they name them alike.
-_PASSING_NAMES = (
-    *("ChunkedEncodingError", "ConnectError", "ConnectionError", "Disconnected", "gaierror"),
-    *("IncompleteRead", "NetworkError", "RemoteProtocolError", "Timeout"),
-)
+# How often, and for how many seconds in all, one call waits because a server tells it to.
+MOST_WAITS, PATIENCE = 10, 300.0
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`unsure` says that some try failed in a way that the other side may not have noticed."""
+    """`unsure` says that some try may have taken effect, and `passing` that a later one may."""
 
     result: Any = None
     error: Exception | None = None
     unsure: bool = False
+    passing: bool = False
 
 
 def attempt(tool: Tool, work: Callable[[], Any], fallback_limit: float | None = None) -> Outcome:
     """Do the tool's work. `fallback_limit` holds if the tool has no `timeout` of its own."""
-    repeatable = tool.effect == "read" or tool.takes_idempotency_key
-    for tries in range(1 + (tool.retries if repeatable else 0)):
-        if tries:
-            time.sleep(min(FIRST_PAUSE * 2 ** (tries - 1), LONGEST_PAUSE) * random.uniform(0.5, 1))
+    pauses, unsure = _Pauses(tool.retries), False
+    while True:
         try:
             return Outcome(_limited(tool, work, fallback_limit))
         except Overdue:
             limit = tool.timeout or fallback_limit
             error: Exception = TimeoutError(f"{tool.name} did not answer within {limit:g} s.")
             if tool.timeout is None:  # that was all the time there is
-                break
+                return Outcome(error=error, unsure=True, passing=True)
         except Exception as raised:
             error = raised
-            if not is_passing(error):
-                return Outcome(error=error, unsure=tries > 0)
-    return Outcome(error=error, unsure=True)
+        is_refused = files.changed_nothing if is_built_in(tool.name) else faults.is_refused
+        refused, passing = is_refused(error), faults.is_passing(error)
+        unsure = not isinstance(error, NeverMade) and (unsure or not refused)
+        again = passing if refused or tool.effect == "read" else tool.takes_idempotency_key
+        if not (again and pauses.wait_after(error)):
+            return Outcome(error=error, unsure=unsure, passing=passing)
 
 
-def is_passing(error: BaseException | None, depth: int = 5) -> bool:
-    """Whether a connection broke or a server was in trouble, as opposed to refusing the call."""
-    if error is None or not depth:
-        return False
-    holders = (error, getattr(error, "response", None))
-    statuses = [getattr(it, name, None) for it in holders for name in ("status_code", "status")]
-    return (
-        any(word in kind.__name__ for kind in type(error).__mro__ for word in _PASSING_NAMES)
-        or any(type(status) is int and status in _PASSING_STATUSES for status in statuses)
-        or is_passing(error.__cause__ or error.__context__, depth - 1)
-    )
+class _Pauses:
+    """The waits between one call's tries. One that the server asks for uses up no retry."""
+
+    def __init__(self, retries: int) -> None:
+        self._retries = retries
+        self._own = 0
+        self._told: list[float] = []
+
+    def wait_after(self, error: Exception) -> bool:
+        """Whether there is to be another try. If so, its time has come."""
+        if self._retries and (told := faults.told_to_wait(error)) is not None:
+            self._told.append(seconds := max(told, FIRST_PAUSE))
+            allowed = len(self._told) <= MOST_WAITS and sum(self._told) <= PATIENCE
+        else:
+            seconds = min(FIRST_PAUSE * 2**self._own, LONGEST_PAUSE) * random.uniform(0.5, 1)
+            self._own += 1
+            allowed = self._own <= self._retries
+        if allowed:
+            time.sleep(seconds)
+        return allowed and not halted()
 
 
 def _limited(tool: Tool, work: Callable[[], Any], fallback_limit: float | None) -> Any:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from freeze import telemetry
-from freeze.errors import ArgumentError, CodecError, LimitError, ToolError
+from freeze.errors import ArgumentError, CodecError, LimitError, NeverMade, Refused, ToolError
 from freeze.journal.attempts import Outcome, attempt
 from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.records import Entry
@@ -21,6 +21,7 @@ from freeze.trace import DECLINED, DENIED, IN_DOUBT, UNAPPROVED, Call
 from freeze.values import decode, digest, encode
 
 Confirm = Callable[[Tool, dict[str, Any]], bool]
+_TO_REFUSE = " (A tool that says no, having changed nothing, should raise freeze.Refused.)"
 
 
 class CutOff(KeyboardInterrupt):
@@ -98,7 +99,7 @@ class Gate:
             self._history.park(entry, "doubt", f"{show(entry)} may or may not have happened.")
         return self._settle(tool, entry)
 
-    def _settle(self, tool: Tool, entry: Entry) -> Entry:
+    def _settle(self, tool: Tool, entry: Entry, advice: str = "") -> Entry:
         history = self._history
         doubt = entry.error or "The run was cut off during it."
         if reconcile := tool.reconcile:
@@ -119,7 +120,8 @@ class Gate:
                 history.meter.writes -= 1
                 return history.record(replace(entry, state="planned"), commit=False)
         if self._manner.can_wait:
-            history.park(entry, "doubt", f"{show(entry)} may or may not have happened. {doubt}")
+            reason = f"{show(entry)} may or may not have happened. {doubt}{advice}"
+            history.park(entry, "doubt", reason)
         return history.record(finished(entry, error=f"{doubt} {IN_DOUBT}"), commit=True)
 
     def _carry_out(self, tool: Tool, entry: Entry) -> Entry:
@@ -164,7 +166,7 @@ class Gate:
         if outcome.error is None:
             return self._finish(tool, entry, outcome.result)
         entry = finished(entry, error=self._describe(outcome.error))
-        self._history.outage = entry if outcome.unsure else None
+        self._history.outage = entry if outcome.passing else None
         return self._history.record(entry, commit=False)
 
     def _write(self, tool: Tool, entry: Entry) -> Entry:
@@ -185,8 +187,15 @@ class Gate:
                 history.answer({"happened": True}, "a retry under its key")
             return self._finish(tool, entry, outcome.result)
         error = self._describe(outcome.error)
-        if outcome.unsure or sent_before:  # this refusal says nothing about an earlier try
-            return self._settle(tool, history.record(replace(entry, error=error), commit=True))
+        if sent_before and isinstance(outcome.error, NeverMade):
+            history.answer({"happened": False}, "a retry under its key")
+        elif outcome.unsure or sent_before:  # a refusal says nothing about an earlier try
+            entry = history.record(replace(entry, error=error), commit=True)
+            return self._settle(tool, entry, "" if outcome.passing or sent_before else _TO_REFUSE)
+        if outcome.passing and self._manner.can_wait:  # nobody said no, so it is still to be made
+            history.meter.writes -= 1
+            history.record(replace(entry, state="planned"), commit=True)
+            history.stop("failed", f"The tool {tool.name} is out of reach: {error}")
         return history.record(finished(entry, error=error), commit=True)
 
     def _attempt(self, tool: Tool, entry: Entry) -> Outcome:
@@ -228,6 +237,8 @@ class Gate:
         return self._history.record(entry, commit=tool.effect == "write")
 
     def _describe(self, error: Exception) -> str:
+        if isinstance(error, Refused) and error.args and isinstance(error.args[0], Exception):
+            error = error.args[0]
         text = str(error) if isinstance(error, ToolError) else f"{type(error).__name__}: {error}"
         return str(redact(text, self._task.secrets))
 

@@ -93,6 +93,11 @@ class Files:
 FOLDER = {"kind": "folder", "size": 0}
 
 
+def changed_nothing(error: BaseException) -> bool:
+    """Only a fault in a file that is already open, which names no path, can leave a part of it."""
+    return not (isinstance(error, OSError) and error.errno and error.filename is None)
+
+
 def as_bytes(content: Content) -> bytes:
     return content.encode() if isinstance(content, str) else content
 

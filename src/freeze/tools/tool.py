@@ -252,8 +252,8 @@ def tool(
     - `reconcile` gives the result of a write that was cut off, or None if it did not happen.
     - `undo` takes a write back. It may also take its `result`.
 
-    `timeout` is in seconds. `retries` is how often a read or a keyed write is tried again after a
-    passing fault, such as a lost connection.
+    `timeout` is in seconds. `retries` is how often a call is tried again after a fault, such as a
+    lost connection, where that is safe. To say no, a write raises `freeze.Refused`.
     """
     _check_names(safeguards)
 

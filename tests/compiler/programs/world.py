@@ -5,7 +5,13 @@ from copy import deepcopy
 from random import Random
 from typing import TypedDict
 
+import freeze
+
 PARTS = ("bolt", "clamp", "hinge", "nut", "pin", "rivet", "screw", "washer")
+
+
+class Unreserved(freeze.Refused, ValueError):
+    """A ValueError to a program that runs on its own too."""
 
 
 class Item(TypedDict):
@@ -67,7 +73,7 @@ class Stockroom:
         """Reserves a part, and gives how many are held. Raises ValueError if it is refused."""
         chance = self._log("reserve", shelf, part)
         if chance.random() < 0.3:
-            raise ValueError(f"No {part} can be reserved.")
+            raise Unreserved(ValueError(f"No {part} can be reserved."))
         return chance.randint(1, 9)
 
     def add_note(self, shelf: str, text: str) -> None:

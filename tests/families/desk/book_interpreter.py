@@ -6,6 +6,8 @@ from typing import Any, Literal
 from tests.families.replies import steps
 from tests.families.world import World, read, where, write
 
+import freeze
+
 FOLK = [
     "Beatrix Noll",
     "Cosmin Rusu",
@@ -75,7 +77,7 @@ class Tribunal(World):
     def engage(self, hearing: str, interpreter: str, footing: Literal["in person", "video"]) -> str:
         """Engage an interpreter. Raises RuntimeError if they decline."""
         if (hearing, interpreter) in self.busy:
-            raise RuntimeError(f"{interpreter} declines")
+            raise freeze.Refused(RuntimeError(f"{interpreter} declines"))
         return "Engaged."
 
     @write

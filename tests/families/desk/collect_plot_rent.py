@@ -5,6 +5,8 @@ from typing import Any
 from tests.families.replies import steps
 from tests.families.world import World, ids, new_id, read, write
 
+import freeze
+
 FOLK = [
     "Anouk Perrault",
     "Dashiell Crane",
@@ -48,7 +50,7 @@ class Allotments(World):
     def draw_on(self, mandate: str, amount: float) -> str:
         """Collect a sum and give the slip number. Raises ValueError if the bank bounces it."""
         if mandate in self.bouncing:
-            raise ValueError(f"{mandate} bounced")
+            raise freeze.Refused(ValueError(f"{mandate} bounced"))
         return new_id("CS", mandate)
 
     @write

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
-from freeze.errors import ToolError
+from freeze.errors import ToolRefusal
 from freeze.waiting import start_on_own_loop
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Connection:
         self._session: _Session | None = None
 
     def ask(self, request: Callable[["Client"], Awaitable[T]]) -> T:
-        """Raises ToolError if the server refuses, and ConnectionError if the outcome is unknown."""
+        """Raises ToolRefusal if the server refuses, and else ConnectionError."""
         from mcp import types
         from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
@@ -75,7 +75,7 @@ class Connection:
             ) from None
         except Exception as error:
             if isinstance(error, MCPError) and error.code in refusals:
-                raise ToolError("MCPError", str(error)) from None
+                raise ToolRefusal("MCPError", str(error)) from None
             # A gateway's timeout, for one, comes as an error of the server's.
             raise ConnectionError(
                 f"The MCP server {self.address} gave no usable answer: {session.why(error)}"

@@ -6,11 +6,12 @@ import threading
 from dataclasses import replace
 from typing import Any
 
+from freeze.agent.repeats import Repeats
 from freeze.executor.worker.namespace import exception_for
 from freeze.journal.gate import Confirm, CutOff, Gate, Manner
 from freeze.journal.history import History, Visit
 from freeze.journal.records import AGENT
-from freeze.tools import Task, Tool
+from freeze.tools import Task, Tool, by_name
 from freeze.tools.task import altered
 from freeze.trace import Call
 from freeze.values import as_rows, encode
@@ -24,18 +25,23 @@ class Relay:
         self._gate = Gate(watched, Visit(history, AGENT, 1), Manner(False, confirm))
         self._history, self._has_secrets = history, bool(task.secrets)
         self._turns = threading.Lock()  # a ToolCallingAgent makes calls from several threads
+        self._tools, self._repeats = by_name(task.tools), Repeats()
         self._calls: list[Call] = []
         self._own: list[Any] = []
 
     def call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         with self._turns:
             self._history.check()
-            self._own = []
+            self._own, tool = [], self._tools.get(name)
+            if tool and (in_doubt := self._repeats.answer(tool, list(args), kwargs)):
+                return self._outcome(in_doubt)
             try:
                 self._calls.append(call := self._gate.call(name, args, kwargs))
             except CutOff as cut:
                 self._calls.append(cut.call)
                 raise
+            if tool:
+                self._repeats.note(tool, call)
             return self._outcome(call, *self._own[-1:])
 
     def take_calls(self) -> tuple[Call, ...]:

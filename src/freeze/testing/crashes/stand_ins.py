@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
-from freeze.errors import ToolError
+from freeze.errors import ToolRefusal
 from freeze.journal.records import Entry
 from freeze.testing.crashes.log import Log
 from freeze.testing.recording import Recording
@@ -57,7 +57,7 @@ class World:
                 self._log.add("effect", [place, key])
             self._boundary(f"during {_show(call)}")
         if call.error is not None:
-            raise ToolError.parse(call.error)
+            raise ToolRefusal.parse(call.error)
         return plain(call.result)
 
     def last_write(self) -> str | None:
