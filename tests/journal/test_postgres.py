@@ -37,7 +37,7 @@ def test_any_string_is_kept(postgres, text):
     store = Store(postgres.url)
     run = start(store, {text: text * 100}, key=text, graph=text)
     assert (run.inputs, run.key, run.graph) == ({text: text * 100}, text, text)
-    assert store.runs.find(graph=text, key=text) == [run]
+    assert store.runs.find(graphs=[text], key=text) == [run]
 
 
 def test_processes_set_up_the_schema_at_once(postgres):

@@ -135,6 +135,8 @@ class LongList:
             weakref.finalize(self, self._file.close)
 
     def append(self, item: object) -> None:
+        from freeze.journal.reports import jsonable
+
         if self._file:
             print(json.dumps(jsonable(item)), file=self._file)
 
@@ -145,6 +147,8 @@ class LongList:
 
 
 def _write_report(report: Mapping[str, Any], stdout: IO[str]) -> None:
+    from freeze.journal.reports import jsonable
+
     def indented(value: Any, depth: int) -> str:
         return textwrap.indent(json.dumps(value, indent=2), "  " * depth)
 
@@ -159,20 +163,6 @@ def _write_report(report: Mapping[str, Any], stdout: IO[str]) -> None:
         else:
             stdout.write(indented(jsonable(value), 1).lstrip())
     stdout.write("\n}\n")
-
-
-def jsonable(value: Any) -> Any:
-    """The value as scripts get it: decimals, dates, bytes and infinities are strings."""
-    from pydantic_core import to_json
-
-    try:
-        return json.loads(to_json(value, bytes_mode="base64", inf_nan_mode="strings"))
-    except (TypeError, ValueError):  # half a surrogate pair, or a key that JSON cannot have
-        if isinstance(value, dict):
-            return {str(key): jsonable(item) for key, item in dict.items(value)}
-        if isinstance(value, list | tuple | set | frozenset):
-            return [jsonable(item) for item in value]
-        return str(value)
 
 
 def named_values(values: Mapping[str, Any]) -> str:

@@ -23,14 +23,6 @@ def existing_store(location: str | None) -> Store:
     return Store(location)
 
 
-def summary(run: Run) -> dict[str, Any]:
-    return vars(run) | {"question": run.question and _question_summary(run.question)}
-
-
-def _question_summary(question: object) -> dict[str, Any]:
-    return {name: value for name, value in vars(question).items() if name != "call"}
-
-
 def show_runs(runs: Sequence[Run]) -> None:
     if not runs:
         console.say("No runs.")
@@ -43,21 +35,6 @@ def show_runs(runs: Sequence[Run]) -> None:
             console.say(f"    {_cut(run.reason)}")
 
 
-def record_of(run: Run, store: Store) -> dict[str, Any]:
-    terms, cancellation = store.runs.terms(run.id), store.runs.cancellation(run.id)
-    fields = ("kind", "tool", "arguments", "state", "result", "error")
-    return summary(run) | {
-        "calls": [
-            {"node": entry.id.node} | {name: getattr(entry, name) for name in fields}
-            for entry in store.calls.entries(run.id)
-            if entry.kind != "step"
-        ],
-        "questions": [_question_summary(each) for each in store.calls.questions(run.id)],
-        "cancellation": cancellation and vars(cancellation),
-        "libraries": terms.libraries,
-    }
-
-
 def show_record(run: dict[str, Any]) -> None:
     used = f"{console.counted(run['model_calls'], 'model call')}"
     used += f", {run['tokens']} tokens, ${run['cost']:.4f}" if run["tokens"] else ""
@@ -66,7 +43,7 @@ def show_record(run: dict[str, Any]) -> None:
         "graph": f"{run['graph']}, version {run['version']}",
         "key": run["key"],
         "inputs": console.named_values(run["inputs"]),
-        "started": _time(run["created_at"]),
+        "started": _time(run["created_at"]) + (f", by {by}" if (by := run["started_by"]) else ""),
         "answer": repr(run["output"]) if run["status"] == "done" else None,
         "reason": run["reason"],
         "met": run["surprise"] if run["surprise"] not in (None, run["reason"]) else None,

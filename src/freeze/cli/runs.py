@@ -11,9 +11,10 @@ import typer
 from freeze.cli import console
 from freeze.cli.advice import Advice
 from freeze.cli.exits import exit_code
-from freeze.cli.records import existing_store, summary
+from freeze.cli.records import existing_store
 from freeze.cli.replay import Replay, model_from
 from freeze.errors import FreezeError, InputError, StoreError
+from freeze.journal.reports import summary
 from freeze.journal.runner import Runner, cut_off_by
 from freeze.journal.store import Store
 from freeze.runtime import Graph, Manifest, Run, load

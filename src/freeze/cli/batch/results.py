@@ -15,6 +15,7 @@ from typing import IO, Any
 from freeze.cli import console
 from freeze.cli.inputs import Jobs
 from freeze.errors import InputError
+from freeze.journal.reports import jsonable
 
 Write = Callable[[Mapping[str, Any]], object]
 
@@ -98,7 +99,7 @@ def _begins_with(path: Path, start: Path) -> bool:
 
 
 def _line_writer(file: IO[str]) -> Write:
-    return lambda run: file.write(f"{json.dumps(console.jsonable(run))}\n")
+    return lambda run: file.write(f"{json.dumps(jsonable(run))}\n")
 
 
 def _csv_writer(file: IO[str], names: list[str]) -> Write:
@@ -118,6 +119,6 @@ def _csv_writer(file: IO[str], names: list[str]) -> Write:
 
 
 def _cell(value: Any) -> str:
-    plain = "" if value is None else console.jsonable(value)
+    plain = "" if value is None else jsonable(value)
     text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
     return text if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'\2", text)

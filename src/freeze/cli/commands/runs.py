@@ -37,22 +37,24 @@ def list_runs(
         return
     from pathlib import Path
 
-    from freeze.cli.records import existing_store, show_runs, summary
+    from freeze.cli.records import existing_store, show_runs
     from freeze.journal.records import Status
+    from freeze.journal.reports import summary
 
     with console.reporting(as_json) as report:
         statuses = [*(status or ()), *(("waiting", "in_doubt", "needs_model") if waiting else ())]
         if unknown := [each for each in statuses if each not in get_args(Status)]:
             raise InputError(f"No status is {unknown[0]!r}. Use: {', '.join(get_args(Status))}.")
         runs = (opened := existing_store(store)).runs
+        graphs = [Path(graph).name] if graph else []
         if stats:
             from freeze.cli.stats import show_stats, stats_of
 
-            every = runs.find(statuses, graph=graph and Path(graph).name, key=key)
+            every = runs.find(statuses, graphs=graphs, key=key)
             report["graphs"] = stats_of(every, opened)
             show_stats(report["graphs"])
             return
-        found = runs.find(statuses, graph=graph and Path(graph).name, key=key, limit=limit + 1)
+        found = runs.find(statuses, graphs=graphs, key=key, limit=limit + 1)
         report.update(runs=[summary(run) for run in found[:limit]], more=len(found) > limit)
         show_runs(found[:limit])
         if report["more"]:
@@ -63,7 +65,8 @@ def list_runs(
 def show(run: options.RunId, store: options.Store = None, as_json: options.AsJson = False) -> None:
     """Show a run: its calls, its questions, and who decided what and when."""
     from freeze.cli.advice import Advice
-    from freeze.cli.records import existing_store, record_of, show_record
+    from freeze.cli.records import existing_store, show_record
+    from freeze.journal.reports import record_of
 
     with console.reporting(as_json) as report:
         opened = existing_store(store)

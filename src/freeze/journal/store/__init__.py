@@ -10,7 +10,9 @@ from freeze.journal.store.checkpoints import Checkpoints
 from freeze.journal.store.queues import Queues
 from freeze.journal.store.runs import Runs
 from freeze.journal.store.schema import bring_up_to_date
+from freeze.journal.store.served import Served
 from freeze.journal.store.tables import Tables
+from freeze.journal.store.tokens import Tokens
 
 __all__ = ["IN_MEMORY", "Store"]
 
@@ -26,6 +28,9 @@ class Store:
         self.runs = Runs(tables, self.calls, self._database.name)
         self.queues = Queues(tables)
         self.checkpoints = Checkpoints(tables)
+        self.served = Served(tables)
+        self.tokens = Tokens(tables)
+        self.name = self._database.name
         self.versions = self._database.versions
 
     def commit(self) -> None:

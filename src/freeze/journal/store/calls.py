@@ -88,4 +88,9 @@ class Calls:
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+    return stamp(datetime.now(UTC))
+
+
+def stamp(moment: datetime) -> str:
+    """As the store spells a time, so that the texts sort as the times do."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")

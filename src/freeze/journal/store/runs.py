@@ -1,5 +1,6 @@
 """Where each run stands."""
 
+import re
 import uuid
 from collections.abc import Collection
 from datetime import UTC, datetime
@@ -7,11 +8,12 @@ from typing import Any
 
 from freeze.errors import InputError, StoreError
 from freeze.journal.records import FINAL, Cancellation, Run, Status, Terms
-from freeze.journal.store.calls import Calls, now
-from freeze.journal.store.tables import Cell, Tables, Value
+from freeze.journal.store.calls import Calls, now, stamp
+from freeze.journal.store.tables import Cell, Tables, Value, dumps, marks
 from freeze.values import digest
 
 PRUNED = "Its details were pruned."
+_WILD, _TAMED = re.compile("[!%_]"), r"!\g<0>"  # for LIKE
 _RUN = (
     "SELECT id, run_key, graph, version, inputs, status, output, reason, surprise, trace,"
     " model_calls, tokens, cost, created_at, updated_at FROM runs"
@@ -61,9 +63,13 @@ class Runs:
         return self.get(found)
 
     def get(self, run_id: str) -> Run:
-        if rows := run_id.isalnum() and self._tables.query(f"{_RUN} WHERE id = ?", run_id):
-            return self._run(rows[0])
+        if run := self.having(run_id):
+            return run
         raise StoreError(f"No run {run_id!r} in {self._store_name}. Check the id and the store.")
+
+    def having(self, run_id: str) -> Run | None:
+        rows = self._tables.query(f"{_RUN} WHERE id = ?", run_id if run_id.isalnum() else "")
+        return self._run(rows[0]) if rows else None
 
     def status(self, run_id: str) -> str:
         [(status,)] = self._tables.query("SELECT status FROM runs WHERE id = ?", run_id)
@@ -78,21 +84,29 @@ class Runs:
         self,
         statuses: Collection[str] = (),
         *,
-        graph: str | None = None,
+        graphs: Collection[str] = (),
         key: str | None = None,
+        text: str | None = None,
+        before: Run | None = None,
         limit: int | None = None,
     ) -> list[Run]:
-        """The runs that match, newest first, without those that were pruned."""
-        tests = {"status": statuses, "graph": [graph] * bool(graph), "run_key": [key] * bool(key)}
-        where = "".join(
-            f" AND {column} IN ({', '.join('?' * len(among))})"
-            for column, among in tests.items()
-            if among
-        )
+        """The runs that match, newest first, without those that were pruned.
+
+        `text` is looked for in the id, the key and the inputs. `before` ended the last page.
+        """
+        among = {"status": statuses, "graph": graphs, "run_key": [key] if key else []}
+        tests = {f"{column} IN ({marks(it)})": [*it] for column, it in among.items() if it}
+        if text:
+            inputs = "coalesce((SELECT body FROM blobs WHERE hash = inputs), inputs)"
+            holds = (f"lower({it}) LIKE lower(?) ESCAPE '!'" for it in ("id", "run_key", inputs))
+            spellings = text, text, dumps(text)[1:-1]
+            tests[f"({' OR '.join(holds)})"] = [f"%{_WILD.sub(_TAMED, it)}%" for it in spellings]
+        if before:
+            tests["(created_at, id) < (?, ?)"] = [stamp(before.created_at), before.id]
         rows = self._tables.query(
-            f"{_RUN} WHERE pruned_at IS NULL{where} ORDER BY created_at DESC"
-            + ("" if limit is None else f" LIMIT {limit:d}"),
-            *(each for among in tests.values() for each in among),
+            f"{_RUN} WHERE {' AND '.join(['pruned_at IS NULL', *tests])}"
+            " ORDER BY created_at DESC, id DESC" + ("" if limit is None else f" LIMIT {limit:d}"),
+            *(each for parameters in tests.values() for each in parameters),
         )
         return [self._run(row) for row in rows]
 
@@ -140,7 +154,7 @@ class Runs:
         Of a run with a key, that and its status stay, so that the key never starts another.
         """
         old = f"status IN {FINAL!r} AND updated_at < ? AND pruned_at IS NULL"
-        time, mark = before.astimezone(UTC).isoformat(timespec="microseconds"), now()
+        time, mark = stamp(before), now()
         self._tables.change(
             "UPDATE runs SET pruned_at = ?, terms = '{}', inputs = '{}', output = 'null',"
             f" surprise = 'null', reason = ? WHERE {old}",
@@ -148,7 +162,7 @@ class Runs:
         )
         [(count,)] = self._tables.query("SELECT count(*) FROM runs WHERE pruned_at = ?", mark)
         pruned = "(SELECT id FROM runs WHERE pruned_at IS NOT NULL)"
-        for table in ("calls", "questions", "queued"):
+        for table in ("calls", "questions", "queued", "served"):
             self._tables.change(f"DELETE FROM {table} WHERE run IN {pruned}")
         for table in ("checkpoints", "channels", "task_writes"):
             self._tables.change(f"DELETE FROM {table} WHERE thread IN {pruned}")

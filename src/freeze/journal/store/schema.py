@@ -88,12 +88,31 @@ MIGRATIONS = [
         PRIMARY KEY (thread, namespace, id, task, position)
     )
     """,
+    """
+    CREATE INDEX open_questions ON questions (asked_at) WHERE answered_at IS NULL;
+    CREATE TABLE served (
+        run TEXT PRIMARY KEY,
+        started_by TEXT NOT NULL, -- value
+        announced TEXT
+    );
+    CREATE INDEX served_to_announce ON served (run) WHERE announced IS NOT NULL;
+    CREATE TABLE tokens (
+        hash TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        roles TEXT NOT NULL,
+        created_at TEXT NOT NULL,
+        revoked_at TEXT
+    );
+    CREATE UNIQUE INDEX one_token_each ON tokens (name) WHERE revoked_at IS NULL;
+    CREATE TABLE sign_ins (hash TEXT PRIMARY KEY, token TEXT NOT NULL, expires_at TEXT NOT NULL)
+    """,
 ]
 VALUE_COLUMNS = {
     "runs": ("terms", "inputs", "output", "reason", "surprise", "trace", "cancellation"),
     "calls": ("arguments", "result", "error"),
     "questions": ("form", "answer", "answered_by"),
     "queued": ("answer", "refusal"),
+    "served": ("started_by",),
     "channels": ("content",),
     "task_writes": ("content",),
 }

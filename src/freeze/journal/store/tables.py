@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sized
 from typing import Any, NamedTuple, Self
 
 from freeze.journal.databases.protocol import Change, Database
@@ -76,6 +77,11 @@ class Tables:
         if isinstance(data, dict) and data.keys() == {"$members"}:
             return {name: self._data(member) for name, member in data["$members"]}
         return data
+
+
+def marks(values: Sized) -> str:
+    """A parameter for each, as `IN (...)` takes them."""
+    return ", ".join("?" * len(values))
 
 
 def dumps(data: Any) -> str:
