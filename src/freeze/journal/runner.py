@@ -133,7 +133,10 @@ class Runner(ABC):
     def _question(self, run: Run, *kinds: str) -> Question:
         if run.question is None or run.question.kind not in kinds:
             wanted = " or ".join(kinds)
-            raise FreezeError(f"Run {run.id} waits for no {wanted}: its status is {run.status}.")
+            hint = "" if run.question or run.status in FINAL else " Resume it to carry it on."
+            raise FreezeError(
+                f"Run {run.id} waits for no {wanted}: its status is {run.status}.{hint}"
+            )
         return run.question
 
     def _was_approved(self, run: Run) -> bool:

@@ -79,7 +79,16 @@ class Calls:
         )
 
     def answer(self, run_id: str, answer: object, by: str) -> None:
-        """Close the run's open question, if it has one. An answer of None withdraws it."""
+        """Close the run's open question, if it has one. An answer of None withdraws it.
+
+        The run stops waiting in the same commit, so that no kill leaves it waiting for nothing.
+        """
+        self._tables.change(
+            "UPDATE runs SET status = 'running', reason = 'null'"
+            " WHERE id = ? AND status IN ('waiting', 'in_doubt', 'needs_model')"
+            " AND EXISTS (SELECT 1 FROM questions WHERE run = ? AND answered_at IS NULL)",
+            *(run_id, run_id),
+        )
         self._tables.change(
             "UPDATE questions SET answer = ?, answered_by = ?, answered_at = ?"
             " WHERE run = ? AND answered_at IS NULL",
