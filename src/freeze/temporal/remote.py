@@ -40,7 +40,6 @@ class Remote(Runner):
         self._client = awaited(connect())
         self._answered: set[str] = set()
         self._address = self._client.service_client.config.target_host
-        self._workflows: dict[str, str] = {}  # by run
         self._noted: set[str] = set()
 
     def submit(self, run: Run, queue: str) -> Run:
@@ -109,25 +108,23 @@ class Remote(Runner):
         queue = self._store.queues.of(run.id) or ""
         then = f"Nothing is lost. Once it is back: `freeze resume {run.id}`."
         with explained(self._address, then):
-            self._workflows[run.id] = awaited(self._start_or_signal(run, queue))
+            awaited(self._start_or_signal(run, queue))
         return run
 
-    async def _start_or_signal(self, run: Run, queue: str) -> str:
-        """Gives the workflow's id."""
+    async def _start_or_signal(self, run: Run, queue: str) -> None:
         ticket = Ticket(run.id, queue_of(run.version, queue), settings.lease_seconds())
         start: Any = partial(self._client.start_workflow, RunWorkflow.run, ticket)
         start = partial(start, task_queue=queue, memo={"run": run.id}, rpc_timeout=_PATIENCE)
-        name = f"{run.graph}/{run.key or run.id}"
-        name = name if len(name.encode()) <= _LONGEST_ID else run.id
         try:
-            await start(id=name)
+            await start(id=_usual_id(run))
         except WorkflowAlreadyStartedError:
-            # It may be the same key of another task, or of another store.
-            holder = await self._client.get_workflow_handle(name).describe(rpc_timeout=_PATIENCE)
-            is_ours = await holder.memo_value("run", None) == run.id
-            name = name if is_ours else f"{name}/{run.id}"
-            await start(id=name, start_signal=WAKE)
-        return name
+            await start(id=await self._workflow_id(run, _PATIENCE), start_signal=WAKE)
+
+    async def _workflow_id(self, run: Run, patience: timedelta) -> str:
+        """The usual one may be held by the same key of another task, or of another store."""
+        name = _usual_id(run)
+        holder = await self._client.get_workflow_handle(name).describe(rpc_timeout=patience)
+        return name if await holder.memo_value("run", None) == run.id else f"{name}/{run.id}"
 
     def _hindrance(self, run: Run) -> str | None:
         """What keeps the run from going on, as far as Temporal can tell."""
@@ -147,12 +144,16 @@ class Remote(Runner):
         service = self._client.workflow_service
         if not (await service.describe_task_queue(request, timeout=_GLANCE)).pollers:
             return f"No worker serves version {run.version} of {run.graph} on the queue {queue}."
-        if name := self._workflows.get(run.id):
-            workflow = await self._client.get_workflow_handle(name).describe(rpc_timeout=_GLANCE)
-            for turn in workflow.raw_description.pending_activities:
-                if error := turn.last_failure.application_failure_info.type:
-                    return (
-                        f"A worker met a {error}, and tries again. See its log, and check that "
-                        "it has the same store."
-                    )
+        handle = self._client.get_workflow_handle(await self._workflow_id(run, _GLANCE))
+        for turn in (await handle.describe(rpc_timeout=_GLANCE)).raw_description.pending_activities:
+            if error := turn.last_failure.application_failure_info.type:
+                return (
+                    f"A worker met a {error}, and tries again. See its log, and check that it has "
+                    "the same store."
+                )
         return None
+
+
+def _usual_id(run: Run) -> str:
+    name = f"{run.graph}/{run.key or run.id}"
+    return name if len(name.encode()) <= _LONGEST_ID else run.id

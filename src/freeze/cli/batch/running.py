@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import Any, cast
 
 from freeze.cli import console
 from freeze.cli.batch import results
@@ -15,6 +16,7 @@ from freeze.cli.brake import Brake, braking_on_signals
 from freeze.cli.inputs import Job, Jobs, Spelling, read_jobs
 from freeze.cli.runs import Setup
 from freeze.errors import FreezeError, InputError
+from freeze.journal.records import Status
 from freeze.journal.store import Store
 from freeze.runtime import Run
 from freeze.runtime.folder import Folder
@@ -96,18 +98,23 @@ def _on_workers(setup: Setup, keyed: Iterable[Job], jobs: Jobs, queue: str) -> _
     """All are submitted before any is waited for."""
     remote = setup.remote  # first, so that no run is stored while Temporal is out of reach
 
-    def submit(job: Job) -> tuple[Job, Run, Run]:
+    def submit(job: Job) -> Run:
         before = _start(setup, job, jobs)
-        after = before if job.repeats_key else remote.submit(before, queue)
+        if not job.repeats_key:
+            remote.submit(before, queue)
         advance()
-        return job, before, after
+        return before
 
-    with console.progress("Submitting", len(jobs)) as advance:
-        submitted = list(in_order(submit, keyed, _SUBMITTERS, Brake()))
-    with console.progress("Running", len(jobs)) as advance:
-        for job, before, after in submitted:
-            yield job, before, setup.follow(after)
-            advance()
+    with TemporaryFile("w+") as submitted:  # ids alone, so that memory stays flat
+        with console.progress("Submitting", len(jobs)) as advance:
+            for before in in_order(submit, keyed, _SUBMITTERS, Brake()):
+                print(before.id, before.status, file=submitted)
+        submitted.seek(0)
+        with console.progress("Running", len(jobs)) as advance:
+            for job, (run_id, status) in zip(jobs, map(str.split, submitted), strict=True):
+                run = remote.get(run_id)
+                yield job, replace(run, status=cast(Status, status)), setup.follow(run)
+                advance()
 
 
 @contextmanager
