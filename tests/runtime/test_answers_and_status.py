@@ -63,7 +63,7 @@ def test_no_commit_leaves_a_run_waiting_for_nothing(
     graph = load(model, tools=shelving(shelve_parcel, approve=status == "waiting"))
     assert (run := graph.run(D101)).status == status
     seen = standings(run, lambda: getattr(graph, verb)(run, *given))
-    after = {(status, asks) for status, answered, asks in seen if answered}
+    after = {(now, asks) for now, answered, asks in seen if answered}
     assert after
     assert [it for it, asks in after if not asks and it not in ("running", *FINAL)] == []
     assert verb != "reject" or after == {("rejected", False)}
