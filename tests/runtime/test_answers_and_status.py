@@ -61,7 +61,8 @@ def test_no_commit_leaves_a_run_waiting_for_nothing(
 
     model = None if status == "needs_model" else shelver()
     graph = load(model, tools=shelving(shelve_parcel, approve=status == "waiting"))
-    assert (run := graph.run(D101)).status == status
+    run = graph.run(D101)
+    assert run.status == status
     seen = standings(run, lambda: getattr(graph, verb)(run, *given))
     after = {(now, asks) for now, answered, asks in seen if answered}
     assert after
