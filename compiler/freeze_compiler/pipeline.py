@@ -14,7 +14,7 @@ from freeze.trace import Trace
 from freeze_compiler.backend import emit
 from freeze_compiler.drafts import Draft
 from freeze_compiler.evidence.marks import Marks
-from freeze_compiler.evidence.runs import gather
+from freeze_compiler.evidence.runs import gather, with_safeguards
 from freeze_compiler.fence import fenced
 from freeze_compiler.folder.privacy.disguise import disguise, leaks
 from freeze_compiler.folder.privacy.veil import Veil
@@ -56,7 +56,8 @@ def compile(
     Traces from before a tool changed are retired. The newest tell which, or else today's `tools`.
     Drafts run where `executor` says, as an agent's code does.
     """
-    traces, specs = list(traces), [one.spec for one in by_name(tools).values()]
+    specs = [one.spec for one in by_name(tools).values()]
+    traces = [with_safeguards(one, specs) for one in traces]
     with Judge(gather(traces, tools=specs), executor) as judge:
         given = person.drafts(drafts, judge.evidence.imports)
         fresh = ModelDrafts() if model is None else _drafted(judge, traces, model)

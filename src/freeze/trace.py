@@ -16,7 +16,7 @@ from freeze.errors import CodecError, LimitError, TraceError
 from freeze.folders import make_private
 from freeze.limits import MB, TRACE_BYTES
 from freeze.tools import Effect, Grants, ToolSpec
-from freeze.tools.spec import CLOCK_AND_CHANCE
+from freeze.tools.spec import CLOCK_AND_CHANCE, Approval
 from freeze.values import decode, digest, encode
 
 __all__ = ["Call", "Judgement", "Place", "Review", "Status", "Step", "Trace"]
@@ -240,6 +240,7 @@ class Trace:
         data["tools"] = [spec for spec in data["tools"] if spec["name"] not in CLOCK_AND_CHANCE]
         for spec in data["tools"]:
             del spec["protections"]
+            spec.pop("approval", None)
         for step in data["steps"]:
             for name in _DETAILS:
                 step.pop(name, None)
@@ -300,7 +301,7 @@ def _dump_run(trace: Trace) -> dict[str, Any]:
         "output": encode(trace.output),
         "error": trace.error,
         "steps": [_dump_step(step) for step in trace.steps],
-        "tools": [asdict(spec) for spec in trace.tools],
+        "tools": [{k: v for k, v in asdict(it).items() if v is not None} for it in trace.tools],
     }
 
 
@@ -417,6 +418,15 @@ def _load_tool(data: Any) -> ToolSpec:
         parameters=_get(data, "parameters", dict),
         returns=_get(data, "returns", dict),
         protections=tuple(map(str, _get(data, "protections", list))),
+        approval=_load_approval(data["approval"]) if data.get("approval") else None,
+    )
+
+
+def _load_approval(data: Any) -> Approval:
+    return Approval(
+        rule=_get(data, "rule", str),
+        helpers=list(map(str, _get(data, "helpers", list))),
+        values={name: str(it) for name, it in _get(data, "values", dict).items()},
     )
 
 

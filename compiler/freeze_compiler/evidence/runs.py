@@ -141,6 +141,14 @@ def gather(
     return replace(bare, runs=runs)
 
 
+def with_safeguards(trace: Trace, tools: Iterable[ToolSpec]) -> Trace:
+    """With those that the tools have today, which change nothing that the run did."""
+    live = {one.name: one for one in tools}
+    pairs = ((one, live.get(one.name, one)) for one in trace.tools)
+    specs = (replace(one, protections=now.protections, approval=now.approval) for one, now in pairs)
+    return replace(trace, tools=tuple(specs))
+
+
 def imported(source: str) -> set[str]:
     """The modules that some code imports."""
     try:
@@ -175,7 +183,8 @@ def _tools(traces: Mapping[str, Trace]) -> dict[str, ToolSpec]:
         for spec in trace.tools:
             other, known = found.setdefault(spec.name, (name, spec))
             shared = tuple(each for each in known.protections if each in spec.protections)
-            found[spec.name] = other, (known := replace(known, protections=shared))
+            rule = known.approval if known.approval == spec.approval else None
+            found[spec.name] = other, (known := replace(known, protections=shared, approval=rule))
             if spec.name in used and signature(spec) != signature(known):
                 raise CompileError(
                     f"The tool {spec.name} has one signature in trace {other} and another in "

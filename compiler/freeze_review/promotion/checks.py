@@ -11,11 +11,13 @@ from freeze.errors import InputError
 from freeze.journal.store import IN_MEMORY
 from freeze.model import Model
 from freeze.runtime import GraphError, load
+from freeze.runtime.promotion import approvals_of, rule_change
 from freeze.testing import Recording, replay
 from freeze.testing.agreement import Recorded, decisions_in
 from freeze.testing.player import FileNotKept
 from freeze.testing.tape import Tape, same
 from freeze.tools import Task
+from freeze.tools.approval import same_rule
 from freeze.trace import Trace
 from freeze_compiler.evidence.retiring import retired
 from freeze_review.promotion.bound import bound_in_words
@@ -78,12 +80,16 @@ class Candidate:
         if new := sorted(set(self.task.sensitive) - set(manifest.sensitive)):
             return check(f"It was compiled before {new[0]!r} was marked.", "Compile again.")
         live = {tool.name: tool.spec.protections for tool in self.task.tools}
+        rules = approvals_of(self.task)
         for tool in manifest.tools:
             if lost := [one for one in tool.protections if one not in live.get(tool.name, ())]:
                 return check(
                     f"{tool.name} has lost a safeguard that the review shows: {listed(lost)}.",
                     "Put it back, or compile again.",
                 )
+            if tool.approval and not same_rule(tool.approval, now := rules.get(tool.name)):
+                said = f"{tool.name} has another rule of approval than the review shows."
+                return check(f"{said} {rule_change(tool.approval, now)}", "Compile again.")
         return check("The task's text and tools are as they were compiled.")
 
     def _runs(self) -> Check:

@@ -76,7 +76,7 @@ def load(
         executor=_executor(executor),
     )
     if promotion:
-        promotion.require(compiled.version, bindings.task.tools)
+        promotion.require(compiled.version, bindings.task)
     return Graph(compiled, Store(IN_MEMORY if dry_run else store), bindings)
 
 

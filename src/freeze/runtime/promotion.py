@@ -2,17 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Final, Literal, Self
 
 from pydantic import BaseModel
 
 from freeze.runtime.manifest import GraphError, contents
-from freeze.tools import Tool
+from freeze.tools import Task
+from freeze.tools.approval import approval_of, in_words, same_rule
+from freeze.tools.spec import Approval
 
 FILE: Final = "promotion.json"
 VERSION: Final = 1
+POLICY = "the task's policy"
 _AGAIN = "Review it and run `freeze promote`"
 
 
@@ -31,6 +33,7 @@ class Promotion(BaseModel):
     checks: dict[str, str]
     leave_one_out: dict[str, str]
     protections: dict[str, list[str]]
+    approvals: dict[str, Approval | None] = {}
     files: dict[str, str]
 
     def save(self, folder: Path) -> None:
@@ -62,16 +65,34 @@ class Promotion(BaseModel):
             )
         return promotion
 
-    def require(self, code: str, tools: Iterable[Tool]) -> None:
+    def require(self, code: str, task: Task) -> None:
         """Raises NotPromoted unless the code that was loaded, and its tools' safeguards, passed."""
         if code != self.code:
             raise NotPromoted(f"The code that was loaded is not the promoted one. {_AGAIN} again.")
-        for tool in tools:
+        for tool in task.tools:
             if lost := set(self.protections.get(tool.name, ())) - set(tool.spec.protections):
                 raise NotPromoted(
                     f"The tool {tool.name} was promoted with {' and '.join(sorted(lost))}, which "
                     f"it has lost. Put that back. If it is meant: {_AGAIN.lower()} again."
                 )
+        for name, now in approvals_of(task).items():
+            if name in self.approvals and not same_rule(then := self.approvals[name], now):
+                raise NotPromoted(
+                    f"The rule of approval for {name} has changed since the graph was promoted. "
+                    f"{rule_change(then, now)} Put that back, or compile and promote again."
+                )
+
+
+def approvals_of(task: Task) -> dict[str, Approval | None]:
+    """Each rule that can hold a call back, as it stands now."""
+    rules = {tool.name: tool.approve for tool in task.tools if tool.approve}
+    return {name: approval_of(rule) for name, rule in (rules | {POLICY: task.policy}).items()}
+
+
+def rule_change(then: Approval | None, now: Approval | None) -> str:
+    if (before := in_words(then)) == (after := in_words(now)):
+        return "A function that it calls was edited."
+    return f"A call waited {before}; now it waits {after}."
 
 
 def file_hashes(folder: Path) -> dict[str, str]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from typing_extensions import TypedDict
+
 Effect = Literal["read", "write"]
 # What code that claims to repeat a run need not read as the run did.
 CLOCK_AND_CHANCE = ("clock.now", "chance.seed")
@@ -11,6 +13,14 @@ BUILT_IN = (
     *("files.read", "files.stat", "files.list"),
     *("files.write", "files.append", "files.remove", "files.make_folder"),
 )
+
+
+class Approval(TypedDict):
+    """A tool's `approve` as code: an expression, the functions behind it, and what they read."""
+
+    rule: str
+    helpers: list[str]
+    values: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,7 @@ class ToolSpec:
     parameters: dict[str, Any]
     returns: dict[str, Any]
     protections: tuple[str, ...] = ()
+    approval: Approval | None = None  # also None where an earlier release recorded the tool
 
 
 def is_built_in(tool: str) -> bool:

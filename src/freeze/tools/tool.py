@@ -101,7 +101,7 @@ class Tool:
 
     @cached_property
     def spec(self) -> ToolSpec:
-        from freeze.tools import annotations
+        from freeze.tools import annotations, approval
 
         protections = {
             "approve": self.approve,
@@ -121,6 +121,7 @@ class Tool:
             parameters=parameters,
             returns=returns,
             protections=tuple(name for name, given in protections.items() if given),
+            approval=approval.approval_of(self.approve),
         )
 
     def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:

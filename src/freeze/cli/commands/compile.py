@@ -12,7 +12,7 @@ import freeze
 from freeze.cli import console, drafting, executors, options
 from freeze.cli.trials import trace_files
 from freeze.errors import CompileError
-from freeze.tools import Task, is_built_in
+from freeze.tools import is_built_in
 from freeze.tools.lookup import FoundTask, find_task
 from freeze.trace import Trace
 
@@ -143,14 +143,7 @@ def _load_traces(found: FoundTask, sources: list[Path]) -> list[Trace]:
             f"of it: {', '.join(map(str, others))}. The first was told {traces[others[0]].task!r}. "
             "Move them away, and explore again if none is left."
         )
-    return [_as_now(trace, found.task) for trace in traces.values()]
-
-
-def _as_now(trace: Trace, task: Task) -> Trace:
-    """With the task's present marks and safeguards, neither of which changes what a run did."""
-    live = {tool.name: tool.spec.protections for tool in task.tools}
-    tools = (replace(one, protections=live.get(one.name, one.protections)) for one in trace.tools)
-    return replace(trace, sensitive=task.sensitive, tools=tuple(tools))
+    return [replace(trace, sensitive=found.task.sensitive) for trace in traces.values()]
 
 
 def _show_draft(draft: "DraftSummary") -> None:

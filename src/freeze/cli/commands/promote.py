@@ -72,7 +72,14 @@ def _promote(
 ) -> dict[str, Any]:
     from freeze.model import resolve_model
     from freeze.runtime.folder import Folder
-    from freeze.runtime.promotion import FILE, NotPromoted, Promotion, file_hashes, hash_of
+    from freeze.runtime.promotion import (
+        FILE,
+        NotPromoted,
+        Promotion,
+        approvals_of,
+        file_hashes,
+        hash_of,
+    )
     from freeze_compiler.trial import against_traces, leave_one_out
     from freeze_review import explanation, risks
     from freeze_review.promotion.checks import Candidate
@@ -112,6 +119,7 @@ def _promote(
         checks={one["name"]: one["found"] for one in checks},
         leave_one_out={one.trace: one.outcome for one in graph.left_out_in_turn},
         protections={name: list(tool.protections) for name, tool in workflow.tools.items()},
+        approvals=approvals_of(task) if task else {},
         files=files,
     ).save(folder)
     console.say(f"\nPromoted {folder} ({hash_of(files)[:12]}). Commit {FILE} with it.")
