@@ -58,7 +58,7 @@ def test_checkpoints_are_listed_resumed_and_deleted(tmp_path):
 
 def test_a_newer_store_is_refused(tmp_path):
     Store(path := tmp_path / "runs.db")
-    sql(path, "UPDATE freeze_format SET version = 2")
+    sql(path, "UPDATE freeze_format SET version = version + 1")
     with pytest.raises(FreezeError, match="newer format"):
         Store(path)
 
