@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 
 import graphviz
 
-from freeze_review import showing, wording
+from freeze.web import showing
+from freeze_review import wording
 from freeze_review.workflow import END, START, Edge, Node, Workflow
 
 NO_DOT = "Graphviz's `dot` is missing or failed. Install Graphviz"

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from freeze.web import showing
 from freeze_compiler.findings import Finding
 from freeze_compiler.folder.edits.generated import text_of
 from freeze_compiler.folder.edits.parts import fingerprints, split
-from freeze_review import showing, wording
+from freeze_review import wording
 from freeze_review.runs import RecordedRun
 from freeze_review.workflow import Decision, Edge, Node, ToolCall, Workflow
 

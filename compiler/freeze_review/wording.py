@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from freeze.tools import Grants
+from freeze.web.showing import brief as brief
+from freeze.web.showing import counted as counted
 from freeze_review.workflow import END, START, Condition, Node, Origin, Source
 
 _SOURCES = {
@@ -21,10 +23,6 @@ _PROTECTIONS = {
 }
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def listed(items: Iterable[str], joint: str = "and") -> str:
     *rest, last = [*items] or [""]
     return f"{', '.join(rest)} {joint} {last}" if rest else last
@@ -32,10 +30,6 @@ def listed(items: Iterable[str], joint: str = "and") -> str:
 
 def some(names: Sequence[str], most: int = 6) -> str:
     return listed([*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else names)
-
-
-def brief(text: str, most: int = 80) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def source(one: Source) -> str:

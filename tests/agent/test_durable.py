@@ -12,7 +12,7 @@ from tests.agent.till import Heard, coding, py
 import freeze
 from freeze.executor.host import Executor
 from freeze.journal.store import Store
-from freeze_review.page import journal
+from freeze.web import journal
 from freeze_review.page.masking import masked
 
 PAY_ALL = "paid = [refund(amount) for amount in load_rows()]\nfinal_answer(paid)"

@@ -13,7 +13,7 @@ import freeze
 from freeze.runtime import Manifest
 from freeze.testing import Call, Recording
 from freeze.trace import Judgement
-from freeze_review.page.timeline import of_trace
+from freeze.web.timeline import of_trace
 
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 PANEL = ".panel:visible"
@@ -110,12 +110,12 @@ def test_hostile_text_in_names_and_results_stays_text(review, claims):
     page = review(claims.folder.rename(claims.folder.with_name("<img src=y>")))
     shape(page, name).click()
     page.click(f"{PANEL} button:text-is('C-11')")
-    page.click(f"{PANEL} summary:visible")
     text = page.inner_text("main")
     assert page.inner_text(f"{PANEL} h3") == name
     assert page.inner_text("h1") == "<img src=y> not promoted"
     assert "Settle <b>claim</b>" in text and "# </code><script>" in text
     assert "</script><img src=x" in text and "{{ 7*7 }} `x` \\u202e" in text
+    assert "onerror=\"document.title='hit'\"" in text  # with no escapes
     assert_no_markup_came_alive(page)
 
 

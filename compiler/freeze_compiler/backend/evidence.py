@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from freeze.web import showing
 from freeze_compiler.judge.attempts import Asked, Made
 from freeze_compiler.judge.folders import Played
 from freeze_compiler.judge.program import Mask
-from freeze_review import showing, wording
+from freeze_review import wording
 from freeze_review.runs import FORMAT, VERSION
 
 _LONGEST_VALUE = 240  # characters

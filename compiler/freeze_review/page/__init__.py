@@ -1,30 +1,39 @@
 """One self-contained HTML page, of a graph or of one run. It loads nothing and sends nothing."""
 
-import base64
-import hashlib
-import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
-from importlib import resources
-from typing import Any
+from pathlib import Path
 
-import jinja2
 from markupsafe import Markup
 
-from freeze_review import drawing, explanation, showing, wording
+from freeze.runtime import GraphError
+from freeze.web.look import Look
+from freeze.web.timeline import Timeline
+from freeze_review import drawing, explanation, wording
 from freeze_review.page import diagram, listings
-from freeze_review.page.timeline import Timeline
+from freeze_review.reading import read_workflow
 from freeze_review.support import Support
 from freeze_review.verdicts import Verdict
 
-__all__ = ["SIGNATURE", "graph_page", "timeline_page"]
+__all__ = ["SIGNATURE", "folder_page", "graph_page", "policy", "timeline_page"]
 
 SIGNATURE = '<meta name="generator" content="freeze review">'
 
 
+def folder_page(folder: Path) -> str:
+    """The page of the graph in this folder. Raises GraphError."""
+    return graph_page(explanation.supported(read_workflow(folder)))
+
+
+def policy() -> str:
+    """The Content-Security-Policy under which to serve a page. The page also states it."""
+    return _look().policy
+
+
 def graph_page(support: Support, verdicts: Sequence[Verdict] | None = None) -> str:
     workflow, told = support.workflow, explanation.explain(support, verdicts)
-    return _render(
+    return _look().render(
         "graph.html",
         told=told,
         support=support,
@@ -39,8 +48,10 @@ def graph_page(support: Support, verdicts: Sequence[Verdict] | None = None) -> s
 
 
 def timeline_page(timeline: Timeline) -> str:
-    workflow = timeline.workflow
-    return _render(
+    workflow = None
+    with suppress(GraphError):  # the journal tells its story without the diagram too
+        workflow = timeline.folder and read_workflow(timeline.folder)
+    return _look().render(
         "timeline.html",
         timeline=timeline,
         ids=drawing.identifiers(workflow) if workflow else {},
@@ -60,41 +71,10 @@ def _short_names(support: Support) -> dict[str, str]:
     return names if is_telling else {run.id: run.id for run in support.runs}
 
 
-def _render(template: str, **values: Any) -> str:
-    style, script = (
-        resources.files(__name__).joinpath(name).read_text("utf-8")
-        for name in ("page.css", "page.js")
-    )
-    policy = (
-        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:"
-    )
-    inlined = {"style": Markup(style), "script": Markup(script), "signature": Markup(SIGNATURE)}
-    return _environment().get_template(template).render(policy=policy, **inlined, **values)
-
-
-def _hash(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
-
-
 @cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: showing.visible(value) if type(value) is str else value,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "brief": wording.brief,
-        "counted": wording.counted,
-        "left_out_in_turn": wording.left_out_in_turn,
-        "protection": wording.protection,
-        "line": showing.on_one_line,
-        "in_full": showing.in_full,
-        "slots": re.compile(r"(\{\w+\})").split,
-        "tokens": listings.tokens,
-    }
-    environment.globals |= {"listings": listings, "kind": drawing.kind}
-    return environment
+def _look() -> Look:
+    look = Look(__name__, style="page.css", script="page.js")
+    look.environment.filters["left_out_in_turn"] = wording.left_out_in_turn
+    helpers = {"listings": listings, "kind": drawing.kind, "signature": Markup(SIGNATURE)}
+    look.environment.globals |= helpers
+    return look

@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup
 
-from freeze_review import drawing, showing
+from freeze.web import showing
+from freeze_review import drawing
 from freeze_review.workflow import END, START, Edge, Workflow
 
 _PIXELS_A_POINT = 1.15

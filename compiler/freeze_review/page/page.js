@@ -1,5 +1,4 @@
 // Chooses what is shown. All content is already in the page, so nothing here writes markup.
-"use strict";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const canvas = document.querySelector(".canvas");
@@ -132,11 +131,6 @@ function setUpZoom(picture, button) {
   });
 }
 
-document.getElementById("theme").addEventListener("click", () => {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
-});
 if (canvas) setUpZoom(canvas.querySelector("svg"), document.getElementById("fit"));
 const chooser = document.getElementById("chooser");
 if (chooser) setUpGraph(chooser);

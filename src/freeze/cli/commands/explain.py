@@ -112,7 +112,8 @@ def _node(node: dict[str, Any], total: int) -> None:
 
 
 def _run(run: dict[str, Any]) -> None:
-    from freeze_review import showing, wording
+    from freeze.web import showing
+    from freeze_review import wording
 
     shown = {name: wording.brief(showing.on_one_line(it), 60) for name, it in run["inputs"].items()}
     say(f"{run['id']}  {', '.join(f'{name}={text}' for name, text in shown.items())}")

@@ -12,7 +12,7 @@ from freeze.errors import FreezeError
 from freeze.trace import Trace
 
 if TYPE_CHECKING:
-    from freeze_review.page.timeline import Timeline
+    from freeze.web.timeline import Timeline
 
 
 @executors.for_graphs
@@ -58,7 +58,7 @@ def review(
 
 def _timeline(subject: str, store: str | None) -> "Timeline":
     from freeze.cli.records import existing_store
-    from freeze_review.page import journal, timeline
+    from freeze.web import journal, timeline
 
     if Path(subject).is_file():
         return timeline.of_trace(Trace.load(subject))

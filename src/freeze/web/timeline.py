@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from freeze.model.fences import code_in
 from freeze.model.replies import Unusable
 from freeze.trace import Call, Trace
-from freeze_review import wording
-from freeze_review.workflow import Workflow
+from freeze.web.showing import counted
 
 _CODE = re.compile(r"^ *(`{3,}|~{3,}) *(python|py)\b.*?(^ *\1 *$|\Z)", re.DOTALL | re.MULTILINE)
 
@@ -41,7 +41,7 @@ class Moment:
 
 @dataclass(frozen=True)
 class Timeline:
-    """`workflow` is the graph that a stored run began on, if the store still has its copy.
+    """`folder` has the graph that a stored run began on, if the store still has its copy.
 
     `sensitive` has the task's marks, if known, and `pseudonyms` those that have been applied.
     """
@@ -56,7 +56,7 @@ class Timeline:
     output: Any
     reason: str | None
     sensitive: Sequence[str] | None
-    workflow: Workflow | None = None
+    folder: Path | None = None
     pseudonyms: tuple[str, ...] = ()
 
     @property
@@ -106,6 +106,6 @@ def of_trace(trace: Trace) -> Timeline:
                 error=step.error,
             )
         )
-    facts = (wording.counted(trace.model_calls, "model call"), trace.model)
+    facts = (counted(trace.model_calls, "model call"), trace.model)
     ending = trace.status, trace.output, trace.error, trace.sensitive
     return Timeline("trace", trace.id, trace.task, trace.inputs, facts, tuple(moments), *ending)

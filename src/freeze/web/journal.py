@@ -1,18 +1,16 @@
 """A stored run as a timeline, from its journal, its questions and its checkpoints."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import groupby
 
 from freeze.journal.records import UNDO, Entry, Question, Run
 from freeze.journal.store import Store
-from freeze.runtime import GraphError, versions
+from freeze.runtime import GraphError, Manifest, versions
 from freeze.trace import Call
-from freeze_review import wording
-from freeze_review.page.timeline import Deed, Moment, Timeline, code_and_words
-from freeze_review.reading import read_workflow
-from freeze_review.workflow import Workflow
+from freeze.web.showing import counted
+from freeze.web.timeline import Deed, Moment, Timeline, code_and_words
 
 _AWAITED = {
     "approval": "approval",
@@ -22,26 +20,24 @@ _AWAITED = {
 
 
 def of_run(store: Store, run: Run) -> Timeline:
-    workflow = None
-    with suppress(GraphError):  # the journal tells its story without the diagram too
-        workflow = read_workflow(versions.home_of(run, store))
+    folder = manifest = None
+    with suppress(GraphError):  # the journal tells its story without the graph too
+        manifest = Manifest.read(folder := versions.home_of(run, store))
     facts = (
-        wording.counted(run.model_calls, "model call"),
+        counted(run.model_calls, "model call"),
         f"graph {run.graph}",
         f"key {run.key}" if run.key else "",
         f"began {_time(run.created_at)}",
     )
-    task = workflow.manifest.task if workflow else ""
+    task = manifest.task if manifest else ""
     begun_with = store.runs.terms(run.id).settings.get("sensitive")  # by an agent
-    marks = workflow.manifest.sensitive if workflow else begun_with
+    marks = manifest.sensitive if manifest else begun_with
     ending = run.status, run.output, run.reason, marks
-    moments = tuple(_moments(store, run, workflow))
-    return Timeline("run", run.id, task, run.inputs, facts, moments, *ending, workflow)
+    moments = tuple(_moments(store, run))
+    return Timeline("run", run.id, task, run.inputs, facts, moments, *ending, folder)
 
 
-def _moments(store: Store, run: Run, workflow: Workflow | None) -> Iterator[Moment]:
-    nodes = workflow.nodes if workflow else ()
-    names = {one.answer: one.name for node in nodes for one in node.decisions}
+def _moments(store: Store, run: Run) -> Iterator[Moment]:
     entries, questions = store.calls.entries(run.id), store.calls.questions(run.id)
     pending, journalled = _nodes_done(store, run), {entry.id.node for entry in entries}
     surprise = run.surprise
@@ -50,7 +46,7 @@ def _moments(store: Store, run: Run, workflow: Workflow | None) -> Iterator[Mome
         yield from (Moment(name, node=name) for name in pending[:passed] if name not in journalled)
         pending = pending[passed:]
         own = list(group)
-        deeds = tuple(_deed(it, questions, names) for it in own if it.kind not in ("reply", "step"))
+        deeds = tuple(_deed(it, questions) for it in own if it.kind not in ("reply", "step"))
         if own[0].id.is_an_agents:
             if surprise:
                 yield Moment("Handed to the agent", surprise=surprise)
@@ -78,8 +74,7 @@ def _nodes_done(store: Store, run: Run) -> list[str]:
     return []
 
 
-def _deed(entry: Entry, questions: list[Question], names: Mapping[str, str]) -> Deed:
-    """The journal knows a decision by its answer's class, which `names` maps to its function."""
+def _deed(entry: Entry, questions: list[Question]) -> Deed:
     notes = [_note(one) for one in questions if one.call == entry.id]
     if entry.kind == "write" and entry.state != "finished":
         was_sent = entry.state == "started"
@@ -87,7 +82,9 @@ def _deed(entry: Entry, questions: list[Question], names: Mapping[str, str]) -> 
     call = entry.call
     if entry.kind == "decision":
         evidence = entry.arguments.get("evidence", {})
-        call = Call(names.get(entry.tool, entry.tool), evidence, entry.result, entry.error)
+        call = Call(
+            entry.arguments.get("question", entry.tool), evidence, entry.result, entry.error
+        )
     return Deed(entry.kind, call, entry.state == "finished", tuple(notes))
 
 

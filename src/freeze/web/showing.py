@@ -7,7 +7,7 @@ from datetime import date, time
 from itertools import islice
 from typing import Any
 
-_WIDTH, _MOST_ITEMS = 72, 200
+_MOST_ITEMS = 200
 # Control characters, and those that reorder or hide text.
 _UNSEEN = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -16,6 +16,14 @@ _UNSEEN = re.compile(
 
 def visible(text: str) -> str:
     return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def brief(text: str, most: int = 80) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def on_one_line(value: Any) -> str:
@@ -27,20 +35,6 @@ def on_one_line(value: Any) -> str:
     if isinstance(value, int) and value.bit_length() > 2000:  # which Python may refuse in base ten
         return hex(value)
     return value.isoformat() if isinstance(value, date | time) else str(value)
-
-
-def in_full(value: Any) -> str:
-    """A text of several lines as it is, and anything else over as many lines as it needs."""
-    return value if isinstance(value, str) and "\n" in value else _laid_out(value, "")
-
-
-def _laid_out(value: Any, indent: str) -> str:
-    line = on_one_line(value)
-    if len(line) <= _WIDTH or not isinstance(value, dict | list | tuple | set | frozenset):
-        return line
-    inner = f"{indent}  "
-    items = ",\n".join(inner + key + _laid_out(one, inner) for key, one in _items(value))
-    return f"{line[0]}\n{items}\n{indent}{line[-1]}"
 
 
 class _More(int):
