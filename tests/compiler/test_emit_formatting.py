@@ -45,3 +45,11 @@ def test_a_wrapped_string_that_fits_one_line_loses_its_parentheses(tmp_path):
     (file := tmp_path / "nodes.py").write_text('print(("one " "line"), ("a tuple",),)\n')
     formatting.tidy(tmp_path, ["nodes.py"])
     assert file.read_text() == 'print(\n    "one line",\n    ("a tuple",),\n)\n'
+
+
+def test_what_looks_like_such_a_string_inside_another_is_left_alone(tmp_path):
+    (tmp_path / "ruff.toml").write_text(formatting.SETTINGS)
+    source = 'QUERY = """insert into sizes values\n    ("small"),\n    ("large")\n"""\n'
+    (file := tmp_path / "nodes.py").write_text(source)
+    formatting.tidy(tmp_path, ["nodes.py"])
+    assert file.read_text() == source

@@ -1,10 +1,11 @@
 """Runs ruff over the generated code, under the folder's own settings and no others."""
 
-import re
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import libcst as cst
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from freeze.errors import CompileError
@@ -16,8 +17,6 @@ line-length = {LINE_LENGTH}
 target-version = "py311"
 """
 _MOST_ROUNDS = 4
-# ruff joins the pieces of a wrapped string that fits one line after all, but keeps its parentheses.
-_JOINED = re.compile(r'(?m)^( +(?:\w+=)?)\((f?"(?:[^"\\\n]|\\.)*")\),$')
 
 
 def tidy(folder: Path, files: list[str], mark: Callable[[Path], None] = lambda _: None) -> None:
@@ -25,8 +24,8 @@ def tidy(folder: Path, files: list[str], mark: Callable[[Path], None] = lambda _
     _ruff(folder, "check", "--fix-only", files=files)
     _ruff(folder, "format", files=files)
     for file in (folder / name for name in files):
-        source, count = _JOINED.subn(r"\1\2,", file.read_text(encoding="utf-8"))
-        if count:
+        if '"),\n' in (source := file.read_text(encoding="utf-8")):  # else it is not worth parsing
+            source = cst.parse_module(source).visit(_BareStrings()).code
             file.write_text(source, encoding="utf-8", newline="\n")
     for _ in range(_MOST_ROUNDS):  # a comment can split its line, and then stands on the wrong part
         mark(folder)
@@ -40,6 +39,16 @@ def tidy(folder: Path, files: list[str], mark: Callable[[Path], None] = lambda _
 def sort_imports(folder: Path, files: list[str]) -> None:
     if files:
         _ruff(folder, "check", "--fix-only", "--select", "I001", files=files)
+
+
+class _BareStrings(cst.CSTTransformer):
+    """ruff joins a wrapped string that fits one line after all, but keeps its parentheses."""
+
+    def on_leave(self, original_node: Any, updated_node: Any) -> Any:
+        is_string = isinstance(updated_node, cst.SimpleString | cst.FormattedString)
+        if is_string and updated_node.lpar and updated_node.lpar[0].whitespace_after.empty:
+            return updated_node.with_changes(lpar=(), rpar=())
+        return updated_node
 
 
 def _ruff(folder: Path, *command: str, files: list[str]) -> None:
