@@ -219,6 +219,25 @@ def test_without_confinement_it_refuses_unless_told_otherwise(start, monkeypatch
 
 
 @pytest.mark.parametrize(
+    ("grant", "rights", "named"),
+    [("read", "0", "read"), ("write", "0", "read"), ("write", "landlock._READ", "write in")],
+)
+def test_a_grant_that_does_not_work_is_named_at_the_start(
+    start, monkeypatch, tmp_path, grant, rights, named
+):
+    """As on a mount where the kernel takes a rule and then matches nothing with it."""
+    with_kernel(
+        monkeypatch,
+        "allow = landlock._allow\n"
+        f"landlock._allow = lambda rules, path, rights: allow(rules, path, rights) "
+        f"if path != {str(tmp_path)!r} else {rights} and allow(rules, path, {rights})",
+    )
+    with pytest.raises(ExecutorError, match=f"cannot {named} {tmp_path}, though that is granted"):
+        start(backend=Local(**{grant: [tmp_path]}, confinement="preferred"))
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
     ("settings", "message"),
     [
         ({"read": "."}, r"Write read=\['.'\]"),

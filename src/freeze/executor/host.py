@@ -207,6 +207,13 @@ class Executor:
                         self._backend.admit(unconfined=why)
                         self._python, self._unconfined = python, why
                         return channel
+                    case {"op": "barred", "grants": [first, *_]}:
+                        raise ExecutorError(
+                            f"Once confined, the agent's code cannot {first}, though that is "
+                            "granted. The kernel's rules do not hold on some mounts, such as a "
+                            "Windows drive under WSL or a folder that Docker Desktop shares. Move "
+                            "it to a Linux file system, or use --executor container."
+                        )
             raise ExecutorError(
                 f"The process that runs the agent's code did not start. {self._backend.advice()}\n"
                 f"{channel.transport.complaint()}".strip()

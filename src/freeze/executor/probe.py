@@ -19,6 +19,15 @@ def confinement_problem() -> str | None:
         return str(error)
 
 
+def grant_problem(folder: Path) -> str | None:
+    """Why this folder cannot be granted to a confined worker, or None if it can."""
+    try:
+        with Executor([], {}, backend=Local(read=[folder], confinement="preferred")):
+            return None
+    except ExecutorError as error:
+        return str(error)
+
+
 def can_watch() -> bool:
     """Whether the supervisor can count the worker's processes and see their memory."""
     return Path(f"/proc/self/task/{os.getpid()}/children").exists()

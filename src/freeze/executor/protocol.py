@@ -5,7 +5,7 @@ the last message that it read, so a late message is never taken for an answer to
 
     host                                   worker
     start    {tools, functions, inputs,    ready {python, unconfined}
-              imports, grants, base,
+              imports, grants, base,       or barred {grants}
               recorded}
     versions                               versions {packages}
     step     {code, timeout, readings,     any number of  print {text}

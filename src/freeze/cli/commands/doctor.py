@@ -3,6 +3,7 @@
 import platform
 import shutil
 from importlib.util import find_spec
+from pathlib import Path
 
 import typer
 
@@ -22,6 +23,7 @@ def doctor(as_json: options.AsJson = False) -> None:
             system=f"{platform.system()} {platform.release()}, {platform.machine()}",
             confined=problem is None,
             problem=problem,
+            grant_problem=None if problem else probe.grant_problem(Path.cwd()),
             watched=probe.can_watch(),
             engines=[name for name in ENGINES if shutil.which(name)],
             sdks=[each.sdk for each in (E2B(), Modal(), Blaxel()) if find_spec(each.sdk)],
@@ -41,6 +43,8 @@ def doctor(as_json: options.AsJson = False) -> None:
             "Diagrams": "yes" if report["graphviz"] else "no: install Graphviz",
         }
         console.table(["check", "found"], rows.items())
+        if report["grant_problem"]:
+            console.note(report["grant_problem"], "yellow")
         if problem:
             console.note(
                 "To explore on this machine, give --executor container, or --unconfined to let "

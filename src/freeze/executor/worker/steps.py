@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from freeze.executor.protocol import PRINT_LIMIT, Message
 from freeze.executor.worker import kinds, packages
 from freeze.executor.worker.changes import Changes
-from freeze.executor.worker.confinement import confine
+from freeze.executor.worker.confinement import confine, usable
 from freeze.executor.worker.link import Link, Printer
 from freeze.executor.worker.namespace import exception_for, restricted_builtins
 from freeze.executor.worker.outside import Outside
@@ -44,8 +44,13 @@ class Worker:
         for name in start["imports"]:
             if name.startswith("freeze."):  # whose files are out of reach once it is confined
                 __import__(name)
-        rules = grants["confine"]
-        unconfined = confine(rules["read"], rules["write"] + own) if rules else None
+        unconfined = None
+        if rules := grants["confine"]:
+            read, write = rules["read"], rules["write"] + own
+            before = usable(read, write)
+            unconfined = confine(read, write)
+            if barred := before - usable(read, write):  # the host then ends this worker
+                self._link.send("barred", grants=[" ".join(each) for each in sorted(barred)])
         if self._outside.readings.replaying and (unconfined or not rules):
             self._outside.forbid_changes(scratch)
         self._define(start)

@@ -40,6 +40,24 @@ def confine(read: list[str], write: list[str]) -> str | None:
     return _gap(all_files="/" in granted)
 
 
+def usable(read: list[str], write: list[str]) -> set[tuple[str, str]]:
+    """What can be done now, of what these grants allow. Trying leaves nothing behind.
+
+    On some mounts, such as WSL's and Docker Desktop's, a rule is taken and then matches nothing.
+    """
+    tries = [("read", path, os.O_RDONLY) for path in (os.path.dirname(os.__file__), *read, *write)]
+    if hasattr(os, "O_TMPFILE"):
+        tries += [("write in", path, os.O_TMPFILE | os.O_WRONLY) for path in write]
+    worked = set()
+    for verb, path, flags in tries:
+        try:
+            os.close(os.open(path, flags | os.O_NONBLOCK, 0o600))
+        except OSError:
+            continue
+        worked.add((verb, path))
+    return worked
+
+
 def _gap(*, all_files: bool) -> str | None:
     """Try what should now be refused, in case a kernel accepts rules that it does not keep."""
     import _socket
