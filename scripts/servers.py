@@ -1,11 +1,12 @@
-"""PostgreSQL, PgBouncer and Temporal on loopback, each in a folder of its own, for tests and
-benchmarks."""
+"""PostgreSQL, PgBouncer, Temporal and LangGraph's server on loopback, each with a folder of its
+own, for tests and benchmarks."""
 
 import os
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -26,13 +27,15 @@ def free_port() -> int:
 class _Server:
     user: str | None = "nobody" if os.geteuid() == 0 else None  # the databases refuse to be root
     stop_signal = signal.SIGTERM
+    working_folder: Path | None = None
+    environment: dict[str, str] | None = None
 
     def __init__(self, program: str, package: str) -> None:
         if not (found := shutil.which(program, path=":".join([os.environ["PATH"], *_ALSO_IN]))):
             raise NotInstalled(f"{program} is not installed: it comes with {package}.")
         self.program = Path(found).resolve()
         self.port = free_port()
-        self.folder = Path(tempfile.mkdtemp(prefix=f"freeze-{program}-"))
+        self.folder = Path(tempfile.mkdtemp(prefix=f"freeze-{self.program.name}-"))
         if self.user:
             shutil.chown(self.folder, self.user)
 
@@ -47,7 +50,8 @@ class _Server:
         with (self.folder / "log").open("a") as log:
             self._process = subprocess.Popen(
                 [self.program, *self.arguments()],
-                cwd=self.folder,
+                cwd=self.working_folder or self.folder,
+                env=self.environment,
                 user=self.user,
                 stdout=log,
                 stderr=log,
@@ -132,3 +136,24 @@ class Temporal(_Server):
 
     def is_ready(self) -> bool:
         return "Server:" in (self.folder / "log").read_text()
+
+
+class LangGraphDev(_Server):
+    """`langgraph dev` in a graph's folder, with no browser, analytics or check for updates.
+
+    It has an environment of its own, since its pins clash with those of the tests' libraries.
+    """
+
+    user = None
+    home = Path(sys.prefix, "langgraph-server")
+
+    def __init__(self, graph: Path, environment: dict[str, str]) -> None:
+        how = f"`uv venv {self.home} && uv pip install -p {self.home} -e . langgraph-cli[inmem]`"
+        super().__init__(str(self.home / "bin/langgraph"), how)
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.working_folder = graph
+        quiet = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "1"}
+        self.environment = {"PATH": os.environ["PATH"]} | quiet | environment
+
+    def arguments(self) -> list[str]:
+        return f"dev --no-browser --host 127.0.0.1 --port {self.port}".split()

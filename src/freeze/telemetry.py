@@ -1,8 +1,9 @@
-"""OpenTelemetry spans in the GenAI conventions. They hold names and counts, and no user's data."""
+"""What is told of a run: OpenTelemetry spans, in the GenAI conventions, with no user's data."""
 
+import os
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 
@@ -34,6 +35,29 @@ def span(
     if not is_on():
         return _OFF
     return _live(sys.modules["opentelemetry.trace"], operation, subject, attributes, after)
+
+
+def wants_langsmith() -> bool:
+    """LangSmith's own variables are often set for another program, so they are not enough."""
+    return os.environ.get("FREEZE_LANGSMITH", "").lower() in ("1", "true")
+
+
+@contextmanager
+def without_langsmith() -> Iterator[None]:
+    """Keeps LangChain's libraries from sending away the data that passes through them."""
+    with ExitStack() as stack:
+        if not wants_langsmith():
+            from langsmith import tracing_context
+
+            stack.enter_context(tracing_context(enabled=False, parent=False))
+            # LangChain raises if it finds one of these set and has no tracer.
+            if os.environ.keys() & {"LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"}:
+                from langchain_core.callbacks import BaseCallbackHandler
+                from langchain_core.tracers.context import tracing_v2_callback_var as tracer
+
+                deaf: Any = BaseCallbackHandler()
+                stack.callback(tracer.reset, tracer.set(deaf))
+        yield
 
 
 class _Live(Span):

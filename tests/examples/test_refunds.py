@@ -1,5 +1,6 @@
 """The refunds example's graph, against its payment service in a process of its own."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,11 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+import servers
+from langgraph_sdk import get_sync_client
 
 import freeze
+from freeze.journal.store import Store
 
 ROOT = Path(__file__).parents[2]
 MODULES = ("refunds", "client", "payments", "helpdesk")
@@ -80,3 +84,43 @@ def test_a_large_refund_waits_is_paid_and_can_be_taken_back(shop, tmp_path):
     assert run.status == "cancelled"
     assert "close_ticket" in run.reason  # a mail cannot be taken back
     assert paid(shop, "A-7318") == []
+
+
+# Python runs this first in each of the server's processes.
+ONLY_LOOPBACK = """
+import os, sys
+
+def refuse(event, given):
+    if event == "webbrowser.open" or (event == "socket.getaddrinfo" and given[0] != "127.0.0.1"):
+        print(event, given, file=open(os.environ["OUTINGS"], "a"), flush=True)
+        raise OSError("Only loopback may be reached.")
+
+sys.addaudithook(refuse)
+"""
+
+
+def test_langgraph_dev_serves_a_run_with_an_approval(shop, serve, tmp_path):
+    project = Path(shop.__file__).parent
+    folder = shutil.copytree(ROOT / "graphs/refunds", project / "graphs/refunds")
+    (tmp_path / "sitecustomize.py").write_text(ONLY_LOOPBACK)
+    settings = {"PYTHONPATH": str(tmp_path), "OUTINGS": str(tmp_path / "outings")}
+    settings["PAYMENTS_PORT"] = os.environ["PAYMENTS_PORT"]
+    server = serve(servers.LangGraphDev, folder, settings)
+    with get_sync_client(url=server.url, api_key=None, timeout=100) as client:
+        thread = client.threads.create()["thread_id"]
+
+        def send(**what):
+            state = client.runs.wait(thread, "refunds", **what)
+            return state["__interrupt__"][0]["value"] if "__interrupt__" in state else state
+
+        assert send(input={"ticket_id": "T-111"})["status"] == "needs_model"
+        asked = send(command={"resume": {"action": "refund"}})
+        assert (asked["status"], asked["question"]["tool"]) == ("waiting", "refund")
+        assert paid(shop, "A-7318") == []
+        assert Decimal(send(command={"resume": True})["output"]) == 265
+    server.stop()
+    assert paid(shop, "A-7318") == ["265.00"]
+    assert Store(project / ".freeze/runs.db").runs.get(asked["run"]).status == "done"
+    assert "Reloading" not in (server.folder / "log").read_text()
+    assert (folder / ".langgraph_api/.gitignore").exists()
+    assert not (tmp_path / "outings").exists()

@@ -1,20 +1,15 @@
 import asyncio
-import json
-import os
-import pkgutil
-import subprocess
-import sys
-from pathlib import Path
 from typing import TypedDict
 
+import langsmith
 import pytest
+from langchain_core.tools import tool as langchain_tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command
 
 import freeze
 from freeze.errors import FreezeError
-from freeze_compiler.backend.server import server_settings
 
 THREAD = {"configurable": {"thread_id": "t"}}
 
@@ -94,23 +89,41 @@ def test_stream_gives_each_node_and_then_the_interrupt(load, shelver):
     assert (last["delivery_id"], last["output"]) == ("D-101", 2)
 
 
-def test_the_folder_is_valid_and_runs_as_a_langgraph_server_would_run_it(folder, edit, monkeypatch):
-    (folder / "langgraph.json").write_text(server_settings("depot:task"))
-    cli = [sys.executable, "-c", "from langgraph_cli.cli import cli; cli()", "validate"]
-    subprocess.run(
-        cli, cwd=folder, env=os.environ | {"LANGGRAPH_CLI_NO_ANALYTICS": "1"}, check=True
-    )
-    world = (Path(__file__).parent / "warehouse.py").read_text()
-    (folder / "served_depot.py").write_text(
-        f"{world}\ntask = freeze.Task(TEMPLATE, Warehouse('calls.log').tools())"
-    )
-    edit("freeze.json", '"task_reference": null', '"task_reference": "served_depot:task"')
-    monkeypatch.chdir(folder)
-    served = pkgutil.resolve_name(json.loads(server_settings("depot:task"))["graphs"]["depot"])()
-    served.checkpointer = InMemorySaver()
-    assert asked(served.invoke({"delivery_id": "D-103"}, THREAD))["status"] == "needs_model"
-    served.invoke(Command(resume={"next": "shelve_parcel"}), THREAD)
-    assert served.invoke(Command(resume={"shelf": "frozen"}), THREAD)["output"] == 1
+@pytest.mark.parametrize("variable", ["LANGSMITH_TRACING", "LANGCHAIN_TRACING"])
+def test_langsmith_hears_nothing_unless_it_is_chosen_for_freeze(
+    load, world, shelver, monkeypatch, variable
+):
+    sent = []
+
+    class Recorder(langsmith.Client):
+        def create_run(self, name, *_, **__):
+            sent.append(name)
+
+        def update_run(self, *_, **__):
+            pass
+
+    @langchain_tool
+    def weigh(parcel: str) -> int:
+        """Weigh it."""
+        return 3
+
+    def use_freeze():
+        langsmith.utils.get_env_var.cache_clear()
+        assert load(shelver()).run({"delivery_id": "D-101"}).status == "done"
+        assert freeze.tool(weigh).invoke({"parcel": "P-1"}, idempotency_key="k") == 3
+
+    client = Recorder("http://127.0.0.1", api_key="k", auto_batch_tracing=False, info={})
+    monkeypatch.setattr(langsmith.run_trees, "_CLIENT", client)
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv(variable, "true")
+            use_freeze()
+            assert sent == []
+            patch.setenv("FREEZE_LANGSMITH", "true")
+            use_freeze()
+            assert {"read_delivery", "weigh"} <= set(sent)
+    finally:
+        langsmith.utils.get_env_var.cache_clear()
 
 
 def test_what_a_notebook_shows_stays_text(load, folder, edit):

@@ -13,7 +13,9 @@ FORMAT: Final = "freeze-graph"
 VERSION: Final = 1
 RESTORE = "Restore it, or compile again."
 SECOND_OPINION = "second_opinion"  # a script among the modules, which nothing imports
-_LITTER = frozenset({"__pycache__", ".DS_Store", ".mypy_cache", ".pytest_cache", ".ruff_cache"})
+_LITTER = frozenset(
+    {"__pycache__", ".DS_Store", ".langgraph_api", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+)
 
 
 class GraphError(FreezeError):

@@ -112,6 +112,7 @@ def _run_graph(turn: Turn, compiled: Any) -> Any:
     try:
         # Called from a node of another graph, LangGraph would use that graph's checkpoints.
         with (
+            telemetry.without_langsmith(),
             within(TURN, turn),
             within(var_child_runnable_config, None),
             within(waits.SKIPPED, not turn.bindings.real_data),

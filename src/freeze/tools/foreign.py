@@ -8,6 +8,7 @@ from inspect import Parameter
 from typing import Annotated, Any, Literal, get_type_hints
 
 from freeze.errors import DefinitionError
+from freeze.telemetry import without_langsmith
 from freeze.tools.described import from_parameters, from_schemas
 
 _SMOLAGENTS_TYPES = {
@@ -97,7 +98,16 @@ def _from_langchain(tool: Any) -> Callable[..., Any]:
     strict = tool.model_copy(update={"handle_tool_error": False, "handle_validation_error": False})
     body = getattr(tool, "func", None) or getattr(tool, "coroutine", None) or tool._run
     only_async = body is getattr(tool, "coroutine", None)
-    send = strict.ainvoke if only_async else strict.invoke
+
+    def invoke(arguments: dict[str, Any]) -> Any:
+        with without_langsmith():
+            return strict.invoke(arguments)
+
+    async def ainvoke(arguments: dict[str, Any]) -> Any:
+        with without_langsmith():
+            return await strict.ainvoke(arguments)
+
+    send = ainvoke if only_async else invoke
     schema = tool.tool_call_schema
     if isinstance(schema, dict):
         return from_schemas(tool.name, tool.description, schema, send)
