@@ -1,11 +1,16 @@
 """Sensitive fields get pseudonyms in the folder, and real runs get none. The people are made up."""
 
 import ast
+import json
 import re
 import shutil
+import textwrap
+from base64 import b64decode, b64encode
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from html import unescape
+from urllib.parse import parse_qs, urlencode
 
 import pytest
 from tests.compiler.workshop import Compiled, Model, World, explore, read, write
@@ -266,3 +271,44 @@ def test_a_pseudonym_has_the_type_and_the_length_of_its_value(value):
     assert (type(fake), len(str(fake))) == (type(value), len(str(value)))
     assert fake != value
     assert mask.text("Due 3 May 2031") == "Due 3 May 2031"
+
+
+class Clinic(World):
+    PATIENTS = (
+        ("Søren Ærø", "DE89370400440532013000", "+44 20 7946 0958"),
+        ("Ayşe Çelik", "GB29NWBK60161331926819", "+44 20 7946 0341"),
+        ("Łucja Żółć", "NL91ABNA0417164300", "+44 20 7946 0772"),
+    )
+
+    @read
+    def find_patient(self, number: int) -> dict:
+        """A patient's file."""
+        name, iban, phone = self.PATIENTS[number]
+        return {
+            "name": name,
+            "iban": iban,
+            "phone": phone,
+            "form": urlencode({"who": name}),
+            "page": name.encode("ascii", "xmlcharrefreplace").decode(),
+            "token": b64encode(json.dumps({"sub": name}).encode()).decode(),
+            "memo": f"{' '.join(textwrap.wrap(iban.lower(), 4))}, 0{phone[4:].replace(' ', '')}",
+        }
+
+    @write
+    def remind(self, whom: str) -> str:
+        """Send a reminder."""
+        return "Sent."
+
+
+def test_other_spellings_of_a_marked_value_get_the_same_pseudonym(tmp_path):
+    code = "remind(find_patient(number)['name'])\nfinal_answer('done')"
+    runs = [explore("Remind patient {number}.", Clinic(), {"number": n}, code) for n in range(3)]
+    folder = Compiled(marked(runs, "name", "iban", "phone"), tmp_path).report.folder
+    files = [Recording.read(it).calls[0].result for it in folder.glob("recordings/*")]
+    assert len(files) == 3
+    for file in files:
+        assert {file["name"], file["iban"], file["phone"]}.isdisjoint(sum(Clinic.PATIENTS, ()))
+        assert parse_qs(file["form"])["who"] == [file["name"]] == [unescape(file["page"])]
+        assert json.loads(b64decode(file["token"])) == {"sub": file["name"]}
+        iban, phone = file["memo"].replace(" ", "").split(",")
+        assert (iban.upper(), phone[-9:]) == (file["iban"], file["phone"].replace(" ", "")[-9:])

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from freeze.errors import CodecError, DefinitionError, InputError
+from freeze.spellings import masked
 from freeze.tools.rules import Budget, Policy
 from freeze.tools.tool import by_name
 from freeze.values import encode
@@ -170,4 +171,5 @@ def _is_secret(name: str, value: Any, hidden: Mapping[str, str]) -> bool:
         text = json.dumps(encode(value))
     except CodecError as error:
         raise InputError(f"The input {name!r} cannot be recorded. {error}") from None
-    return any(json.dumps(secret)[1:-1] in text for secret in hidden.values() if secret)
+    masks = {secret: "" for secret in hidden.values() if secret}
+    return bool(masks) and masked(text, masks) != text

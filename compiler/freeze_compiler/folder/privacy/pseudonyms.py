@@ -15,6 +15,7 @@ from random import Random
 from typing import Any
 from uuid import UUID
 
+from freeze.spellings import Spaced, Swap, readings, swapped, unescaped
 from freeze.values import Frame, Record, Series
 from freeze_compiler.evidence.marks import Marks, Path, leaves
 from freeze_compiler.folder.privacy.words import (
@@ -54,7 +55,8 @@ def secrets_in(fields: Fields, marks: Marks, names: set[str]) -> list[Secret]:
     def at(path: Path, value: Any, trace: str) -> Iterator[Secret]:
         for depth, part in enumerate([*path, as_text(value)]):
             if part and (depth == len(path) or part not in names):
-                yield from (Secret(mark, part, trace) for mark in marks.covering(path[:depth])[:1])
+                for mark in marks.covering(path[:depth])[:1]:
+                    yield from (Secret(mark, reading, trace) for reading in unescaped(part))
 
     found = (one for trace, own in fields.items() for leaf in own for one in at(*leaf, trace))
     return list(dict.fromkeys(found))
@@ -89,24 +91,25 @@ class Pseudonyms:
             for pieces in map(words, numbers)
             if len(pieces) > 1 or pieces[0] in self._telling
         }
+        self._regrouping = Spaced((one.text for one in self.secrets), any_case=True)
         self._fakes: dict[str, str] = {}
         self._taken = {word for one in self.secrets for word in folded(one.text)} | self._kept
 
     def needed_by(self, constant: str) -> Secret | None:
         """A secret that one of the program's constants holds, or a word that only it has."""
-        own = set(words(constant)) & self._telling - self._in_public
-        own = {word for word in own if word.casefold() not in self._shared}
-        spaced = _spaced(constant)
-        for secret in self.secrets:
-            is_whole = len(secret.text) > 3 and _spaced(secret.text) in spaced
-            if is_whole or own & set(words(secret.text)):
-                return secret
+        for reading in readings(constant):
+            own = set(words(reading)) & self._telling - self._in_public
+            own = {word for word in own if word.casefold() not in self._shared}
+            spaced, regrouped = _spaced(reading), dict(self._regrouping.find(reading))
+            for secret in self.secrets:
+                is_whole = len(secret.text) > 3 and _spaced(secret.text) in spaced
+                if is_whole or secret.text in regrouped or own & set(words(secret.text)):
+                    return secret
         return None
 
     def found_in(self, text: str) -> bool:
-        spaced = _spaced(text)
-        distinct = (one.text for one in self.secrets if len(one.text) > 5)
-        return any(_spaced(one) in spaced and self.text(one) != one for one in set(distinct))
+        found = {value for one in readings(text) for value, _ in self._regrouping.find(one)}
+        return any(self.text(one) != one for one in found)
 
     def would_change(self, value: Any) -> bool:
         """Whether a value, or a key in it, still holds a sensitive word."""
@@ -160,6 +163,26 @@ class Pseudonyms:
         return value if fake == text else _like(value, fake)
 
     def text(self, text: str, *, whole: bool = False) -> str:
+        """`whole` says that all of it is sensitive, and not only what is known to be."""
+
+        def find(reading: str) -> Iterator[Swap]:
+            yield from self._regrouped_values(reading)
+            yield from self._words(reading, whole=whole and reading in plainly)
+
+        plainly = unescaped(text)[-1:] if whole else []
+        return _NUMBER.sub(self._regrouped, swapped(text, find))
+
+    def _regrouped_values(self, text: str) -> Iterator[Swap]:
+        """Values that stand in other groups than their own, as a phone number often does."""
+        for value, places in self._regrouping.find(text):
+            if folded(text[places[0] : places[-1] + 1]) != folded(value):
+                fake = "".join(self._fakes.get(word, word) for word in folded(value))
+                new = dict(zip(reversed(places), reversed(fake), strict=False))
+                for word in WORD.finditer(text, places[0], places[-1] + 1):
+                    letters = "".join(new.get(at, text[at]) for at in range(*word.span()))
+                    yield Swap(*word.span(), cased_like(letters, word[0]))
+
+    def _words(self, text: str, *, whole: bool) -> Iterator[Swap]:
         found = [one for one in WORD.finditer(text) if one[1]]
         keys = tuple(one[1].casefold() for one in found)
         covered = {
@@ -169,14 +192,11 @@ class Pseudonyms:
             if keys[start : start + size] in self._phrases
             for place in range(start, start + size)
         }
-        pieces, done = [], 0
         for place, (one, key) in enumerate(zip(found, keys, strict=True)):
             tells = one[1] in self._telling and one[1] not in self._in_public
             is_secret = whole or tells or key in self._in_any_case or place in covered
             if is_secret and key in self._fakes and not is_in_date(keys, place):
-                pieces += [text[done : one.start()], cased_like(self._fakes[key], one[1])]
-                done = one.end()
-        return _NUMBER.sub(self._regrouped, "".join([*pieces, text[done:]]))
+                yield Swap(*one.span(), cased_like(self._fakes[key], one[1]))
 
     def call(self, call: Any) -> Any:
         """Of any dataclass that has a call's tool, arguments, result and error."""
