@@ -79,5 +79,15 @@ class StoreError(FreezeError):
     """The store cannot be read or written."""
 
 
+class Busy(FreezeError):
+    """Another process holds the run, and did not let go in time."""
+
+    def __init__(self, run_id: str) -> None:
+        super().__init__(
+            f"Another process is at work on run {run_id}, perhaps in a tool that hangs, so nothing "
+            "was changed. Stop that process or wait for it, and then try again."
+        )
+
+
 class ExecutorError(FreezeError):
     """The worker process that runs the agent's code cannot start."""

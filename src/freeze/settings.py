@@ -17,6 +17,11 @@ def store_patience() -> float:
     return _seconds("FREEZE_STORE_PATIENCE", 60)
 
 
+def tool_seconds() -> float:
+    """How long a tool that has no `timeout` may take over one call."""
+    return _seconds("FREEZE_TOOL_SECONDS", 600)
+
+
 def _seconds(variable: str, default: float) -> float:
     text = os.environ.get(variable) or default
     with suppress(ValueError):

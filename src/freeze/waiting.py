@@ -3,16 +3,19 @@
 import signal
 import threading
 import time
+import weakref
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future, wait
 from contextvars import ContextVar, copy_context
-from functools import cache
+from functools import cache, partial
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 _CALLERS_LOOP: ContextVar[Any] = ContextVar("loop", default=None)
 HALT: ContextVar[threading.Event] = ContextVar("halt")
+_THIS_THREADS = threading.local()
 
 
 class Overdue(BaseException):
@@ -28,7 +31,10 @@ def in_place(work: Callable[[], T], seconds: float) -> T:
     """Like `in_thread`, but where a signal can interrupt it the work stays on this thread,
     which objects such as a SQLite connection insist on."""
     if threading.current_thread() is not threading.main_thread():
-        return in_thread(work, seconds)
+        return _by_companion(work, seconds)
+    due, repeats = signal.getitimer(signal.ITIMER_REAL)
+    if 0 < due < seconds and not repeats:  # somebody else's limit comes first
+        return work()
 
     def ring(*_: object) -> None:
         raise Overdue
@@ -88,8 +94,38 @@ def halted() -> bool:
     return (halt := HALT.get(None)) is not None and halt.is_set()
 
 
-def _start(work: Callable[[], T]) -> Future[T]:
+def _in_daemon(job: Callable[[], object]) -> None:
     """A daemon, unlike a pool's thread, lets the process exit while the work hangs."""
+    threading.Thread(target=job, daemon=True).start()
+
+
+class _Companion:
+    """A thread that works for one other, and ends with it. What tools keep per thread lasts."""
+
+    def __init__(self) -> None:
+        jobs: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self.take = jobs.put
+        weakref.finalize(self, jobs.put, None)
+
+        def serve() -> None:
+            while job := jobs.get():
+                job()
+                del job  # else its result would live until the next
+
+        _in_daemon(serve)
+
+
+def _by_companion(work: Callable[[], T], seconds: float) -> T:
+    companion = vars(_THIS_THREADS).pop("companion", None) or _Companion()
+    future = _start(work, companion.take)
+    if wait([future], seconds).done:  # else it is left behind with the work
+        _THIS_THREADS.companion = companion
+    return _result(future, 0)
+
+
+def _start(
+    work: Callable[[], T], on: Callable[[Callable[[], object]], None] = _in_daemon
+) -> Future[T]:
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -99,7 +135,7 @@ def _start(work: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    on(partial(copy_context().run, run))
     return future
 
 

@@ -111,7 +111,7 @@ def test_a_step_that_no_longer_reaches_it_stops_the_run(durable, till, tmp_path)
     run = durable(coding(code), task, imports=["os"]).run()
     file.unlink()
     run = durable(coding("final_answer(1)"), task, imports=["os"]).resume(run)
-    assert (run.status, "no longer calls refund(amount=7)" in str(run.reason)) == ("failed", True)
+    assert (run.status, "no longer calls refund(amount=7," in str(run.reason)) == ("failed", True)
 
 
 def test_a_durable_run_refuses_two_writes_of_one_name_with_different_undos(durable, till):

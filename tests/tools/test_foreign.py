@@ -23,7 +23,7 @@ def test_langchain_tools_keep_their_types_and_raise_their_errors(monkeypatch):
     def post(fee: Annotated[Decimal, Field(gt=0)], speed: Literal["slow", "fast"] = "slow") -> str:
         """Post it."""
         if speed == "fast":
-            raise langchain.ToolException("No van today.")
+            raise freeze.Refused(langchain.ToolException("No van today."))
         return f"{fee!r} {speed}"
 
     @langchain.tool("weigh-parcel")

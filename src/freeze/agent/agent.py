@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -140,7 +139,13 @@ class Agent:
         It is a write if any of its own tools is one.
         """
         task, settings = self._own(task), replace(self._settings, heap=None)
-        managed = Managed(name, description, settings, task, partial(self.run, task))
+
+        def run(settings: Settings, task: Task, inputs: Mapping[str, Any]) -> Trace:
+            agent = copy(self)
+            agent._settings = replace(settings, heap=self._settings.heap)
+            return agent.run(task, inputs)
+
+        managed = Managed(name, description, settings, task, run)
         writes = any(each.effect == "write" for each in task.tools)
         return Tool(managed, "write" if writes else "read", retries=0)
 

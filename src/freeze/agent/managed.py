@@ -8,10 +8,13 @@ from typing import Any
 
 from freeze.agent.settings import Settings
 from freeze.errors import DefinitionError, ToolError, ToolRefusal
+from freeze.journal.gate import CALLERS_TASK, NOT_MINE_TO_SAY
 from freeze.tools import Budget, Task, Tool
-from freeze.tools.rules import Verdict
+from freeze.tools.rules import Verdict, plainly
 from freeze.tools.task import altered
-from freeze.trace import Call, Trace, spell_call, writes_of
+from freeze.trace import UNAPPROVED, Call, Trace, spell_call, writes_of
+
+Run = Callable[[Settings, Task, Mapping[str, Any]], Trace]
 
 
 class Managed:
@@ -26,7 +29,7 @@ class Managed:
         description: str,
         settings: Settings,
         task: Task,
-        run: Callable[[Mapping[str, Any]], Trace],
+        run: Run,
     ) -> None:
         if task.budget != Budget():
             raise DefinitionError(
@@ -40,17 +43,22 @@ class Managed:
             return_annotation=inspect.Signature.empty if task.answer is None else task.answer,
         )
         self.task, self._settings = task, settings
-        self._run: Callable[[Mapping[str, Any]], Trace] | None = run
+        self._run: Run | None = run
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self._run is None:
             return None
         inputs = self.__signature__.bind(*args, **kwargs).arguments
-        call = call_of(self.__name__, inputs, trace := self._run(inputs))
-        if doubt := next(_doubts(trace), None):
-            raise ToolError("AgentError", f"Its call to {doubt.tool} failed: {doubt.error}")
-        if call.error:
-            raise (ToolError if any(writes_of(trace)) else ToolRefusal).parse(call.error)
+        settings, task = self._settings, self.task
+        if caller := CALLERS_TASK.get(None):
+            settings, task = self.under(caller, replace(settings, confirm=None))
+        call = call_of(self.__name__, inputs, trace := self._run(settings, task, inputs))
+        calls, error = list(_calls(trace)), call.error
+        if undone := next((it for it in calls if it.in_doubt or it.error == UNAPPROVED), None):
+            error = f"AgentError: Its call to {undone.tool} failed. {undone.error}"
+        if error:
+            wrote = any(writes_of(trace)) or any(it.in_doubt for it in calls)
+            raise (ToolError if wrote else ToolRefusal).parse(error)
         return call.result
 
     def doorway(self, tool: Tool, caller: Task) -> Task:
@@ -66,20 +74,27 @@ class Managed:
 
     def under(self, caller: Task, settings: Settings) -> tuple[Settings, Task]:
         """Its settings and task, with the caller's safeguards added to its own."""
+        own, callers = self._settings, settings.confirm
+        caller_allows = False  # the call in hand: the gate asks `policy`, and then `confirm`
 
         def policy(tool: Tool, arguments: dict[str, Any]) -> Verdict:
-            said = {each(tool, arguments) for each in (caller.policy, self.task.policy) if each}
+            nonlocal caller_allows
+            caller_allows = False
+            theirs = caller.policy(tool, arguments) if caller.policy else "allow"
+            caller_allows = theirs == "allow"
+            said = {theirs, self.task.policy(tool, arguments) if self.task.policy else "allow"}
             return "deny" if "deny" in said else "ask" if said - {"allow"} else "allow"
 
-        def confirm(tool: Tool, arguments: dict[str, Any]) -> bool:
-            return all(each(tool, arguments) for each in asked)
+        def confirm(tool: Tool, arguments: dict[str, Any]) -> Any:
+            assert own.confirm
+            theirs = callers(tool, arguments) if callers else NOT_MINE_TO_SAY
+            if theirs is not NOT_MINE_TO_SAY:
+                return plainly(theirs) and own.confirm(tool, arguments)
+            return plainly(own.confirm(tool, arguments)) and (caller_allows or NOT_MINE_TO_SAY)
 
-        own = self._settings
-        asked = list(dict.fromkeys(filter(None, (settings.confirm, own.confirm))))
+        both = callers if own.confirm in (None, callers) else confirm
         return (
-            replace(
-                own, confirm=confirm if asked else None, dry_run=own.dry_run or settings.dry_run
-            ),
+            replace(own, confirm=both, dry_run=own.dry_run or settings.dry_run),
             altered(self.task, policy=policy, secrets={*caller.secrets, *self.task.secrets}),
         )
 
@@ -93,9 +108,9 @@ def call_of(name: str, arguments: dict[str, Any], trace: Trace) -> Call:
     return Call(name, arguments, error=error, trace=trace)
 
 
-def _doubts(trace: Trace) -> Iterator[Call]:
+def _calls(trace: Trace) -> Iterator[Call]:
     for call in (call for step in trace.steps for call in step.calls):
-        yield from _doubts(call.trace) if call.trace else [call] * call.in_doubt
+        yield from _calls(call.trace) if call.trace else [call]
 
 
 def every_tool(task: Task) -> dict[str, Tool]:

@@ -1,12 +1,13 @@
 """The guard against making a write twice."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from freeze.errors import ArgumentError, CodecError
 from freeze.tools import Tool
+from freeze.tools.arguments import Arguments, checked, in_full
 from freeze.trace import Call
-from freeze.values import decode, encode
 
 Made = tuple[Tool, Call]
 
@@ -16,7 +17,7 @@ class Repeats:
 
     Variables roll back after a failed step, but the world does not, and a model usually types the
     whole step again. So each write of a failed step answers one identical later call. A write that
-    is in doubt, or was `settled` before the agent began, answers every one.
+    is in doubt answers every one, and one that was `settled` before the agent began, one a step.
 
     A stranded write is overtaken once a later step makes another, which may have undone it.
     """
@@ -46,18 +47,35 @@ class Repeats:
             if tool.effect == "write" and call.took_effect and not self.is_settled(call)
         ]
 
-    def answer(self, tool: Tool, args: list[Any], kwargs: dict[str, Any]) -> Call | None:
+    def answer(
+        self, tool: Tool, args: list[Any], kwargs: dict[str, Any], used: Iterable[Made] = ()
+    ) -> Call | None:
+        """`used` have answered a call of this step already."""
+        spent = {id(call) for _, call in used if not call.in_doubt}
         # By function, since a managed agent and its caller may each have made a tool of it.
         earlier = [
-            it for it in (*self._settled, *self._stranded) if it[0].function == tool.function
+            it
+            for it in (*self._settled, *self._stranded)
+            if it[0].function == tool.function and id(it[1]) not in spent
         ]
         if not earlier:
             return None
         try:
-            wanted = tool.with_defaults(decode(encode(tool.validate(tool.bind(args, kwargs)))))
+            wanted = checked(tool, tool.bind(args, kwargs))
         except (ArgumentError, CodecError):
             return None  # the gate refuses it, and records why
-        found = next((it for it in earlier if tool.with_defaults(it[1].arguments) == wanted), None)
+        found = next((it for it in earlier if _is_same(tool, it[1], wanted)), None)
         if found in self._stranded:
             self._stranded.remove(found)
         return found[1] if found else None
+
+
+def _is_same(tool: Tool, earlier: Call, wanted: Arguments) -> bool:
+    """Asked for alike, or made alike by the tool's validators."""
+    if tool.with_defaults(earlier.arguments) == tool.with_defaults(wanted.asked):
+        return True
+    if not any(map(tool.transforms, wanted.asked)):
+        return False
+    with suppress(ArgumentError, CodecError):
+        return in_full(tool, tool.validate(earlier.arguments)) == in_full(tool, wanted.values)
+    return False

@@ -82,7 +82,7 @@ class LiveStep:
 
     def call(self, name: str, args: list[Any], kwargs: dict[str, Any], place: Place | None) -> Call:
         tool, repeats = self._tools[name], self._venture.repeats
-        if earlier := repeats.answer(tool, args, kwargs):
+        if earlier := repeats.answer(tool, args, kwargs, self.repeated):
             self.repeated.append((tool, earlier))
             self.overtaken |= repeats.was_overtaken(earlier)
             return earlier
@@ -245,8 +245,10 @@ class LiveStep:
 class _Retracing(Visit):
     """A visit to a finished step, which may only get what the journal has."""
 
-    def advance(self, kind: Kind, name: str, arguments: dict[str, Any]) -> Entry:
-        entry = super().advance(kind, name, arguments)
+    def advance(
+        self, kind: Kind, name: str, arguments: dict[str, Any], values: Any = None
+    ) -> Entry:
+        entry = super().advance(kind, name, arguments, values)
         if entry.state != "finished":
             _diverged(self.history, entry.id.visit, f"it makes a new call to {name}")
         return entry

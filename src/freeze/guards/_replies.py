@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from freeze.errors import ToolError
 from freeze.guards._stopping import GuardTripped, T, brief, expect
@@ -17,6 +17,8 @@ _REFUSAL = re.compile(
     r"|no such|bad|wrong|incorrect|malformed|unrecogni[sz]ed|unsupported)\b",
     re.IGNORECASE,
 )
+_FAILURE = re.compile(r"\W*(\w*error|failed|sorry|cannot|could not|unable)\b", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]{4,}")
 
 
 def expect_reply(reply: T, *forms: str) -> T:
@@ -40,9 +42,8 @@ def expect_reply(reply: T, *forms: str) -> T:
 def expect_accepted(reply: T, signs: Mapping[str, Sequence[Any]]) -> T:
     """A write's reply, if it has each of these fields, at any depth, as the accepted ones had."""
     found = list(fields(reply))
-    failed = any(name in ("error", "errors") and value for name, value in found)
     lacking = signs.keys() - {name for name, _ in found}
-    expect(not failed and not lacking, f"acceptance, but got {brief(reply)}")
+    expect(not _holds_an_error(reply) and not lacking, f"acceptance, but got {brief(reply)}")
     for name, value in found:
         if name in signs:
             expect_among(value, signs[name], f"the reply's {name}")
@@ -57,11 +58,44 @@ def expect_error(*type_names: str) -> None:
     expect(known, f"{' or '.join(type_names) or 'no error'}, but got {said}")
 
 
+def standing(
+    tool: str, arguments: Mapping[str, Any], reply: object, stopped_by: str = ""
+) -> Literal["accepted", "refused", "unclear"]:
+    """Whether a write that returned this reply was made. `stopped_by` is what stopped its graph.
+
+    Words are weak evidence: "Claim rejected." is how a tool that rejects claims says yes.
+    """
+    if _flags_failure(reply):
+        return "refused"
+    if said := _words(reply):
+        for value in arguments.values():
+            if isinstance(value, str) and value.strip():
+                said = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "*", said)
+        stems = tuple(word[:5].lower() for word in _WORD.findall(tool))
+        said = _WORD.sub(lambda it: "*" if it[0].lower().startswith(stems) else it[0], said)
+        if isinstance(reply, str) and _FAILURE.match(said):
+            return "refused"
+    tripped = f"but got {brief(reply)}" in stopped_by or "the reply's " in stopped_by
+    return "unclear" if tripped or is_refusal(said) or _holds_an_error(reply) else "accepted"
+
+
 def is_refusal(reply: object) -> bool:
     """Whether a reply reads as a tool saying no. The words are English."""
-    if isinstance(reply, dict):
-        flags = (dict.get(reply, key) is False for key in ("ok", "success", "accepted"))
-        status = dict.get(reply, "status")
-        said = isinstance(status, str) and is_refusal(status.replace("_", " "))
-        return bool(dict.get(reply, "error") or dict.get(reply, "errors")) or any(flags) or said
-    return reply is False or (isinstance(reply, str) and bool(_REFUSAL.search(reply)))
+    return _flags_failure(reply) or bool(_REFUSAL.search(_words(reply)))
+
+
+def _words(reply: object) -> str:
+    if isinstance(reply, dict) and isinstance(status := dict.get(reply, "status"), str):
+        return status.replace("_", " ")
+    return reply if isinstance(reply, str) else ""
+
+
+def _flags_failure(reply: object) -> bool:
+    if not isinstance(reply, dict):
+        return reply is False
+    flags = (dict.get(reply, key) is False for key in ("ok", "success", "accepted"))
+    return bool(dict.get(reply, "error") or dict.get(reply, "errors")) or any(flags)
+
+
+def _holds_an_error(reply: object) -> bool:
+    return any(name in ("error", "errors") and value for name, value in fields(reply))

@@ -1,12 +1,14 @@
 """Makes one call: within its time limit, and again after a fault where that is safe."""
 
 import inspect
+import math
 import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from freeze import settings
 from freeze.errors import NeverMade
 from freeze.tools import Tool, faults, files, is_built_in
 from freeze.waiting import Overdue, awaited, halted, in_place, in_thread
@@ -27,13 +29,13 @@ class Outcome:
 
 
 def attempt(tool: Tool, work: Callable[[], Any], fallback_limit: float | None = None) -> Outcome:
-    """Do the tool's work. `fallback_limit` holds if the tool has no `timeout` of its own."""
+    """Do the tool's work. `fallback_limit`, or else the default, holds if it has no `timeout`."""
+    limit = tool.timeout or fallback_limit or settings.tool_seconds()
     pauses, unsure = _Pauses(tool.retries), False
     while True:
         try:
-            return Outcome(_limited(tool, work, fallback_limit))
+            return Outcome(_limited(tool, work, limit))
         except Overdue:
-            limit = tool.timeout or fallback_limit
             error: Exception = TimeoutError(f"{tool.name} did not answer within {limit:g} s.")
             if tool.timeout is None:  # that was all the time there is
                 return Outcome(error=error, unsure=True, passing=True)
@@ -69,10 +71,8 @@ class _Pauses:
         return allowed and not halted()
 
 
-def _limited(tool: Tool, work: Callable[[], Any], fallback_limit: float | None) -> Any:
-    if tool.timeout is not None:
-        outcome = in_thread(work, tool.timeout)
-    else:
-        outcome = work() if fallback_limit is None else in_place(work, fallback_limit)
-    limit = tool.timeout or fallback_limit
+def _limited(tool: Tool, work: Callable[[], Any], limit: float) -> Any:
+    if limit == math.inf:
+        return awaited(outcome) if inspect.isawaitable(outcome := work()) else outcome
+    outcome = (in_thread if tool.timeout else in_place)(work, limit)
     return awaited(outcome, limit) if inspect.isawaitable(outcome) else outcome

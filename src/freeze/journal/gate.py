@@ -1,9 +1,11 @@
 """The one gate that every tool call passes, whether an agent or a frozen node makes it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
+from math import inf
 from typing import Any
 
 from freeze import telemetry
@@ -13,14 +15,17 @@ from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.records import Entry
 from freeze.journal.secrets import holds_secret, redact
 from freeze.tools import Task, Tool, by_name, is_built_in
+from freeze.tools.arguments import as_kept, carried, checked, in_full
 from freeze.tools.files import as_changed, bearing_on
 from freeze.tools.hooks import call_with
-from freeze.tools.rules import verdict
+from freeze.tools.rules import plainly, verdict
 from freeze.tools.tool import IDEMPOTENCY_KEY
 from freeze.trace import DECLINED, DENIED, IN_DOUBT, UNAPPROVED, Call
-from freeze.values import decode, digest, encode
+from freeze.values import digest
 
 Confirm = Callable[[Tool, dict[str, Any]], bool]
+NOT_MINE_TO_SAY: Any = object()  # from a `confirm` that leaves an approval to a person
+CALLERS_TASK: ContextVar[Task] = ContextVar("task")  # while one of its tools is at work
 _TO_REFUSE = " (A tool that says no, having changed nothing, should raise freeze.Refused.)"
 
 
@@ -70,22 +75,33 @@ class Gate:
         tool = self._tools[name]
         arguments: dict[str, Any] = {}
         try:
-            bound = tool.bind(args, kwargs)
-            if holds_secret(carried := _carried(bound), self._task.secrets):
+            bound = carried(tool.bind(args, kwargs))
+            if holds_secret(bound, self._task.secrets):
                 raise ArgumentError(f"{name}() was given a secret. Let the tool read it itself.")
-            arguments = carried
-            self._values = tool.validate(_carried(arguments))
-            arguments = _carried(self._values)
+            arguments = bound
+            arguments, self._values = checked(tool, bound)
+            full = in_full(tool, self._values)
         except (ArgumentError, CodecError) as error:
             return Call(name, arguments, error=self._describe(error))
         if is_built_in(name):
             entry = self._visit.aside(tool.effect, name, arguments)
             arguments = self._values = entry.arguments
         else:
-            entry = self._visit.advance(tool.effect, name, arguments)
+            entry = self._visit.advance(tool.effect, name, arguments, self._values)
+            if entry.id not in self._history.entries:
+                entry = self._as_made(entry, full)
+            elif entry.state != "finished":
+                self._values = as_kept(tool, self._values, entry.arguments)
         if entry.state != "finished" or self._history.may_try_again(entry):
             entry = self._carry_out(tool, entry)
         return Call(name, arguments, entry.result, entry.error)
+
+    def _as_made(self, entry: Entry, full: dict[str, Any]) -> Entry:
+        """A default or a validator may bring in a secret, which no journal may hold."""
+        full = {name: it for name, it in full.items() if not holds_secret(it, self._task.secrets)}
+        if digest(full) == entry.digest:
+            return entry
+        return replace(entry, arguments=full, asked=entry.arguments)
 
     def settle(self, entry: Entry) -> Entry:
         """Find out what became of a write with an intent and no result, or stop in doubt.
@@ -94,7 +110,7 @@ class Gate:
         """
         try:
             tool = self._tools[entry.tool]
-            self._values = tool.validate(entry.arguments)
+            self._values = as_kept(tool, tool.validate(entry.call.arguments), entry.arguments)
         except (ArgumentError, KeyError):  # the tool has gone, or takes other arguments now
             self._history.park(entry, "doubt", f"{show(entry)} may or may not have happened.")
         return self._settle(tool, entry)
@@ -153,13 +169,12 @@ class Gate:
         if is_write and manner.stand_in:
             return None
         if manner.confirm:
-            if not manner.confirm(tool, _carried(entry.arguments)):
-                return DECLINED
-        elif manner.can_wait:
+            said = manner.confirm(tool, carried(entry.arguments))
+            if said is not NOT_MINE_TO_SAY:
+                return None if plainly(said) else DECLINED
+        if manner.can_wait:
             history.park(entry, "approval", f"{show(entry)} needs approval.")
-        else:
-            return UNAPPROVED
-        return None
+        return UNAPPROVED
 
     def _read(self, tool: Tool, entry: Entry) -> Entry:
         outcome = self._attempt(tool, entry)
@@ -179,7 +194,7 @@ class Gate:
         try:
             outcome = self._attempt(tool, entry)
         except CutOff:
-            if tool.timeout:  # it is on a thread of its own, which Ctrl-C does not end
+            if (tool.timeout or inf) < inf:  # on a thread of its own, which Ctrl-C does not end
                 history.record(replace(entry, error="Ctrl-C left it at work."), commit=True)
             raise
         if outcome.error is None:
@@ -205,6 +220,7 @@ class Gate:
         if self._manner.stand_in and tool.name.startswith("files."):
             work = self._after_listed_writes(entry, work)
         names = {"gen_ai.tool.name": tool.name, "freeze.tool.effect": tool.effect}
+        outer = CALLERS_TASK.set(self._task)
         try:
             with telemetry.span("execute_tool", tool.name, names) as span:
                 span.note({"gen_ai.tool.call.id": "/".join(map(str, entry.id))})
@@ -214,7 +230,9 @@ class Gate:
                 return outcome
         except KeyboardInterrupt as interrupt:
             doubt = "KeyboardInterrupt: The call was cut off, and may or may not have taken effect."
-            raise CutOff(Call(tool.name, entry.arguments, error=doubt)) from interrupt
+            raise CutOff(Call(tool.name, entry.call.arguments, error=doubt)) from interrupt
+        finally:
+            CALLERS_TASK.reset(outer)
 
     def _after_listed_writes(self, read: Entry, work: Callable[[], Any]) -> Callable[[], Any]:
         """In a dry run, code still reads back the files that it would have written."""
@@ -225,7 +243,7 @@ class Gate:
 
     def _finish(self, tool: Tool, entry: Entry, result: Any) -> Entry:
         try:
-            entry = finished(entry, redact(_carried(result), self._task.secrets))
+            entry = finished(entry, redact(carried(result), self._task.secrets))
         except CodecError as error:
             # Without the value: a shortened repr could hold a part of a secret.
             plain_data = "The tool must return plain data, dataclasses or pydantic models."
@@ -241,10 +259,6 @@ class Gate:
             error = error.args[0]
         text = str(error) if isinstance(error, ToolError) else f"{type(error).__name__}: {error}"
         return str(redact(text, self._task.secrets))
-
-
-def _carried(value: Any) -> Any:
-    return decode(encode(value))
 
 
 def _key(entry: Entry) -> str:

@@ -49,6 +49,9 @@ class History:
         self._positions = count(self._last + 1)
         asked = store.calls.questions(run_id) if self.entries else []
         self._approvals = {each.call: each.answer for each in asked if each.kind == "approval"}
+        self._vouched_for = {
+            it.call for it in asked if it.kind == "doubt" and it.answer and it.answer["happened"]
+        }
         meter.writes = sum(
             e.kind == "write" and e.state != "planned" for e in self.entries.values()
         )
@@ -112,6 +115,10 @@ class History:
     def is_approved(self, entry: Entry) -> bool:
         return self._approvals.get(entry.id) is True
 
+    def is_vouched_for(self, entry: Entry) -> bool:
+        """Whether a doubt about this write was answered: it happened."""
+        return entry.id in self._vouched_for
+
     def ask(
         self, entry: Entry, kind: QuestionKind, text: str | None = None, schema: Any = None
     ) -> None:
@@ -158,13 +165,19 @@ class Visit:
         self._aside = self._next._replace(ordinal=_FIRST_ASIDE)
         self._earlier: dict[tuple[str, str], deque[Entry]] = defaultdict(deque)
 
-    def advance(self, kind: Kind, name: str, arguments: dict[str, Any]) -> Entry:
-        """Move to the next call, and give its entry: the journal's, if it has been here before."""
+    def advance(
+        self, kind: Kind, name: str, arguments: dict[str, Any], values: Any = None
+    ) -> Entry:
+        """Move to the next call, and give its entry: the journal's, if it has been here before.
+
+        `values` are the arguments after their validators, by which older journals know a call.
+        """
         self._check()
         call = self._step()
         if not (earlier := self.history.entries.get(call)):
             return self.history.plan(call, kind, name, arguments)
-        if (earlier.tool, earlier.digest) != (name, digest(arguments)):
+        spellings = (arguments, values) if values and earlier.asked is None else (arguments,)
+        if earlier.tool != name or earlier.digest not in map(digest, spellings):
             self._diverged(
                 f"it now calls {spell_call(name, arguments)} where it called {show(earlier)}"
             )

@@ -49,6 +49,9 @@ class Entry:
 
     `planned` has not been made, and `started` is an intent with no result. A started write has an
     `error` unless its sender is known to have died during it.
+
+    `arguments` are those that the tool gets, after defaults and validators. `asked` are those that
+    the code gave, where they differ; the `digest` is of these.
     """
 
     id: CallId
@@ -60,10 +63,13 @@ class Entry:
     state: Literal["planned", "started", "finished"]
     result: Any = None
     error: str | None = None
+    asked: dict[str, Any] | None = None
 
     @property
     def call(self) -> Call:
-        return Call(self.tool, self.arguments, self.result, self.error)
+        """As a trace has it."""
+        asked = self.arguments if self.asked is None else self.asked
+        return Call(self.tool, asked, self.result, self.error)
 
 
 @dataclass(frozen=True)

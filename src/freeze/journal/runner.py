@@ -40,8 +40,8 @@ class Runner(ABC):
     def writes(self, run: str | Run) -> list[Call]:
         """The writes that a run has made, in order; for a dry run, those that it would make."""
         entries = self._store.calls.entries(self.get(run).id)
-        made = [it.call for it in entries if it.kind == "write" and it.state == "finished"]
-        return [call for call in made if call.took_effect]
+        made = [it for it in entries if it.kind == "write" and it.state == "finished"]
+        return [replace(it.call, arguments=it.arguments) for it in made if it.call.took_effect]
 
     def resume(self, run: str | Run) -> Run:
         """Carry on a run that stopped or was cut off. A finished run is returned as it is."""

@@ -11,10 +11,10 @@ from freeze.agent import Agent
 from freeze.agent.loop import Briefing, explore, first_trace
 from freeze.errors import FreezeError, TraceError
 from freeze.executor import Backend
-from freeze.guards import is_refusal
 from freeze.journal.records import Entry, Stopped
 from freeze.model import Model, NoModel
 from freeze.runtime.nodes import Turn
+from freeze.runtime.repeating import GraphsWrites
 from freeze.tools import Grants, Task, Tool, by_name, is_built_in
 from freeze.tools.lookup import TRACES, folder_name
 from freeze.tools.rules import Verdict
@@ -53,7 +53,7 @@ def take_over(turn: Turn, surprise: str, state: Mapping[str, Any], *, promoted: 
         if entry.state == "finished" and not entry.id.is_an_agents
     ]
     calls = [entry.call for entry in done if entry.kind != "decision"]
-    writes = [entry.call for entry in done if entry.kind == "write" and entry.call.took_effect]
+    writes = GraphsWrites(turn, done, state)
     names = _names(calls, state, taken={*turn.run.inputs, *by_name(task.tools)})
     before = replace(_step(calls, names), judgements=tuple(_judgements(done)))
     trace = replace(
@@ -65,7 +65,7 @@ def take_over(turn: Turn, surprise: str, state: Mapping[str, Any], *, promoted: 
     briefing = Briefing(
         _TEXT.format(surprise=surprise, done=_listing(done, names, others)),
         variables,
-        tuple(call for call in writes if not is_refusal(call.result)),
+        writes.not_to_be_made_again(),
     )
     try:
         *_, trace = explore(settings, _wary(task, writes, promoted), trace, history, briefing)
@@ -96,27 +96,19 @@ def _save(turn: Turn, trace: Trace) -> None:
     turn.history.store.runs.set_trace(turn.run.id, str(path))
 
 
-def _wary(task: Task, writes: Sequence[Call], promoted: bool) -> Task:
-    """The task, with approval needed for a write that looks like one of these over again.
+def _wary(task: Task, made: GraphsWrites, promoted: bool) -> Task:
+    """The task, with approval needed for a write that may be one of the graph's over again.
 
     In a promoted run every write needs it, since nobody has reviewed what the agent does.
     """
 
     def policy(tool: Tool, arguments: dict[str, Any]) -> Verdict:
         ruled = task.policy(tool, arguments) if task.policy else "allow"
-        earlier = [tool.validate(call.arguments) for call in writes if call.tool == tool.name]
-        again = any(_alike(tool.with_defaults(each), arguments) for each in earlier)
-        unreviewed = promoted and tool.effect == "write"
-        return "ask" if (again or unreviewed) and ruled == "allow" else ruled
+        if ruled != "allow" or tool.effect != "write":
+            return ruled
+        return "ask" if promoted or made.may_include(tool, arguments) else ruled
 
     return altered(task, policy=policy)
-
-
-def _alike(earlier: dict[str, Any], later: dict[str, Any]) -> bool:
-    """The same call, or one that differs only in wording beside, say, an id and an amount."""
-    changed = [(earlier[name], later[name]) for name in earlier if earlier[name] != later[name]]
-    reworded = all(any(isinstance(it, str) and " " in it for it in pair) for pair in changed)
-    return not changed or (reworded and len(earlier) - len(changed) >= 2)
 
 
 def _names(calls: Sequence[Call], state: Mapping[str, Any], taken: set[str]) -> list[str | None]:

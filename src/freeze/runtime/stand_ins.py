@@ -9,9 +9,15 @@ from freeze.values import decode
 
 
 def recorded_results(folder: Path, tool: str) -> list[Any]:
-    results = []
+    calls = (call for calls in recorded_calls(folder) for call in calls)
+    return [it["result"] for it in calls if it["tool"] == tool and "result" in it]
+
+
+def recorded_calls(folder: Path) -> list[list[dict[str, Any]]]:
+    """Those of each recording."""
+    runs = []
     for path in sorted((folder / "recordings").glob("*.json")):
         with suppress(KeyError, OSError, TypeError, ValueError):  # `freeze test` reports damage
             calls = decode(json.loads(path.read_bytes()))["calls"]
-            results += [it["result"] for it in calls if it["tool"] == tool and "result" in it]
-    return results
+            runs.append([{**it, "tool": it["tool"], "arguments": it["arguments"]} for it in calls])
+    return runs

@@ -66,10 +66,32 @@ def convert(tool: str, parameter: inspect.Parameter, value: Any) -> Any:
             converted = list(converted)
     except ValidationError as error:
         raise ArgumentError(f"{refusal}: {_reasons(error)}") from None
+    except DefinitionError:
+        raise
+    except Exception as error:  # a validator may raise anything
+        raise ArgumentError(f"{refusal}: {type(error).__name__}: {error}") from None
     if _changes_meaning(value, converted):
         raise ArgumentError(f"{refusal}: it should be of type {type(converted).__name__}")
     # Python lets an int stand for a float, and converting one may round it.
     return value if type(value) is int and type(converted) is float else converted
+
+
+def transforms(annotation: Any) -> bool:
+    """Whether a value of this type passes through code of the user's, such as a validator."""
+    return _has_own_code(_adapter(annotation).core_schema)
+
+
+def _has_own_code(schema: Any) -> bool:
+    if isinstance(schema, list | tuple):
+        return any(map(_has_own_code, schema))
+    if not isinstance(schema, dict):
+        return False
+    if callable(function := schema.get("function")):
+        home = getattr(getattr(function, "func", function), "__module__", None) or ""
+        return home.partition(".")[0] not in ("pydantic", "freeze")
+    if callable(schema.get("default_factory")) or schema.get("post_init"):
+        return True
+    return any(_has_own_code(it) for name, it in schema.items() if name != "serialization")
 
 
 def as_result(annotation: Any, value: Any) -> Any:

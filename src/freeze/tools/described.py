@@ -1,9 +1,11 @@
 """Functions for tools that are known by a description, not by a `def` of the user's."""
 
 import keyword
+import math
 import re
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from inspect import Parameter, Signature
 from typing import Any, NamedTuple
 
@@ -15,6 +17,7 @@ Send = Callable[[dict[str, Any]], Any]
 
 _HOLDS_NAMES = ("properties", "patternProperties", "$defs", "definitions")
 _HOLDS_DATA = ("const", "default", "enum", "examples")
+_FLOAT_NOISE = 1e-9
 
 
 class Schemas(NamedTuple):
@@ -85,6 +88,11 @@ def schemas_of(function: Callable[..., Any]) -> Schemas | None:
     return found if isinstance(found, Schemas) else None
 
 
+def model_of(function: Callable[..., Any]) -> Any:
+    """The pydantic model that checks all of this function's arguments at once, if it has one."""
+    return getattr(function, "freeze_model", None)
+
+
 def validate(tool: str, parameters: Schema, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments as JSON data. Raises ArgumentError."""
     from pydantic_core import to_jsonable_python
@@ -102,18 +110,35 @@ def validate(tool: str, parameters: Schema, arguments: Mapping[str, Any]) -> dic
 
 def misfit(value: Any, schema: Schema, root: Schema) -> str | None:
     """Why the value does not fit a part of the root schema, if it does not."""
-    from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
     # With an empty registry, a schema cannot make us fetch a URL.
-    validator = Draft202012Validator(root, registry=Registry()).evolve(schema=schema)
+    whole = {key: each for key, each in root.items() if key != "$schema"}  # it picks a validator
+    validator = _validator()(whole, registry=Registry()).evolve(schema=schema)
     try:
         error = best_match(validator.iter_errors(value))
     except Unresolvable:
         return None  # the tool's owner can still refuse it
     return None if error is None else str(error.message)[:300]
+
+
+@cache
+def _validator() -> Any:
+    """JSON's numbers are decimals, so 19.99 is a multiple of 0.01, as no float of it is."""
+    from fractions import Fraction
+
+    from jsonschema import Draft202012Validator, ValidationError, validators
+
+    def multiple_of(validator: Any, step: float, value: Any, _: Schema) -> Iterator[Any]:
+        if validator.is_type(value, "number") and abs(value) < math.inf:
+            steps = Fraction(str(value)) / Fraction(str(step))
+            if abs(steps - round(steps)) > _FLOAT_NOISE:
+                yield ValidationError(f"{value!r} is not a multiple of {step}")
+
+    extend: Any = validators.extend
+    return extend(Draft202012Validator, {"multipleOf": multiple_of})
 
 
 def _fault(schema: Schema) -> str | None:

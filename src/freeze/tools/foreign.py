@@ -94,6 +94,8 @@ def _from_managed_agent(agent: Any) -> Callable[..., Any]:
 
 
 def _from_langchain(tool: Any) -> Callable[..., Any]:
+    from freeze.tools.annotations import transforms
+
     # Otherwise a refusal would come back as text, and pass for the result.
     strict = tool.model_copy(update={"handle_tool_error": False, "handle_validation_error": False})
     body = getattr(tool, "func", None) or getattr(tool, "coroutine", None) or tool._run
@@ -127,7 +129,12 @@ def _from_langchain(tool: Any) -> Callable[..., Any]:
     parameters = [_from_field(name, field) for name, field in schema.model_fields.items()]
     hints = _hints(body) if tool.response_format == "content" else {}
     returns = hints.get("return", Parameter.empty)
-    return from_parameters(tool.name, tool.description, parameters, send, returns)
+    function = from_parameters(tool.name, tool.description, parameters, send, returns)
+    if whole.keys() == schema.model_fields.keys() and transforms(tool.get_input_schema()):
+        # Its validators run once, before the call is shown to anybody, and not again in LangChain.
+        vars(function)["freeze_model"] = tool.get_input_schema()
+        strict.args_schema = {"properties": tool.args}
+    return function
 
 
 def _from_field(name: str, field: Any) -> Parameter:

@@ -35,6 +35,12 @@ def verdict(tool: Tool, arguments: dict[str, Any], policy: Policy | None) -> Ver
             return "deny" if ruled == "deny" else "ask"
         if isinstance(tool.approve, bool):
             return "ask" if tool.approve else "allow"
-        return "ask" if call_with(tool.approve, tool.with_defaults(arguments)) else "allow"
+        needed = call_with(tool.approve, tool.with_defaults(arguments))
+        return "allow" if plainly(needed) is False else "ask"
     except Exception:
         return "ask"
+
+
+def plainly(answer: object) -> bool | None:
+    """A rule's yes or no, which may be numpy's. Anything else, such as None or "no", is neither."""
+    return bool(answer) if type(answer).__name__ in ("bool", "bool_") else None

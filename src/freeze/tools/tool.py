@@ -139,6 +139,9 @@ class Tool:
         """Bound arguments, converted to what their annotations ask for. Raises ArgumentError."""
         from freeze.tools import annotations
 
+        if model := described.model_of(self.function):
+            kind = inspect.Parameter("arguments", inspect.Parameter.KEYWORD_ONLY, annotation=model)
+            return dict(annotations.convert(self.name, kind, arguments))
         if schemas := described.schemas_of(self.function):
             return described.validate(self.name, schemas.parameters, arguments)
         parameters = self.signature.parameters
@@ -146,6 +149,10 @@ class Tool:
             name: annotations.convert(self.name, parameters[name], value)
             for name, value in arguments.items()
         }
+
+    def transforms(self, parameter: str) -> bool:
+        """Whether `validate` runs code of the user's on this parameter."""
+        return parameter in self._transformed
 
     def with_defaults(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         return {name: it.default for name, it in self.signature.parameters.items()} | {**arguments}
@@ -160,6 +167,13 @@ class Tool:
         if any(each.kind is each.POSITIONAL_ONLY for each in call.signature.parameters.values()):
             call.apply_defaults()
         return self.function(*call.args, **call.kwargs)
+
+    @cached_property
+    def _transformed(self) -> set[str]:
+        from freeze.tools import annotations
+
+        model, parameters = described.model_of(self.function), self.signature.parameters.values()
+        return {it.name for it in parameters if annotations.transforms(model or it.annotation)}
 
     @cached_property
     def _full_signature(self) -> inspect.Signature:

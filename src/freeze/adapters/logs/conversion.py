@@ -12,11 +12,11 @@ from freeze.adapters.traces import blank_trace, code_for, concluded
 from freeze.errors import ArgumentError, CodecError, InputError
 from freeze.journal.secrets import holds_secret, redact
 from freeze.tools import Task, Tool, by_name
+from freeze.tools.arguments import checked
 from freeze.tools.described import python_name
 from freeze.tools.task import altered
 from freeze.tools.tool import IDEMPOTENCY_KEY
 from freeze.trace import IN_DOUBT, Call, Step, Trace
-from freeze.values import decode, encode
 
 
 def to_trace(run: LoggedRun, task: Task, *, answered: bool = True) -> Trace:
@@ -61,7 +61,7 @@ def _call(logged: LoggedCall, tools: dict[str, Tool], task: Task) -> Call:
             raise ArgumentError(f"the task has no such tool. It has: {', '.join(tools) or 'none'}.")
         if given is None:
             raise ArgumentError("its arguments are missing, or are not a JSON object.")
-        arguments = decode(encode(tools[name].validate(tools[name].bind((), given))))
+        arguments = checked(tools[name], tools[name].bind((), given)).asked
     except ArgumentError as error:
         if failures.reads_as_error(logged):  # it was refused then, as it would be now
             return Call(name, {}, error=failure)

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
+from freeze.adapters.mcp import failures
 from freeze.errors import ToolRefusal
+from freeze.limits import VALUE_TEXT
 from freeze.waiting import start_on_own_loop
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ START_SECONDS = 60
 _STOP_SECONDS = 10
 _SCRIPT = re.compile(r"[^:=]*(\.py|\.[cm]?[jt]s|mcp[\w.@-]*)|@[\w-]+/[\w.@-]+")  # or a package
 _SHORTEST_CREDENTIAL = 8
+_LONGEST_EVENT = 4 * VALUE_TEXT  # a result comes twice, as data and as text, with JSON's escapes
 
 
 @dataclass(frozen=True)
@@ -59,29 +62,30 @@ class Connection:
         self._session: _Session | None = None
 
     def ask(self, request: Callable[["Client"], Awaitable[T]]) -> T:
-        """Raises ToolRefusal if the server refuses, and else ConnectionError."""
-        from mcp import types
-        from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
-
-        refusals = (types.INVALID_PARAMS, types.INVALID_REQUEST, types.METHOD_NOT_FOUND)
+        """Raises a ToolError or a ConnectionError, which tells whether the call was refused."""
         session = self._open()
         pending = start_on_own_loop(request(session.client.result()))
         try:
             return pending.result()
-        except (ConnectionClosedError, SessionNotFoundError) as error:
-            session.stop()
-            raise ConnectionError(
-                f"The MCP server {self.address} went away before it answered: {session.why(error)}"
-            ) from None
         except Exception as error:
-            if isinstance(error, MCPError) and error.code in refusals:
-                raise ToolRefusal("MCPError", str(error)) from None
-            # A gateway's timeout, for one, comes as an error of the server's.
-            raise ConnectionError(
-                f"The MCP server {self.address} gave no usable answer: {session.why(error)}"
-            ) from None
+            failure = self._failure(error, session)
         finally:
             pending.cancel()
+        raise failure
+
+    def _failure(self, error: Exception, session: "_Session") -> Exception:
+        from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
+
+        server = f"The MCP server {self.address}"
+        if response := failures.response_behind(error):
+            return failures.with_status(response, server, session.why(error))
+        if isinstance(error, ConnectionClosedError | SessionNotFoundError):
+            session.stop()
+            kind = ConnectionRefusedError if failures.never_arrived(error) else ConnectionError
+            return kind(f"{server} went away before it answered: {session.why(error)}")
+        if failures.is_refusal(error):
+            return ToolRefusal("MCPError", str(error))
+        return ConnectionError(f"{server} gave no usable answer: {session.why(error)}")
 
     def close(self) -> None:
         with self._lock:
@@ -101,7 +105,7 @@ class Connection:
                 why = session.why(error)
             else:
                 return session
-        raise ConnectionError(f"Cannot reach the MCP server {self.address}: {why}")
+        raise ConnectionRefusedError(f"Cannot reach the MCP server {self.address}: {why}")
 
 
 class _Session:
@@ -124,6 +128,8 @@ class _Session:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         masked = self._address.masked
+        if response := failures.response_behind(error):
+            return f"HTTP {response.status_code}. {masked(response.text)[:300]}".strip()
         said = f" Its last words: {masked(self._last_words)[:500]}" if self._last_words else ""
         return f"{masked(str(error)).rstrip('.') or type(error).__name__}.{said}"
 
@@ -154,9 +160,13 @@ async def _connected(address: Address, log: IO[str]) -> AsyncIterator["Client"]:
         if isinstance(address.server, str):
             timeout = httpx2.Timeout(START_SECONDS, read=None)  # a tool's `timeout` limits a call
             http = httpx2.AsyncClient(headers=dict(address.headers), timeout=timeout)
+            http.event_hooks["response"].append(failures.keep_status)
             await stack.enter_async_context(http)
             transport = streamable_http_client(
-                address.server, http_client=http, keep_open_on_network_error=True
+                address.server,
+                http_client=http,
+                max_sse_event_size=_LONGEST_EVENT,
+                keep_open_on_network_error=True,
             )
         else:
             program, *args = address.server

@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 from freeze.adapters.extras import require
 from freeze.adapters.mcp.connection import Address, Connection
-from freeze.errors import DefinitionError, ToolError
+from freeze.errors import DefinitionError, ToolError, ToolRefusal
 from freeze.tools import Tool
 from freeze.tools.described import Schema, from_schemas, python_name
 
@@ -20,7 +20,8 @@ class MCPTools:
     """The tools of an MCP server. Pass it as `tools=`, or pick one with `server["name"]`.
 
     `server` is a URL, with `headers`, or a command as a list of words, with `env` and `cwd`.
-    Every tool is a write, unless the server is `trusted` and marks it as read-only.
+    Every tool is a write, unless the server is `trusted` and marks it as read-only. A write that
+    fails is in doubt, unless `refused`, given the text of its error, says that it changed nothing.
     """
 
     def __init__(
@@ -28,6 +29,7 @@ class MCPTools:
         server: str | Sequence[str | os.PathLike[str]],
         *,
         trusted: bool = False,
+        refused: Callable[[str], object] | None = None,
         headers: Mapping[str, str] | None = None,
         env: Mapping[str, str] | None = None,
         cwd: str | os.PathLike[str] | None = None,
@@ -43,10 +45,12 @@ class MCPTools:
             raise DefinitionError("headers= goes with a URL, and env= and cwd= with a command.")
         if not isinstance(trusted, bool):
             raise DefinitionError(f"trusted= is {trusted!r}. Give True or False.")
+        if refused is not None and not callable(refused):
+            raise DefinitionError("refused= takes a function of an error's text.")
         where = server if isinstance(server, str) else [os.fspath(word) for word in server]
         folder = None if is_url else os.path.abspath(cwd or ".")  # noqa: PTH100
         self._connection = Connection(Address(where, headers or {}, env or {}, folder))
-        self._trusted = trusted
+        self._trusted, self._refused = trusted, refused
         try:
             self._listed = self._connection.ask(_listing)
         except (ConnectionError, ToolError) as error:
@@ -82,6 +86,10 @@ class MCPTools:
 
         def send(arguments: dict[str, Any]) -> Any:
             result = self._connection.ask(lambda client: client.call_tool(listed.name, arguments))
+            if result.is_error:  # servers report a crash or a timeout just as they do a refusal
+                said = " ".join(part.text for part in result.content if part.type == "text")
+                kind = ToolRefusal if self._refused and self._refused(said) else ToolError
+                raise kind("MCPError", said or "The tool failed, and gave no reason.")
             return _value(result, wrapped=inner is not None)
 
         returns = listed.output_schema if inner is None else inner
@@ -116,9 +124,6 @@ def _wrapped(schema: Schema) -> Schema | None:
 
 
 def _value(result: "types.CallToolResult", *, wrapped: bool) -> Any:
-    if result.is_error:
-        said = " ".join(part.text for part in result.content if part.type == "text")
-        raise ToolError("MCPError", said or "The tool failed, and gave no reason.")
     if (data := result.structured_content) is not None:
         return data.get("result", data) if wrapped and isinstance(data, dict) else data
     parts = [

@@ -28,8 +28,11 @@ class Database(Protocol):
     def query(self, statement: str, *parameters: object) -> list[Any]:
         """Commit, then read."""
 
-    def lock(self, name: str) -> AbstractContextManager[bool]:
-        """Wait to be the only holder of this name. Gives whether the last one may still live."""
+    def lock(self, name: str, patience: float | None = None) -> AbstractContextManager[bool]:
+        """Wait to be the only holder of this name. Gives whether the last one may still live.
+
+        Raises Busy once `patience` seconds have passed.
+        """
 
     def freezing(self, table: str) -> list[Change]:
         """What keeps other writers out of a table until the commit."""

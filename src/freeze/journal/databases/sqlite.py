@@ -4,6 +4,7 @@ import fcntl
 import os
 import sqlite3
 import threading
+import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,7 +12,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from freeze.errors import StoreError
+from freeze.errors import Busy, StoreError
 from freeze.folders import make_private
 from freeze.journal.databases.protocol import MOST_DEFERRED, Change
 
@@ -74,10 +75,10 @@ class SQLite:
             return self._connection.execute(statement, parameters).fetchall()
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[bool]:
+    def lock(self, name: str, patience: float | None = None) -> Iterator[bool]:
         """What a holder cannot commit is dropped: later, it would overwrite the next one's work."""
         self.commit()  # the holder must see what came before
-        with self._flock(self._locks / name) if self._locks else nullcontext():
+        with self._flock(self._locks / name, patience) if self._locks else nullcontext():
             outer = self._held.set([])
             try:
                 yield False  # a holder lets go only by ending or dying
@@ -95,13 +96,20 @@ class SQLite:
         return self._held.get(self._unheld)
 
     @contextmanager
-    def _flock(self, path: Path) -> Iterator[None]:
+    def _flock(self, path: Path, patience: float | None) -> Iterator[None]:
+        deadline = None if patience is None else time.monotonic() + patience
         while True:
             with self._explained():
                 path.parent.mkdir(mode=0o700, exist_ok=True)
                 descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
             try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
+                try:
+                    fcntl.flock(descriptor, fcntl.LOCK_EX | (fcntl.LOCK_NB if deadline else 0))
+                except BlockingIOError:
+                    if deadline and time.monotonic() > deadline:
+                        raise Busy(path.name) from None
+                    time.sleep(0.02)
+                    continue
                 # The holder before us removed its file: a lock on that file excludes nobody.
                 if os.fstat(descriptor).st_nlink:
                     try:

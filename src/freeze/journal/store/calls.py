@@ -15,25 +15,26 @@ class Calls:
         value = self._tables.value
         rows = self._tables.query(
             "SELECT node, visit, ordinal, position, kind, tool, digest, arguments, state, result,"
-            " error FROM calls WHERE run = ? ORDER BY position",
+            " error, asked FROM calls WHERE run = ? ORDER BY position",
             run_id,
         )
         return [
             Entry(
                 CallId(run_id, *place),
                 *(position, kind, tool, digest, value(arguments)),
-                *(state, value(result), value(error)),
+                *(state, value(result), value(error), value(asked)),
             )
-            for *place, position, kind, tool, digest, arguments, state, result, error in rows
+            for *place, position, kind, tool, digest, arguments, state, result, error, asked in rows
         ]
 
     def put(self, entry: Entry) -> None:
         self._tables.change(
-            "INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            "INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             " ON CONFLICT (run, node, visit, ordinal) DO UPDATE"
             " SET state = excluded.state, result = excluded.result, error = excluded.error",
             *(*entry.id, entry.position, entry.kind, entry.tool, entry.digest),
             *(Value(entry.arguments), entry.state, Value(entry.result), Value(entry.error)),
+            Value(entry.asked),
         )
 
     def doubt_sender(self, run_id: str) -> None:

@@ -89,6 +89,7 @@ MIGRATIONS = [
     )
     """,
     """
+    ALTER TABLE calls ADD COLUMN asked TEXT NOT NULL DEFAULT 'null';
     CREATE INDEX open_questions ON questions (asked_at) WHERE answered_at IS NULL;
     CREATE TABLE served (
         run TEXT PRIMARY KEY,
@@ -109,7 +110,7 @@ MIGRATIONS = [
 ]
 VALUE_COLUMNS = {
     "runs": ("terms", "inputs", "output", "reason", "surprise", "trace", "cancellation"),
-    "calls": ("arguments", "result", "error"),
+    "calls": ("arguments", "result", "error", "asked"),
     "questions": ("form", "answer", "answered_by"),
     "queued": ("answer", "refusal"),
     "served": ("started_by",),

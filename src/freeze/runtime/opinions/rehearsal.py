@@ -13,10 +13,11 @@ from freeze.runtime.likeness import alike, position, same, take
 from freeze.runtime.nodes import Turn
 from freeze.runtime.opinions.judgements import Judged, Judgements
 from freeze.tools import Grants, Tool, by_name
+from freeze.tools.arguments import checked
 from freeze.tools.built_in import built_in_tools
 from freeze.tools.spec import CLOCK_AND_CHANCE
 from freeze.trace import Call, spell_call
-from freeze.values import decode, digest, encode
+from freeze.values import digest
 
 READER = "second opinion"  # the journal's name for the node that made its own reads
 _SPARE_READS = 200  # that it may make, beyond as many as the graph has made calls
@@ -102,7 +103,7 @@ class Rehearsal:
         if not tool or (tool.effect == "read" and name not in self._listed):
             raise GuardTripped(f"it calls {name}, which tools.py does not list")
         try:
-            arguments = _carried(tool.validate(_carried(tool.bind(args, kwargs))))
+            arguments = checked(tool, tool.bind(args, kwargs)).asked
         except (ArgumentError, CodecError) as error:
             return Call(name, {}, error=f"{type(error).__name__}: {error}")
         call = bare(tool, Call(name, arguments))
@@ -156,7 +157,3 @@ def shown(call: Call) -> str:
 def _key(read: Call) -> str:
     """The clock is one, whichever function reads it."""
     return read.tool if read.tool in CLOCK_AND_CHANCE else digest([read.tool, read.arguments])
-
-
-def _carried(value: Any) -> Any:
-    return decode(encode(value))

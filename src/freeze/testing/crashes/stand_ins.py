@@ -43,7 +43,7 @@ class World:
     def skip(self, entries: Iterable[Entry]) -> None:
         """Move past the calls that an earlier process finished: a read may change over time."""
         for entry in entries:
-            self._tape.answer(entry.tool, self._validated(entry.tool, entry.arguments))
+            self._tape.answer(entry.tool, self._as_got(entry.tool, entry.arguments))
 
     def call(self, name: str, arguments: Mapping[str, Any], key: str | None) -> Any:
         if is_built_in(name) and self._tape.is_read(name):
@@ -84,12 +84,12 @@ class World:
 
     def _meet(self, name: str, arguments: Mapping[str, Any]) -> int:
         """The tape gives a write once. A service would take it again, so this does too."""
-        if not self._tape.answer(name, self._validated(name, arguments)):
+        if not self._tape.answer(name, self._as_got(name, arguments)):
             self.order.append(self._places(name, arguments)[-1])
         return self.order[-1]
 
     def _places(self, name: str, arguments: Mapping[str, Any]) -> list[int]:
-        places = self._tape.places(name, self._validated(name, arguments))
+        places = self._tape.places(name, self._as_got(name, arguments))
         return places or self._lack(name, arguments)
 
     def _lack(self, name: str, arguments: Mapping[str, Any]) -> NoReturn:
@@ -98,13 +98,18 @@ class World:
         raise AssertionError(lack)
 
     def _validated(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """The arguments as the tool would get them."""
+        """A recording's arguments, as the tool would get them."""
+        return self._as_got(
+            name, arguments if is_built_in(name) else self._tools[name].validate(arguments)
+        )
+
+    def _as_got(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         if is_built_in(name):
             return dict(arguments)
         tool = self._tools[name]
         defaults = tool.with_defaults({})
         given = {key: it for key, it in arguments.items() if it is not defaults.get(key, ...)}
-        return {**defaults, **plain(decode(encode(tool.validate(given))))}
+        return {**defaults, **plain(decode(encode(given)))}
 
 
 def stand_in(real: Tool, world: Callable[[], World]) -> Tool:

@@ -51,8 +51,8 @@ class Postgres:
         return self._server.send((statement, parameters))
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[bool]:
-        with Lease(self._server, name) as lease:
+    def lock(self, name: str, patience: float | None = None) -> Iterator[bool]:
+        with Lease(self._server, name, patience) as lease:
             outer = self._held.set(lease)
             try:
                 yield lease.contested

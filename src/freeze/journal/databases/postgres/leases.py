@@ -14,7 +14,7 @@ from typing import Any, Self
 from psycopg.errors import NoDataFound
 
 from freeze import settings
-from freeze.errors import StoreError
+from freeze.errors import Busy, StoreError
 from freeze.journal.databases.postgres.server import Server
 from freeze.journal.databases.protocol import MOST_DEFERRED, Change
 from freeze.waiting import halted
@@ -53,7 +53,8 @@ END $$
 
 
 class Lease:
-    def __init__(self, server: Server, name: str) -> None:
+    def __init__(self, server: Server, name: str, patience: float | None = None) -> None:
+        self._deadline = None if patience is None else time.monotonic() + patience
         self.contested = False
         self._server = server
         self._name = name
@@ -71,6 +72,8 @@ class Lease:
             if halted():
                 raise StoreError(f"Stopped while waiting for another process to end {self._name}.")
             if not (dead := self._dead_holder()):
+                if self._deadline and time.monotonic() > self._deadline:
+                    raise Busy(self._name)
                 time.sleep(pause := min(pause * 2, 0.5))
         [(self.contested,)] = taken
         threading.Thread(target=self._keep_renewing, daemon=True).start()
