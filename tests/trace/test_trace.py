@@ -66,6 +66,8 @@ def changed(**fields):
         (changed(version=2), "newer trace format 2.*Upgrade"),
         (changed(version="1"), "no valid format version"),
         (changed(steps=[{"reply": "r"}]), "damaged: a field 'code'"),
+        (changed(steps=[{"reply": "", "code": "", "printed": "", "error": None}]), "steps.0.calls"),
+        (changed(tokens="7"), "damaged: a field 'tokens'"),
         (changed(status="great"), "'great' is not a known status"),
         (changed(output={"$date": "soon"}), "damaged"),
         (changed(inputs={"$set": []}), "damaged: a field 'inputs'"),

@@ -13,7 +13,7 @@ from freeze.agent.loop import Briefing, explore, first_trace
 from freeze.agent.managed import Managed, every_tool
 from freeze.agent.settings import Settings
 from freeze.errors import FreezeError, ModelUnavailable, TraceError
-from freeze.folders import make_private
+from freeze.folders import make_private, write_atomically
 from freeze.journal.history import History
 from freeze.journal.records import BY_AGENT, Run, Status, Stopped, Terms
 from freeze.journal.runner import Runner, changed_tools
@@ -23,7 +23,7 @@ from freeze.journal.undoing import wind_up
 from freeze.tools import Task, Tool
 from freeze.tools.rules import Verdict
 from freeze.tools.task import altered
-from freeze.trace import Trace, write_atomically
+from freeze.trace import Trace
 from freeze.values import decode, digest, encode, plain
 
 SETUP = "agent.json"
