@@ -71,6 +71,10 @@ class InputError(FreezeError, ValueError):
     """A run's inputs do not fit its task."""
 
 
+class KeyTaken(InputError):
+    """A run with other inputs has this key."""
+
+
 class TraceError(FreezeError):
     """A trace file cannot be read or written."""
 

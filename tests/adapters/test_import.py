@@ -260,8 +260,8 @@ def test_a_run_that_lacks_something_is_refused_or_left_out(messages, reason, com
     ("content", "reason"),
     [
         (b"", "is empty"),
-        (json.dumps(openai()).encode() + b'\n[{"role": "us', "line 2, is cut off"),
-        (b'["caf\xe9"]', "not UTF-8"),
+        (json.dumps(openai()).encode() + b'\n[{"role": "us', "line 2 is cut off"),
+        (b'["caf\xc3\xa9",\n"th\xe9 vert"]', "UTF-8"),
         (b"[" * 100_000, "too deep"),
         (b'{"level": "info"}', "line 1 is not a run"),
         (b'{"name": "chat", "context": {}}', "not a whole span: it lacks 'trace_id'"),

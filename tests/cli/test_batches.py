@@ -99,7 +99,7 @@ def test_a_copy_or_another_choice_of_key_is_not_guessed_at(command, today, claim
 
 def test_the_same_cells_read_another_way_are_not_run_again(command, today, claims_paid):
     today("a,1.250")
-    command(RUN)
+    command(f"{RUN} --decimal-mark .")
     assert "read otherwise" in command(f"{RUN} --decimal-mark ,", code=2).stderr
     assert claims_paid() == ["a"]
 
@@ -227,7 +227,7 @@ def test_a_bad_place_for_results_is_refused_before_any_write(command, office, to
     faults = {
         "link.csv": "is the file of inputs",
         "nowhere/../today.csv": "is the file of inputs",
-        "results.xlsx": ".csv or .jsonl",
+        "results.txt": ".csv, .xlsx",
         "today.csv/results.csv": "today.csv/results.csv",
         "busy.csv": "Another batch",
     }

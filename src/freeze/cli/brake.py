@@ -5,18 +5,11 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 
+from freeze.batch.pool import Brake
 from freeze.cli.exits import INTERRUPTED
 
 _ECHO = 0.25  # seconds in which a wrapper, such as `timeout`, may pass the same signal on again
-
-
-@dataclass
-class Brake:
-    """Once it is on, no job starts."""
-
-    on: bool = False
 
 
 @contextmanager

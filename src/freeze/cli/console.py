@@ -18,6 +18,8 @@ from contextvars import ContextVar
 from functools import cache
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
+from freeze.wording import counted as counted
+
 if TYPE_CHECKING:  # rich loads on first use, which keeps `freeze --help` quick
     from rich.console import Console
     from rich.progress import Progress
@@ -183,10 +185,6 @@ def call(tool: str, arguments: Mapping[str, Any]) -> str:
 def command(*words: object) -> str:
     """A freeze command that is safe to paste into a shell."""
     return shlex.join(["freeze", *map(str, words)])
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def confirm(question: str) -> bool:

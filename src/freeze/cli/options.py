@@ -17,13 +17,19 @@ Pairs = Annotated[
 ]
 InputsFile = Annotated[
     Path | None,
-    Option("--inputs", metavar="FILE", help="One run a row, from CSV, TSV, JSON or JSON Lines."),
+    Option("--inputs", metavar="FILE", help="One run a row, from CSV, Excel, Parquet or JSON."),
 ]
 DecimalMark = Annotated[
     Literal[".", ","] | None, Option("--decimal-mark", help="How to read an input like 1,234.")
 ]
 DayFirst = Annotated[
     bool | None, Option("--day-first/--month-first", help="How to read an input like 01/02/2025.")
+]
+Encoding = Annotated[
+    str | None, Option("--encoding", metavar="NAME", help="The file's, such as cp1250.")
+]
+Sheet = Annotated[
+    str | None, Option("--sheet", metavar="NAME", help="Which of a workbook's sheets to read.")
 ]
 
 ModelName = Annotated[

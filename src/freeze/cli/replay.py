@@ -12,6 +12,7 @@ from freeze.cli import console
 from freeze.errors import InputError, ModelUnavailable
 from freeze.model import Message, Model, Reply, ScriptedModel
 from freeze.model.naming import named_model
+from freeze.text.decoding import read_text
 
 
 class _Run(BaseModel):
@@ -90,9 +91,11 @@ def _as_text(inputs: Mapping[str, Any]) -> dict[str, str]:
 
 def _read(path: Path) -> _File:
     try:
-        return _File.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return _File.model_validate(tomllib.loads(read_text(path)))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except InputError:
+        raise
     except ValidationError as error:
         first = error.errors()[0]
         fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"

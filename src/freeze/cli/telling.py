@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from freeze.cli import console
-from freeze.cli.inputs.jobs import content_of
 from freeze.cli.reviewing import explored_traces
 from freeze.errors import InputError
+from freeze.inputs.jobs import content_of
 from freeze.runtime import Graph, load
 from freeze.runtime.nodes import LISTENER, within
 from freeze.tools.lookup import FoundTask

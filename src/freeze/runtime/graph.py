@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from freeze import notebook
+from freeze.batch import Mappable, Target
 from freeze.journal.gate import Gate, Manner
 from freeze.journal.history import History, Visit
 from freeze.journal.records import Offer, Run, Terms
@@ -16,7 +17,7 @@ from freeze.journal.store import Store
 from freeze.runtime import versions
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
-from freeze.runtime.inputs import checked
+from freeze.runtime.inputs import checked, intake_of
 from freeze.runtime.manifest import SECOND_OPINION, Manifest
 from freeze.runtime.nodes import TURN, Caller, Turn, current
 from freeze.runtime.outward import invoking, nesting
@@ -30,7 +31,7 @@ from freeze.tools.built_in import built_in_tools
 from freeze.waiting import off_the_loop
 
 
-class Graph(Runner):
+class Graph(Runner, Mappable):
     """What `load` returns: it starts runs of one graph, and carries them on."""
 
     def __init__(
@@ -130,6 +131,13 @@ class Graph(Runner):
         }
         drawn = [notebook.picture(diagram.read_bytes(), "The graph")] if diagram.is_file() else []
         return notebook.card(f"Graph {self._folder.path.name}", facts, drawn)
+
+    @cached_property
+    def _target(self) -> Target:
+        manifest, bindings = self.manifest, self._bindings
+        intake = intake_of(self._folder, bindings.task)
+        task = (manifest.task, manifest.task_reference)
+        return Target(self.run, intake, *task, self._store, bindings.dry_run)
 
     def _keyed(self, key: str) -> Run | None:
         return self._store.runs.keyed(key, self.manifest.task, self.manifest.task_reference)

@@ -1,15 +1,37 @@
 """Checks a run's inputs against its graph's `Inputs`."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from freeze.errors import InputError
+from freeze.inputs.intake import Intake, declared
 from freeze.runtime.folder import Folder
 from freeze.runtime.shapes import as_declared, misfit, spell
-from freeze.tools import check_inputs, slots
+from freeze.tools import Task, check_inputs, slots
 from freeze.values import Frame, decode, encode, plain
+
+
+def intake_of(folder: Folder, task: Task) -> Intake:
+    fields = folder.inputs.model_fields
+    annotations: dict[str, Any] = dict.fromkeys(slots(folder.manifest.task), Any)
+    annotations |= {name: field.annotation for name, field in fields.items()}
+    runs = list(_recorded_inputs(folder))
+    return Intake(
+        {name: declared(name, it, task, runs) for name, it in annotations.items()},
+        partial(checked, folder, secrets=task.secrets),
+        optional=[name for name, field in fields.items() if not field.is_required()],
+    )
+
+
+def _recorded_inputs(folder: Folder) -> Iterator[dict[str, Any]]:
+    for path in sorted((folder.path / "recordings").glob("*.json")):
+        with suppress(KeyError, OSError, TypeError, ValueError):  # `freeze test` reports damage
+            yield dict(decode(json.loads(path.read_bytes())["inputs"]))
 
 
 def checked(folder: Folder, inputs: Mapping[str, Any], secrets: Iterable[str]) -> dict[str, Any]:

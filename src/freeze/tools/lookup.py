@@ -3,6 +3,7 @@
 import importlib
 import re
 import sys
+import tokenize
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +42,11 @@ def find_task(reference: str) -> FoundTask:
         source, variable = match[1], match[2]
     if source.endswith(".py"):
         source, module = _import_file(Path(source))
+    elif Path(source).suffix and Path(source).is_file():
+        raise DefinitionError(
+            f"Python imports a file only if its name ends in .py, in lower case. Save the code of "
+            f"{source} as {Path(source).name.partition('.')[0]}.py."
+        )
     else:
         module = _import_module(source)
     tasks = {name: value for name, value in vars(module).items() if isinstance(value, Task)}
@@ -99,7 +105,23 @@ def _why_not(name: str, file: Path | None, error: BaseException) -> str:
             f"Cannot find the task's module {name!r} from {Path.cwd()}. Work in the folder that "
             "holds it, or give the path of its file (to run a graph, with --task)."
         )
+    unread = getattr(error, "filename", None) or file
+    if isinstance(error, SyntaxError | ValueError) and unread and not _is_source(Path(unread)):
+        return (
+            f"{unread} is not in UTF-8, which is what Python reads: it may be in UTF-16 or a "
+            "Windows code page. Save it as UTF-8."
+        )
     frames = traceback.extract_tb(error.__traceback__)
     lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(file)]
     place = f"{file or name}{lines[-1] if lines else ''}"
     return f"Importing {place} failed with {type(error).__name__}: {error}. Mend it and try again."
+
+
+def _is_source(file: Path) -> bool:
+    try:
+        with tokenize.open(file) as text:
+            return "\0" not in text.read()
+    except (SyntaxError, UnicodeError):
+        return False
+    except OSError:  # code that is in no file
+        return True

@@ -1,7 +1,6 @@
 """Finds the runs in files of JSON: one value, a list of them, or values one after another."""
 
-import json
-import re
+import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -9,19 +8,21 @@ from typing import Any
 from freeze.adapters.logs.messages import from_messages, is_message
 from freeze.adapters.logs.runs import LogError, LoggedRun
 from freeze.adapters.logs.spans import Span, from_spans, is_spans, read_spans
+from freeze.errors import InputError
 from freeze.limits import MB, TRACE_BYTES
+from freeze.text.decoding import as_text, encoding_of
+from freeze.text.json_stream import json_values
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
-_START = re.compile(r"\S")
 _FORMS = 'Give lists of messages, objects with "messages", or OpenTelemetry spans.'
 
 
-def read_runs(paths: Iterable[Path]) -> list[LoggedRun]:
+def read_runs(paths: Iterable[Path], encoding: str | None = None) -> list[LoggedRun]:
     """The runs in these files and folders. Raises LogError if a file is not a log."""
     runs: list[LoggedRun] = []
     spans: list[Span] = []  # one trace's may be in several files
     for path in (file for each in paths for file in _files(each)):
-        values = list(_values(path))
+        values = list(_values(path, encoding))
         if not values:
             raise LogError(f"{path} is empty. {_FORMS}")
         if all(is_message(value) for _, value in values):
@@ -63,31 +64,15 @@ def _files(path: Path) -> list[Path]:
     return sorted(files)
 
 
-def _values(path: Path) -> Iterator[tuple[str, Any]]:
-    text, decoder, end, line = _text(path), json.JSONDecoder(), 0, 1
-    counted = 0
-    while start := _START.search(text, end):
-        line, counted = line + text.count("\n", counted, start.start()), start.start()
-        try:
-            value, end = decoder.raw_decode(text, start.start())
-        except json.JSONDecodeError as error:
-            raise LogError(
-                f"{path}, line {error.lineno}, is cut off or is not JSON ({error.msg}, at column "
-                f"{error.colno}). Mend or remove the value that starts on line {line}."
-            ) from None
-        except (RecursionError, ValueError):
-            raise LogError(f"{path}, line {line}, is too deep or has too long a number.") from None
-        yield f"{path}, line {line}", value
-
-
-def _text(path: Path) -> str:
+def _values(path: Path, encoding: str | None) -> Iterator[tuple[str, Any]]:
     try:
         with path.open("rb") as file:
-            data = file.read(TRACE_BYTES + 1)
-        if len(data) > TRACE_BYTES:
+            data = io.BytesIO(file.read(TRACE_BYTES + 1))  # it may be a pipe
+        if data.seek(0, io.SEEK_END) > TRACE_BYTES:
             raise LogError(f"{path} is over the limit of {TRACE_BYTES // MB} MB. Split it.")
-        return data.decode(json.detect_encoding(data))
+        with as_text(data, encoding_of(path, data, encoding)) as text:
+            yield from json_values(path, text, longest=TRACE_BYTES)
     except OSError as error:
         raise LogError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise LogError(f"{path} is not UTF-8 text. Save it as JSON, in UTF-8.") from None
+    except InputError as error:
+        raise LogError(str(error)) from None

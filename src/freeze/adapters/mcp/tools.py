@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
-from freeze.adapters.extras import require
 from freeze.adapters.mcp.connection import Address, Connection
 from freeze.errors import DefinitionError, ToolError, ToolRefusal
+from freeze.extras import require
 from freeze.tools import Tool
 from freeze.tools.described import Schema, from_schemas, python_name
 

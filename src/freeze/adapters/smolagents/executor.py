@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
-from freeze.adapters.extras import require
 from freeze.errors import CodecError, DefinitionError, InputError
 from freeze.executor import Backend
 from freeze.executor.host import Executor
+from freeze.extras import require
 from freeze.trace import Call, spell_call
 from freeze.values import decode, encode, plain
 

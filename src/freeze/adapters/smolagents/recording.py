@@ -6,12 +6,12 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from freeze.adapters.extras import require
 from freeze.adapters.smolagents.history import Unstored
 from freeze.adapters.smolagents.relay import Relay, StandIn
 from freeze.adapters.traces import blank_trace, code_for, concluded
 from freeze.agent import Interrupted
 from freeze.errors import DefinitionError, ModelUnavailable
+from freeze.extras import require
 from freeze.journal.gate import Confirm
 from freeze.journal.history import History
 from freeze.journal.records import Stopped

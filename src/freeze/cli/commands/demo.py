@@ -45,10 +45,10 @@ def demo(
 
 def _perform(report: dict[str, Any]) -> None:
     from freeze.cli.batch import jobs_for, run_batch
-    from freeze.cli.inputs import Spelling
     from freeze.cli.replay import Replay
     from freeze.cli.runs import Setup
     from freeze.executor import Local, probe
+    from freeze.inputs import Spelling
     from freeze.journal.reports import summary
 
     console.say("A bakery reconciles its suppliers' invoices with a SQLite ledger.")

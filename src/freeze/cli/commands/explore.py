@@ -1,6 +1,7 @@
 """`freeze explore`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,7 @@ import typer
 
 from freeze.cli import console, drafting, executors, options, steps
 from freeze.cli.exits import exit_code
-from freeze.errors import FreezeError, InputError
+from freeze.errors import FreezeError, InputError, TraceError
 from freeze.folders import make_private
 from freeze.tools import Task
 from freeze.tools.lookup import FoundTask, find_task
@@ -66,6 +67,10 @@ def explore(
     memory: executors.Memory = None,
     unconfined: executors.Unconfined = False,
     store: options.Store = None,
+    decimal_mark: options.DecimalMark = None,
+    day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Let an agent do the task, and save each run as a trace.
@@ -73,8 +78,9 @@ def explore(
     The tools are real, so each write is shown first and waits for your yes. At the end the model
     drafts the whole task, for `freeze compile` to judge.
     """
-    from freeze.cli.inputs import Spelling, read_jobs
+    from freeze.cli.inputs import jobs_from
     from freeze.cli.replay import Replay, model_from
+    from freeze.inputs import Intake, Spelling
 
     with console.reporting(as_json) as report:
         if yes and unattended:
@@ -93,10 +99,10 @@ def explore(
             for each in batch:
                 found.task.check_inputs(each)
         else:
-            types = dict.fromkeys(found.task.slots, Any)
-            check = found.task.check_inputs
-            jobs = read_jobs(pairs or [], inputs, types=types, check=check, spelling=Spelling())
-            batch = [job.inputs for job in jobs]
+            earlier = explorer.inputs if isinstance(explorer, Replay) else _explored_inputs(found)
+            intake = Intake.of_task(found.task, earlier)
+            spelling = Spelling(decimal_mark, day_first, encoding, sheet)
+            batch = [job.inputs for job in jobs_from(pairs or [], inputs, intake, spelling)]
         if most_telling:
             from freeze.cli import telling
 
@@ -204,6 +210,15 @@ def _stored_run(
     if trace.status == "failed" and (commands := advice.next_steps(run)):
         console.note("\n".join(f"  {each}" for each in commands))
     yield trace, run
+
+
+def _explored_inputs(found: FoundTask) -> list[dict[str, Any]]:
+    """New runs get the types of the earlier ones, since all are compiled together."""
+    inputs = []
+    for file in found.traces.glob("*.json"):
+        with suppress(TraceError):  # `freeze compile` reports damage
+            inputs.append(dict(Trace.load(file).inputs))
+    return inputs
 
 
 def _refuse_writes(task: Task) -> None:

@@ -31,6 +31,7 @@ def import_(
     no_answer: Annotated[
         bool, typer.Option("--no-answer", help="The model's last words are not a result.")
     ] = False,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Turn logs of another agent's runs into traces.
@@ -42,7 +43,7 @@ def import_(
     from freeze.adapters.logs.runs import LogError
 
     with console.reporting(as_json) as report:
-        runs = read_runs(logs)
+        runs = read_runs(logs, encoding)
         if not any(run.calls or run.lack() for run in runs):
             raise LogError(
                 "These runs call no tool, so there is nothing to compile. Log the model's tool "

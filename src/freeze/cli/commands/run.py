@@ -31,7 +31,10 @@ def run(
         int, typer.Option("--jobs", metavar="N", min=1, max=64, help="How many runs go at once.")
     ] = 1,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the results, as .csv or .jsonl.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write the results: .csv, .xlsx, .parquet, .json or .jsonl."
+        ),
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Make the reads, and only list the writes.")
@@ -54,6 +57,8 @@ def run(
     task: options.OtherTask = None,
     decimal_mark: options.DecimalMark = None,
     day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Run a graph on new inputs, durably.
@@ -62,8 +67,8 @@ def run(
     --inputs again carries on where it stopped, and runs no row twice.
     """
     from freeze.cli.batch import jobs_for, run_batch
-    from freeze.cli.inputs import Spelling
     from freeze.cli.runs import Setup
+    from freeze.inputs import Spelling
 
     with console.reporting(as_json) as report:
         setup = Setup(
@@ -74,7 +79,8 @@ def run(
             queue=queue if engine == "temporal" else None,
             wait=not no_wait,
         )
-        jobs = jobs_for(setup, pairs or [], inputs, key, Spelling(decimal_mark, day_first))
+        spelling = Spelling(decimal_mark, day_first, encoding, sheet)
+        jobs = jobs_for(setup, pairs or [], inputs, key, spelling)
         runs = report["runs"] = console.LongList(kept=as_json)
         statuses = run_batch(
             setup,

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any
 
-from freeze.errors import InputError, StoreError
+from freeze.errors import KeyTaken, StoreError
 from freeze.journal.records import FINAL, Cancellation, Run, Status, Terms
 from freeze.journal.store.calls import Calls, now, stamp
 from freeze.journal.store.tables import Cell, Tables, Value, dumps, marks
@@ -56,7 +56,7 @@ class Runs:
             *(run_id, key, text, task),
         )
         if its_inputs != given:
-            raise InputError(
+            raise KeyTaken(
                 f"The key {key!r} belongs to run {found}, which had other inputs. "
                 "Give those inputs, or use a new key."
             )

@@ -1,13 +1,23 @@
 """What every kind of input file comes to: rows of named values."""
 
 import re
-from collections.abc import Collection, Iterable
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from freeze.errors import InputError
-from freeze.limits import INPUT_ROW_TEXT, MB
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the user says that their file is written, if they said."""
+
+    decimal_mark: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    encoding: str | None = None
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)
@@ -16,17 +26,15 @@ class Row:
 
     where: str
     values: dict[str, Any]
-    delimiter: str | None = None  # of a table
+    from_spreadsheet: bool = False
 
-    @property
-    def semicolons(self) -> bool:
-        """Such files mostly come from places that write 1.234,5."""
-        return self.delimiter == ";"
+
+Rows = Callable[[], Iterable[Row]]  # each call starts again from the first
 
 
 @lru_cache(maxsize=1024)
 def bare(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def name_for(given: str, names: Collection[str]) -> str:
@@ -44,10 +52,3 @@ def named(where: str, pairs: Iterable[tuple[str, Any]], names: Collection[str]) 
             raise InputError(f"{where} gives {name!r} twice. Remove or rename one of them.")
         values[name] = value
     return values
-
-
-def too_long(where: str) -> InputError:
-    return InputError(
-        f"{where} is over the limit of {INPUT_ROW_TEXT // MB} MB for a row. Close "
-        "any quote or bracket that is left open, or pass a large value as a file's path."
-    )

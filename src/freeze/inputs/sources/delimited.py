@@ -2,48 +2,29 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from freeze.cli.inputs.rows import Row, bare, named, too_long
 from freeze.errors import InputError
+from freeze.inputs.rows import Row
+from freeze.inputs.sources.tables import LINES_ABOVE_HEADER, names_among, table_rows
 from freeze.limits import INPUT_ROW_TEXT
+from freeze.text.json_stream import too_long
 
 _DELIMITERS = ",;\t|"
-_LINES_ABOVE_HEADER = 20
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports keep the zeros of 007 from a spreadsheet
-_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 
 
-def table_rows(path: Path, text: IO[str], names: Collection[str]) -> Iterator[Row]:
+def delimited_rows(
+    path: Path, reopen: Callable[[], IO[str]], names: Collection[str]
+) -> Iterator[Row]:
     csv.field_size_limit(2**31 - 1)  # the default is less than some documents; rows have a limit
-    above, delimiter = _find_header(_Lines(path, text), names, path.suffix.lower() == ".tsv")
-    text.seek(0)
-    header: list[str] = []
-    row, label = None, ""
-    for where, cells in _records(_Lines(path, text), above, delimiter):
-        if not any(cells) or cells == header:
-            continue
-        if not header:
-            header = cells
-            continue
-        cells += [""] * (len(header) - len(cells))
-        pairs = list(zip(header, cells, strict=False))
-        if any(cells[len(header) :]) or (not header[-1] and pairs[-1][1]):
-            raise InputError(
-                f"{where} has more cells than the header. Put quotes around any value that holds "
-                f"{delimiter!r}."
-            )
-        label = next(filter(None, cells)) if row else ""
-        values = named(where, [(name, cell or None) for name, cell in pairs if name], names)
-        yield (row := Row(where, values, delimiter))
-    if row and _TOTAL.fullmatch(label):
-        raise InputError(
-            f"{row.where} begins with {label!r}, and may be the sum of the rows above. Remove it; "
-            "if it is a run, move it up."
-        )
+    with reopen() as text:
+        above, delimiter = _find_header(_Lines(path, text), names, path.suffix.lower() == ".tsv")
+    with reopen() as text:
+        yield from table_rows(_records(_Lines(path, text), above, delimiter), names, delimiter)
 
 
 class _Lines:
@@ -62,7 +43,7 @@ class _Lines:
             self._number += 1
             self._room -= len(line)
             if self._room < 0:
-                raise too_long(self.where)
+                raise too_long(self.where, INPUT_ROW_TEXT)
             yield line
 
     def each_alone(self, most: int) -> Iterator[str]:
@@ -76,7 +57,8 @@ def _records(lines: _Lines, above: int, delimiter: str) -> Iterator[tuple[str, l
         pass
     try:
         for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
-            yield lines.where, [_content(cell.strip()) for cell in cells]
+            if cells != ["```"]:  # the end of a table that was pasted from Markdown
+                yield lines.where, [_content(cell.strip()) for cell in cells]
             lines.begin_row()
     except csv.Error as error:
         raise InputError(f"{lines.where} is not valid CSV: {error}. Check its quotes.") from None
@@ -89,16 +71,15 @@ def _content(cell: str) -> str:
 
 def _find_header(lines: _Lines, names: Collection[str], tabs: bool) -> tuple[int, str]:
     """The first line that has the most of `names`, and the delimiter that splits it best."""
-    wanted = set(map(bare, names))
     usual = "\t" if tabs else ","
 
     def fit(number: int, line: str, delimiter: str) -> tuple[int, int, int]:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        return len(wanted & {bare(cell[:200]) for cell in cells}), -number, len(cells)
+        return names_among(cells, names), -number, len(cells)
 
     candidates = (
         (number, line, delimiter)
-        for number, line in enumerate(lines.each_alone(_LINES_ABOVE_HEADER))
+        for number, line in enumerate(lines.each_alone(LINES_ABOVE_HEADER))
         if line.strip()
         for delimiter in usual + _DELIMITERS
     )

@@ -4,14 +4,20 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TypeVar
-
-from freeze.cli.brake import Brake
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _AHEAD = 32  # jobs for each worker, so that one slow job does not hold up the others
+
+
+@dataclass
+class Brake:
+    """Once it is on, no job starts."""
+
+    on: bool = False
 
 
 def in_order(

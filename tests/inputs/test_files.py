@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import pytest
 
-from freeze.cli.inputs import Spelling, read_jobs
 from freeze.errors import InputError
+from freeze.inputs import Expected, Intake, Spelling, read_jobs
 from freeze.limits import INPUT_FILE_BYTES, INPUT_ROW_TEXT, VALUE_DEPTH
 
 TYPES = {"claim_id": str, "amount": Decimal}
@@ -16,12 +16,11 @@ CLEAN = "claim_id,amount\n007é,1250.5\n08,3\n"
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="in.csv", types=TYPES, pairs=(), key=None, **spelling):
+    def read(content, name="in.csv", types=TYPES, shared=None, key=None, **spelling):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        jobs = read_jobs(
-            pairs, path, types=types, check=dict, spelling=Spelling(**spelling), key=key
-        )
+        intake = Intake({name: Expected(kind) for name, kind in types.items()}, dict)
+        jobs = read_jobs(path, intake, Spelling(**spelling), shared=shared, key=key)
         return [job.inputs for job in jobs]
 
     return read
@@ -49,7 +48,8 @@ def test_files_as_people_save_them(read, name, content):
     [
         ("in.csv", "", "no rows"),
         ("in.csv", "claim_id,amount\n", "no rows"),
-        ("in.csv", b"PK\x03\x04\x00\x00", "not text"),
+        ("in.csv", b"PK\x03\x04\x00\x00", "not an .xlsx workbook"),
+        ("in.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(30)), "not text"),
         ("in.csv", "claim_id,amuont\n1,2\n", "did you mean 'amount'"),
         ("in.csv", "claim_id,amount,Amount\n1,2,3\n", "'amount' twice"),
         ("in.csv", "claim_id,amount\n1,2\n1,2,50\n", "line 3 has more cells"),
@@ -60,12 +60,12 @@ def test_files_as_people_save_them(read, name, content):
         ("in.json", '[{"claim_id": "1", "amount": 2}', "not valid JSON"),
         ("in.json", '{"claim_id": "1", "amount": 2, "amount": 3}', "'amount' twice"),
         ("in.json", '{"claim_id": "1", "amount": true}', "True does not fit"),
-        ("in.tsv", "claim_id\tamount\n1\t1.250\n2\t12,50\n", "decimal comma.*line 2.*--decimal"),
+        ("in.tsv", "claim_id\tamount\n1\t1.250\n2\t3\n", "line 2.*--decimal-mark"),
         ("in.csv", "claim_id,amount\n1,2\n2,3\nTotal,5\n", "line 4.*sum of the rows"),
-        ("in.json", '[{"claim_id": "1", "amount": 2},\n{"claim_id":\n x}]', "line 3 is not valid"),
+        ("in.json", '[{"claim_id": "1", "amount": 2},\n{"claim_id":\n x}]', "line 3 .*not valid"),
         ("in.json", '{"claim_id": "1", "amount": 1e999}', "not a finite number"),
         ("in.csv", "claim_id,amount\n1.23457E+11,2\n", "line 2.*dropped digits"),
-        ("in.csv", CLEAN.encode() + "é,1".encode("cp1252"), "line 2 is UTF-8, and another"),
+        ("in.csv", CLEAN.encode() + "é,1".encode("cp1252"), "is UTF-8, and line 4 is not"),
         ("in.json", '[{"claim_id": "1", "amount": 2},]', "ends with a comma"),
         ("in.json", "[1]", "item 1 is not an object"),
         ("in.jsonl", '{"claim_id": "1", "amount": 2}\n{"claim_id": "2"}', "line 2.*missing"),
@@ -84,7 +84,7 @@ def test_faults_are_named(read, name, content, said):
         ("007", int, {}, 7),
         ("7", float, {}, 7),
         ("1.250", float, {"decimal_mark": ","}, 1250),
-        ("1.250", float, {}, 1.25),
+        ("1.250", float, {"decimal_mark": "."}, 1.25),
         ("1.5E-03", float, {}, 0.0015),
         ("1.5E+11", float, {}, 1.5e11),
         ("3/4/2025 2:05 PM", datetime, {"day_first": False}, datetime(2025, 3, 4, 14, 5)),
@@ -114,7 +114,7 @@ def test_one_key_with_two_sets_of_inputs(read):
 
 def test_an_input_given_both_ways(read):
     with pytest.raises(InputError, match="also given with --input"):
-        read(CLEAN, pairs=["amount=1"])
+        read(CLEAN, shared={"amount": "1"})
 
 
 @pytest.mark.parametrize("joint", [",\n", ", ", "\n"])
@@ -125,8 +125,8 @@ def test_json_longer_than_one_read(read, joint):
 
 
 def test_one_late_byte_decides_the_encoding(read):
-    text = f"claim_id,amount\n{'x' * 100_000},1\né,2\n"
-    assert read(text.encode("cp1252"))[1]["claim_id"] == "é"
+    text = f"claim_id,amount\n{'x' * 100_000},1\nJosé Muñoz,2\n"
+    assert read(text.encode("cp1252"))[1]["claim_id"] == "José Muñoz"
 
 
 @pytest.mark.parametrize(
@@ -147,4 +147,4 @@ def test_a_file_past_the_limit(tmp_path):
     with (tmp_path / "in.csv").open("wb") as file:
         file.truncate(INPUT_FILE_BYTES + 1)
     with pytest.raises(InputError, match="over the limit of 1,000 MB"):
-        read_jobs([], tmp_path / "in.csv", types=TYPES, check=dict, spelling=Spelling())
+        read_jobs(tmp_path / "in.csv", Intake({}, dict), Spelling())

@@ -6,10 +6,10 @@ from typing import Any
 from freeze.errors import DefinitionError
 
 
-def require(extra: str, purpose: str) -> Any:
-    """The package that the extra is named after."""
+def require(extra: str, purpose: str, module: str | None = None) -> Any:
+    """The `module`, or the package that the extra is named after."""
     try:
-        return import_module(extra)
+        return import_module(module or extra)
     except ImportError as error:
         raise DefinitionError(
             f"{purpose} needs freeze's {extra} extra ({error}). In a clone of freeze, run: "

@@ -1,26 +1,31 @@
-"""Rows from JSON: a list of objects, or objects one after another, read one at a time."""
+"""JSON values one after another, each given to Python's decoder, with the line that it starts on.
+
+Streaming parsers know no line numbers, and refuse the NaN that Python's own logs have.
+"""
 
 import json
-import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
-from freeze.cli.inputs.rows import Row, named, too_long
 from freeze.errors import InputError
-from freeze.limits import INPUT_ROW_TEXT, VALUE_DEPTH
+from freeze.limits import MB, VALUE_DEPTH
 
 _CHUNK = 2**14
 
 
-def json_rows(path: Path, text: IO[str], names: Collection[str]) -> Iterator[Row]:
-    cursor = _Cursor(path, text)
+def json_values(
+    path: Path, text: IO[str], *, longest: int, unlisted: bool = False, **hooks: Any
+) -> Iterator[tuple[str, Any]]:
+    """Each value, after where it stands. If `unlisted`, an outermost list gives its items.
+
+    Only one value is in memory, of at most `longest` characters. `hooks` are `json.JSONDecoder`'s.
+    """
+    cursor = _Cursor(path, text, longest, json.JSONDecoder(**hooks))
     while cursor.peek():
-        for where in _items(cursor) if cursor.take("[") else [cursor.where]:
-            if cursor.peek() not in ("{", ""):
-                raise InputError(f'{where} is not an object. Write each run as {{"name": value}}.')
-            yield Row(where, named(where, cursor.object().items(), names))
+        for where in _items(cursor) if unlisted and cursor.take("[") else [cursor.where]:
+            yield where, cursor.value()
 
 
 def _items(cursor: "_Cursor") -> Iterator[str]:
@@ -38,12 +43,9 @@ def _items(cursor: "_Cursor") -> Iterator[str]:
 class _Cursor:
     """A place in a file, with only the text just ahead of it in memory."""
 
-    def __init__(self, path: Path, text: IO[str]) -> None:
-        self._path, self._text = path, text
+    def __init__(self, path: Path, text: IO[str], longest: int, decoder: json.JSONDecoder) -> None:
+        self._path, self._text, self._longest, self._decoder = path, text, longest, decoder
         self._ahead, self._line = "", 1
-        self._decoder = json.JSONDecoder(
-            object_pairs_hook=_object, parse_float=_finite, parse_constant=_finite
-        )
 
     @property
     def where(self) -> str:
@@ -61,7 +63,7 @@ class _Cursor:
             self._advance(1)
         return found
 
-    def object(self) -> dict[str, Any]:
+    def value(self) -> Any:
         while True:
             try:
                 found, end = self._decoder.raw_decode(self._ahead)
@@ -70,44 +72,35 @@ class _Cursor:
                 if "\n" not in self._ahead[error.pos :] and self._read_on():
                     continue
                 self._advance(error.pos)
-                raise self.invalid(
-                    error.msg.removesuffix(" at").removesuffix(" starting")
-                ) from None
+                cause = error.msg.removesuffix(" at").removesuffix(" starting")
+                raise self.invalid(f"{cause}, at {self._ahead[:20]!r}") from None
             except RecursionError:
                 raise InputError(
-                    f"{self.where} is nested more than {VALUE_DEPTH} deep. Use flatter data."
+                    f"{self.where} is too deep: more than {VALUE_DEPTH} deep. Use flatter data."
                 ) from None
             except ValueError as error:
                 raise self.invalid(str(error)) from None
             self._advance(end)
-            return dict(found)
+            return found
 
     def invalid(self, cause: str) -> InputError:
-        return InputError(f"{self.where} is not valid JSON: {cause}. Mend it there.")
+        return InputError(f"{self.where} is cut off or is not valid JSON: {cause}. Mend it there.")
 
     def _advance(self, length: int) -> None:
         self._line += self._ahead.count("\n", 0, length)
         self._ahead = self._ahead[length:]
 
     def _read_on(self) -> bool:
-        room = INPUT_ROW_TEXT - len(self._ahead)
+        room = self._longest - len(self._ahead)
         if room <= 0:
-            raise too_long(self.where)
+            raise too_long(self.where, self._longest)
         more = self._text.read(min(room, max(_CHUNK, len(self._ahead))))
         self._ahead += more
         return bool(more)
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for name, value in pairs:
-        if name in found:
-            raise ValueError(f"an object has {name!r} twice")
-        found[name] = value
-    return found
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"{text} is not a finite number")
-    return number
+def too_long(where: str, limit: int) -> InputError:
+    return InputError(
+        f"{where} is over the limit of {limit // MB} MB for a row. Close any quote or bracket "
+        "that is left open, or pass a large value as a file's path."
+    )

@@ -10,8 +10,8 @@ from decimal import Context, Decimal
 from pathlib import Path
 from typing import Any
 
-from freeze.cli.inputs.rows import Row
 from freeze.errors import InputError
+from freeze.inputs.rows import Row
 from freeze.values import decode, digest, encode
 
 NUMBERS = (int, float, Decimal)
@@ -25,10 +25,15 @@ CREATE INDEX by_content ON jobs (content, nth);
 
 @dataclass(frozen=True)
 class Job:
-    """One row. `content` is a digest of its inputs, and it is the `nth` row to have them."""
+    """One row. `content` is a digest of its inputs, and it is the `nth` row to have them.
+
+    `as_written` has the text of any input that was spelt anew, as "12,50" is as "12.50". That text
+    is what the row is known by, so that no choice of spelling makes it another row.
+    """
 
     where: str
     inputs: dict[str, Any]
+    as_written: dict[str, Any]
     key: str | None
     content: str
     nth: int
@@ -36,18 +41,24 @@ class Job:
 
 
 class Jobs:
-    """The jobs from `file`, with the `names` of their inputs and of their `key`."""
+    """The jobs from `source`, with the `names` of their inputs and of their `key`.
 
-    def __init__(self, file: Path | None, names: list[str], key: str | None) -> None:
-        self.file, self.names, self.key = file, names, key
+    `source` is a file, what to call rows from Python, or None for one run's inputs alone.
+    """
+
+    def __init__(self, source: Path | str | None, names: list[str], key: str | None) -> None:
+        self.source, self.names, self.key = source, names, key
         self._length, self._cells = 0, hashlib.sha256()
         self._db = sqlite3.connect("", check_same_thread=False)  # a private, temporary file
         weakref.finalize(self, self._db.close)
         self._db.executescript(_SCHEMA)
 
-    def add(self, row: Row, inputs: dict[str, Any], key: str | None) -> None:
+    def add(
+        self, row: Row, inputs: dict[str, Any], as_written: dict[str, Any], key: str | None
+    ) -> None:
         """Raises InputError if an earlier row has this key and other inputs."""
-        text, content = json.dumps(encode(inputs)), content_of(inputs)
+        text = json.dumps([encode(inputs), encode(as_written)])
+        content = content_of(inputs | as_written)
         first = self._db.execute("SELECT place, content FROM jobs WHERE key = ?", [key]).fetchone()
         if first and first[1] != content:
             raise InputError(
@@ -59,8 +70,12 @@ class Jobs:
         # The place as JSON too, since a file's name need not be valid UTF-8.
         job = (json.dumps(row.where), text, key, content, nth, first is not None)
         self._db.execute("INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?)", job)
-        self._cells.update(json.dumps(row.values).encode())
+        self._cells.update(json.dumps(row.values, default=repr, skipkeys=True).encode())
         self._length += 1
+
+    @property
+    def file(self) -> Path | None:
+        return self.source if isinstance(self.source, Path) else None
 
     @property
     def cells(self) -> str:
@@ -72,7 +87,8 @@ class Jobs:
 
     def __iter__(self) -> Iterator[Job]:
         for where, inputs, *identity in self._db.execute("SELECT * FROM jobs ORDER BY rowid"):
-            yield Job(json.loads(where), decode(json.loads(inputs)), *identity)
+            given, as_written = map(decode, json.loads(inputs))
+            yield Job(json.loads(where), given, as_written, *identity)
 
 
 def content_of(inputs: dict[str, Any]) -> str:

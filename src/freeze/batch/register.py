@@ -13,13 +13,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from freeze.cli import console
-from freeze.cli.inputs import Job, Jobs
-from freeze.cli.inputs.jobs import NUMBERS
 from freeze.errors import FreezeError, InputError
 from freeze.folders import make_private
+from freeze.inputs import Job, Jobs
+from freeze.inputs.jobs import NUMBERS
 from freeze.journal.databases.location import DEFAULT_PATH, file_of
 from freeze.values import decode, digest, encode
+from freeze.wording import counted, either, option
 
 FORMAT = 1
 _SCHEMA = f"""
@@ -51,9 +51,8 @@ class Batch:
 
     @property
     def flags(self) -> str:
-        given = {"--key": self.key_name, "--batch": self.name}
-        words = [word for flag, value in given.items() if value for word in (flag, value)]
-        return console.command(*words).removeprefix("freeze ")
+        given = {"key": self.key_name, "batch": self.name}
+        return either(" ", ", ").join(option(name, it) for name, it in given.items() if it)
 
 
 class Register:
@@ -102,10 +101,6 @@ class Register:
             numbers = decode(json.loads(known[0][0])) if known else {}
             yield replace(job, key=key, inputs=job.inputs | numbers)
 
-    def had_other_inputs(self, job: Job) -> bool:
-        query = "SELECT 1 FROM rows WHERE task = ? AND key = ? AND content != ?"
-        return bool(self._db.execute(query, (self._task, job.key, job.content)).fetchall())
-
     def last_given(self, batch: Batch) -> str | None:
         found = self._last("batch = ?", batch.name, key_name=batch.key_name)
         return found[1] if found else None
@@ -122,7 +117,7 @@ class Register:
 
     def _named(self, batch: Batch) -> Batch:
         if not batch.name.strip() or not batch.name.isprintable() or "/" in batch.name:
-            raise InputError(f"--batch takes a plain name with no slash, not {batch.name!r}.")
+            raise InputError(f"A batch takes a plain name with no slash, not {batch.name!r}.")
         if other := self._db.execute(
             "SELECT key_name FROM files WHERE task = ? AND batch = ? AND key_name != ?",
             (self._task, batch.name, batch.key_name),
@@ -149,25 +144,25 @@ class Register:
         if not (shared or batch.key_name) and (same := self._last("cells = ?", jobs.cells)):
             # The same cells, now read as other types or with another spelling.
             raise InputError(
-                f"{jobs.file} was given before ({same[1]}), and its values were then read "
-                "otherwise, so every row would run again. If that is meant, give --batch with a "
-                "new name."
+                f"{jobs.source} was given before ({same[1]}), and its values were then read "
+                f"otherwise, so every row would run again. If that is meant, give "
+                f"{option('batch')} with a new name."
             )
         if shared:
             choices = [
                 f"  To run no row twice that was in that batch: {earlier.flags}  "
-                f"({console.counted(number, 'row')} shared with {self.last_given(earlier)})\n"
+                f"({counted(number, 'row')} shared with {self.last_given(earlier)})\n"
                 for earlier, number in shared.most_common(_MOST_NAMED)
             ]
             raise InputError(
                 f"{first} is the same as a row of an earlier batch, and may or may not be meant "
                 f"again. Nothing was run.\n{''.join(choices)}"
-                "  To run every row afresh: --batch with a new name"
+                f"  To run every row afresh: {option('batch')} with a new name"
             )
 
 
 @contextmanager
-def register_for(task: str, store: str | None) -> Iterator[Register]:
+def register_for(task: str, store: str) -> Iterator[Register]:
     """The register that lies beside this store, or in the working folder if that is a server."""
     path = Path(f"{(file_of(store) or DEFAULT_PATH).resolve()}-batches")
     if store != ":memory:":
@@ -188,7 +183,7 @@ def register_for(task: str, store: str | None) -> Iterator[Register]:
 
 
 def _path(jobs: Jobs) -> str:
-    return json.dumps(str(jobs.file.absolute()) if jobs.file else "--input")
+    return json.dumps(str(jobs.file.absolute()) if jobs.file else jobs.source or "--input")
 
 
 def _contents(jobs: Jobs) -> str:

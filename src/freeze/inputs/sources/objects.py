@@ -1,0 +1,84 @@
+"""Rows whose values have names and types already: from JSON, Parquet, a frame or a list."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from freeze.errors import CodecError, InputError
+from freeze.extras import require
+from freeze.frames import from_pandas
+from freeze.inputs.rows import Row, named
+from freeze.limits import INPUT_ROW_TEXT
+from freeze.text.json_stream import json_values
+from freeze.values import decode, encode, plain
+
+_ROWS_AT_ONCE = 256
+
+
+def json_rows(path: Path, reopen: Callable[[], IO[str]], names: Collection[str]) -> Iterator[Row]:
+    hooks: dict[str, Any] = {"parse_float": _finite, "parse_constant": _finite}
+    with reopen() as text:
+        for where, value in json_values(
+            path, text, longest=INPUT_ROW_TEXT, unlisted=True, object_pairs_hook=_object, **hooks
+        ):
+            if not isinstance(value, dict):
+                raise InputError(f'{where} is not an object. Write each run as {{"name": value}}.')
+            yield Row(where, named(where, value.items(), names))
+
+
+def parquet_rows(path: Path, data: Path, names: Collection[str]) -> Iterator[Row]:
+    arrow = require("parquet", "Reading Parquet", "pyarrow")
+    try:
+        with require("parquet", "Reading Parquet", "pyarrow.parquet").ParquetFile(data) as file:
+            rows = (row for part in file.iter_batches(_ROWS_AT_ONCE) for row in part.to_pylist())
+            for number, row in enumerate(rows, 1):
+                yield _row(f"{path}, row {number}", row, names)
+    except (arrow.ArrowException, OSError) as error:
+        raise InputError(f"{path} is cut off or is not Parquet ({error}). Save it again.") from None
+
+
+def python_rows(rows: Any, names: Collection[str]) -> Iterator[Row]:
+    """From a frame of pandas or Polars, a table of Arrow, or any mappings."""
+    listed = getattr(type(rows), "to_dicts", None) or getattr(type(rows), "to_pylist", from_pandas)
+    if isinstance(rows := listed(rows), Mapping) or not isinstance(rows, Iterable):
+        raise InputError(f"Give a frame, a file or a list of dicts, not a {type(rows).__name__}.")
+    for position, row in enumerate(rows):
+        where = f"The row at position {position}"
+        if not isinstance(row, Mapping):
+            raise InputError(f"{where} is a {type(row).__name__}. Give a dict for each run.")
+        yield _row(where, row, names)
+
+
+def _row(where: str, given: Mapping[Any, Any], names: Collection[str]) -> Row:
+    """Only what a run gets need be a value that freeze can carry."""
+    values = named(where, ((str(name), value) for name, value in given.items()), names)
+    try:
+        return Row(where, {it: _plain(values[it]) if it in names else None for it in values})
+    except CodecError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def _plain(value: Any) -> Any:
+    value = plain(decode(encode(value)))
+    if not isinstance(value, float):
+        return value
+    # In a frame NaN is a gap, and one gap turns a column of whole numbers into floats.
+    return (
+        None if math.isnan(value) else int(value) if value % 1 == 0 and abs(value) < 1e15 else value
+    )
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in found:
+            raise ValueError(f"an object has {name!r} twice")
+        found[name] = value
+    return found
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return number

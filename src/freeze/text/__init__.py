@@ -1,0 +1,1 @@
+"""What every reader of users' files shares: bytes as text, and text as JSON values."""
