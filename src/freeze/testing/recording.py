@@ -35,13 +35,17 @@ class Decided:
 
 @dataclass(frozen=True)
 class Recording:
-    """One run as the graph makes it. Each variation returns a new recording."""
+    """One run as the graph makes it. Each variation returns a new recording.
+
+    A `sampled` one has only some rows of its long results, and what the graph made of those.
+    """
 
     inputs: dict[str, Any]
     calls: list[Call]
     answers: list[Decided]
     output: Any
     supposed: tuple[str, ...] = ()  # the decisions that `with_answer` has answered otherwise
+    sampled: bool = False
 
     def to_json(self) -> str:
         calls = [
@@ -53,6 +57,7 @@ class Recording:
         data = vars(self) | {"calls": calls, "answers": answers}
         del data["supposed"]
         header = {"format": FORMAT, "version": VERSION}
+        header |= {"sampled": True} if data.pop("sampled") else {}
         return json.dumps(header | encode(plain(data)), indent=2) + "\n"
 
     @classmethod
@@ -64,7 +69,7 @@ class Recording:
             data = plain(decode(data))
             calls = [Call(**each) for each in data["calls"]]
             answers = [Decided(**each) for each in data["answers"]]
-            return cls(data["inputs"], calls, answers, data["output"])
+            return cls(data["inputs"], calls, answers, data["output"], sampled="sampled" in data)
         except (CodecError, KeyError, OSError, TypeError, ValueError) as error:
             raise GraphError(f"{path} is no readable recording ({error}). {RESTORE}") from None
 

@@ -1,9 +1,10 @@
 """Replays the folder that was just written, and makes its recordings, evidence and tests of that.
 
-`variations` has ways to vary a recording, `cases` runs the folder to find those that make a test,
-and `source` writes them out.
+`sampling` shortens a long run, `variations` has ways to vary a recording, `cases` runs the folder
+to find those that make a test, and `source` writes them out.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 from freeze.runtime import GraphError, workers
@@ -12,6 +13,7 @@ from freeze.testing import Decided, Recording
 from freeze.testing.recording import hashed
 from freeze_compiler.backend.evidence import evidence_source
 from freeze_compiler.backend.tests.cases import cases
+from freeze_compiler.backend.tests.sampling import sampled
 from freeze_compiler.backend.tests.source import tests_source
 from freeze_compiler.judge.attempts import Guess
 from freeze_compiler.judge.folders import Played, play
@@ -41,13 +43,18 @@ def _files(folder: Folder, program: Program) -> dict[str, str]:
                 f"The generated code does not repeat run {verdict.run.name}, as the program that "
                 f"it was made from does: {verdict.reason.removesuffix('.')}. {_BUG}"
             )
-    recorded = {one.verdict.run.name: (one, _recording(one, program)) for one in plays}
+    recorded = {one.verdict.run.name: _recorded(folder, program, one) for one in plays}
     recordings = {name: recording for name, (_, recording) in recorded.items()}
     files = {"test_graph.py": tests_source(recordings, cases(folder, program, recorded))}
     for name, (played, recording) in recorded.items():
         files[f"recordings/{name}.json"] = recording.to_json()
         files[f"evidence/{name}.json"] = evidence_source(played, program.mask)
     return files
+
+
+def _recorded(folder: Folder, program: Program, whole: Played) -> tuple[Played, Recording]:
+    played = sampled(folder, program, whole)
+    return played, replace(_recording(played, program), sampled=played is not whole)
 
 
 def _recording(played: Played, program: Program) -> Recording:

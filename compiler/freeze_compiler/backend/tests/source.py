@@ -9,6 +9,11 @@ from freeze_compiler.backend.module import Module
 from freeze_compiler.backend.tests.cases import Case, has_nan
 
 _SUMMARY = "The recorded runs and variations on them, replayed with no live tool or model."
+_SAMPLED = """
+
+The graph repeated the whole runs when it was compiled. A recording that is marked "sampled" keeps
+only some rows of its long results, with the calls and the answer that the graph gave for those.
+"""
 _MOST_SPELT_OUT, _LONGEST = 4, 1200  # writes, and the characters of a value
 _OPENING = """\
 FOLDER = Path(__file__).parent
@@ -27,7 +32,7 @@ def test_repeats_the_recorded_run(name: str) -> None:
 
 
 def tests_source(runs: Mapping[str, Recording], cases: Sequence[Case]) -> str:
-    module = Module(_SUMMARY)
+    module = Module(_SUMMARY + _SAMPLED * any(one.sampled for one in runs.values()))
     module.imports("pathlib", "Path")
     module.imports("pytest")
     module.imports("freeze.testing", "Recording", "replay")

@@ -1,11 +1,16 @@
 """From the runs to drafts: search, guard, schedule and write."""
 
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from freeze.errors import CompileError
 from freeze.tools import is_built_in
 from freeze_compiler.drafts import Draft
-from freeze_compiler.evidence.runs import Evidence
+from freeze_compiler.evidence.numbers import numbers_in
+from freeze_compiler.evidence.runs import Evidence, Run
+from freeze_compiler.evidence.samples import Sampler
+from freeze_compiler.evidence.world import World
 from freeze_compiler.findings import Finding
 from freeze_compiler.propose.induce.guard import add_guards
 from freeze_compiler.propose.induce.guard.cautions import cautions, refuse_contradictions
@@ -18,6 +23,9 @@ from freeze_compiler.propose.induce.search.flow.showing import telling_inputs
 from freeze_compiler.propose.induce.search.flow.widening import listings, widened
 from freeze_compiler.propose.induce.search.routes import search
 
+_SEARCHED_WHOLE = 1000  # rows in a list
+_SPREADS = (100, 400)
+
 
 def drafts(evidence: Evidence, budget: int = BUDGET) -> list[Draft]:
     """The searched program, if tools did all that was done. Raises CompileError.
@@ -26,8 +34,9 @@ def drafts(evidence: Evidence, budget: int = BUDGET) -> list[Draft]:
     """
     if any(is_built_in(call.tool) for run in evidence.runs for call in run.writes):
         return []
+    evidence = _without_built_ins(evidence)
     try:
-        return [_draft(_without_built_ins(evidence), budget)]
+        return [_from_samples(evidence, budget) or _draft(evidence, evidence, budget)]
     except RecursionError:
         raise CompileError("The runs are nested too deeply to search.") from None
 
@@ -39,7 +48,30 @@ def _without_built_ins(evidence: Evidence) -> Evidence:
     return replace(evidence, tools=tools, runs=tuple(runs))
 
 
-def _draft(evidence: Evidence, budget: int) -> Draft:
+def _from_samples(evidence: Evidence, budget: int) -> Draft | None:
+    """A rule for very long lists mostly shows in a few of their rows. The whole runs then test it.
+
+    A total does not show, and would pass for a judgement. So nothing may be left open.
+    """
+    limits = numbers_in(evidence.brief)
+    samplers = [Sampler(run, limits, _SEARCHED_WHOLE) for run in evidence.runs]
+    for spread in _SPREADS if any(one.tables for one in samplers) else ():
+        runs = tuple(one.sample(spread, _used(one.run)) for one in samplers)
+        with suppress(CompileError):
+            draft = _draft(replace(evidence, runs=runs), evidence, budget)
+            if draft.reasons:
+                break
+            if len(draft.answers) == len(runs):
+                return draft
+    return None
+
+
+def _used(run: Run) -> list[Any]:
+    return [run.output, *(call.arguments for call in run.events)]
+
+
+def _draft(evidence: Evidence, whole: Evidence, budget: int) -> Draft:
+    """It is found in `evidence`, which is the `whole` or a sample of it."""
     body, scope = search(Bank(evidence, budget))
     bank = scope.bank
     if not listings(body):
@@ -52,6 +84,6 @@ def _draft(evidence: Evidence, budget: int) -> Draft:
     script = Script(body, evidence, hints)
     asked = (one for one in s.walk(body) if isinstance(one, s.Decide))
     reasons = {one.question: Finding(one.code, one.reason) for one in asked}
-    answers = {one.run.name: one.answers for one in repeated(body, bank.world)}
+    answers = {one.run.name: one.answers for one in repeated(body, World(whole))}
     name = "the searched program"
     return Draft(script.source, "induce", name, reasons, answers, tuple(findings))
