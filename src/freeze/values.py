@@ -37,6 +37,7 @@ __all__ = [
 _LARGEST_EXACT_INT = 2**53  # past this, other JSON readers round
 _LONGEST_DECIMAL_INT = 2000  # bits; Python may refuse to print a longer one in base ten
 _ATOMS = frozenset({str, int, float, bool, type(None)})  # tried first, for speed
+_TEXT, _NUMBERS = frozenset({str}), frozenset({int, float, bool})
 _compact = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
@@ -100,6 +101,8 @@ def _copied(value: Any, record: type[dict[str, Any]], table: Callable[[Any], Any
         kind = type(item)
         if kind in _ATOMS:
             return item
+        if kind is dict and _ATOMS.issuperset(map(type, item.values())):
+            return item.copy()
         if isinstance(item, dict):
             members: Any = {key: copy(each) for key, each in dict.items(item)}
         elif isinstance(item, list | tuple | set):
@@ -141,6 +144,8 @@ def _sort_pairs(data: Any) -> Any:
         return [_sort_pairs(item) for item in data]
     if len(data) == 1 and "$dict" in data:
         return {"$dict": sorted(_sort_pairs(data["$dict"]), key=_compact)}
+    if _ATOMS.issuperset(map(type, data.values())):
+        return data
     return {key: _sort_pairs(item) for key, item in data.items()}
 
 
@@ -169,10 +174,12 @@ class _Encoder:
             return value
         if value is None or kind is bool or (kind is int and abs(value) <= _LARGEST_EXACT_INT):
             return value
+        if kind is float and value - value == 0:  # so it is finite
+            return value
         if kind is list:
             return self._members(value)
         if kind is dict:
-            return self._pairs(value.items())
+            return self._dict(value)
         if kind is Record:
             return {"$record": self._pairs(dict.items(value))}
         match value:
@@ -230,6 +237,22 @@ class _Encoder:
         encoded = [self._encode(member) for member in members]
         self._depth += 1
         return encoded
+
+    def _dict(self, value: dict[Any, Any]) -> Any:
+        """As `_pairs`, and quicker for a row: several names, most with a text or a small number."""
+        if len(value) < 2 or not _TEXT.issuperset(map(type, value)):
+            return self._pairs(value.items())
+        self._enter(len(value))
+        row, length = value.copy(), 0
+        for key, item in value.items():
+            length += len(key)
+            if (kind := type(item)) is str:
+                length += len(item)
+            elif not (kind in _NUMBERS and abs(item) <= _LARGEST_EXACT_INT):
+                row[key] = self._encode(item)
+        self._spend(length)
+        self._depth += 1
+        return row
 
     def _pairs(self, items: Collection[tuple[Any, Any]]) -> Any:
         self._enter(len(items))
@@ -328,6 +351,8 @@ def _decode(data: Any) -> Any:
         if _looks_tagged(data):
             [(tag, body)] = data.items()
             return _DECODERS[tag](body)
+        if _ATOMS.issuperset(map(type, data.values())):
+            return dict(data)
         return {key: _decode(item) for key, item in data.items()}
     if isinstance(data, str | int | float):
         return data

@@ -1,7 +1,7 @@
 """When two recorded values count as the same."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any, TypeGuard
@@ -9,6 +9,7 @@ from typing import Any, TypeGuard
 from freeze.values import Frame, Series
 
 Number = int | float | Decimal
+_ATOMS = frozenset({str, int, float, bool, type(None)})
 
 
 def is_number(value: object) -> TypeGuard[Number]:
@@ -45,13 +46,22 @@ class Index:
     def __init__(self, values: Sequence[Any]) -> None:
         self._values = values
         self._places: dict[object, list[int]] = {}
+        self._others = [n for n, it in enumerate(values) if type(it) not in (str, int)]
         for place, value in enumerate(values):
             self._places.setdefault(_key(value), []).append(place)
 
     def places(self, value: Any) -> list[int]:
-        every, key = range(len(self._values)), _key(value)
-        near = every if key is None else (*self._places.get(key, ()), *self._places.get(None, ()))
-        return sorted([n for n in near if same(value, self._values[n], loosely=True)])
+        return sorted([n for n in self._near(value) if same(value, self._values[n], loosely=True)])
+
+    def _near(self, value: Any) -> Iterable[int]:
+        keys: Iterable[object]
+        if (key := _key(value)) is not None:
+            keys = (key, None)
+        elif type(value) is float and abs(value) < 1e11:  # past that, noise is more than a unit
+            keys = {str(value), str(round(value)), None}
+        else:
+            return range(len(self._values)) if isinstance(value, str | Number) else self._others
+        return (place for one in keys for place in self._places.get(one, ()))
 
 
 def _key(value: Any) -> object:
@@ -64,7 +74,7 @@ def _key(value: Any) -> object:
 
 def plain(value: Any) -> Any:
     """A value with its records as plain dicts, as nodes see them."""
-    if isinstance(value, Frame | Series):
+    if type(value) in _ATOMS or isinstance(value, (Frame, Series)):
         return value
     if isinstance(value, dict):
         return {key: plain(item) for key, item in dict.items(value)}

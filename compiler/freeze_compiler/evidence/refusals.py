@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from itertools import takewhile
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from freeze.guards import is_refusal
 from freeze.tools import ToolSpec
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import is_number
+
+_outlines: WeakKeyDictionary[Event, str] = WeakKeyDictionary()
 
 
 def refusals(runs: Iterable[list[Event]], tools: Mapping[str, ToolSpec]) -> set[Event]:
@@ -22,7 +24,7 @@ def refusals(runs: Iterable[list[Event]], tools: Mapping[str, ToolSpec]) -> set[
         negative = {call for call in calls if is_refusal(_own_words(call))}
         refused |= negative if len(negative) < len(calls) else set()
         # A reply in words that we do not know is a refusal if it was always met with a retry.
-        final = {outline(c) for calls in by_run for c in calls if not _retried(c, calls)}
+        final = {form for calls in by_run for form in _final(calls)}
         usual = set.intersection(*({outline(call) for call in calls} for calls in by_run))
         refused |= {c for c in calls if outline(c) not in (final | usual if by_run[1:] else final)}
     forms = {outline(call) for call in refused if isinstance(call.result, str)}
@@ -30,12 +32,13 @@ def refusals(runs: Iterable[list[Event]], tools: Mapping[str, ToolSpec]) -> set[
     return refused | {call for call in every if call.error or outline(call) in forms}
 
 
-@lru_cache(maxsize=4096)
 def outline(call: Event) -> str:
     """A reply's form: its text with `*` for the call's own arguments and `#` for numbers."""
     if not isinstance(call.result, str):
         return type(call.result).__name__
-    return re.sub(r"(?:(?<!\S)-)?\d+(?:[.,]\d+)*", "#", _own_words(call))
+    if call not in _outlines:
+        _outlines[call] = re.sub(r"(?:(?<!\S)-)?\d+(?:[.,]\d+)*", "#", _own_words(call))
+    return _outlines[call]
 
 
 def is_retry(call: Event, later: Event) -> bool:
@@ -54,20 +57,31 @@ def _own_words(call: Event) -> Any:
     text = call.result
     echoes = (str(value) for value in call.arguments.values() if not is_number(value))
     for echo in sorted(filter(str.strip, echoes), key=len, reverse=True):
-        text = re.sub(rf"(?<![^\W_]){re.escape(echo)}(?![^\W_])", "*", text)
+        if echo in text:  # a pattern is slow to compile
+            text = re.sub(rf"(?<![^\W_]){re.escape(echo)}(?![^\W_])", "*", text)
     return text
 
 
-def _retried(call: Event, calls: list[Event]) -> bool:
-    """Whether the call was made again, and then got a reply in other words."""
-    later = calls[calls.index(call) + 1 :]
-    retry = next((x for x in later if outline(x) != outline(call) and is_retry(call, x)), None)
-    if retry is None or not isinstance(call.result, str):
+def _final(calls: Sequence[Event]) -> set[str]:
+    """The forms of the replies that some call was left with."""
+    forms, found = list(map(outline, calls)), set[str]()
+    for place, (call, form) in enumerate(zip(calls, forms, strict=True)):
+        later = (calls[n] for n in range(place + 1, len(calls)) if forms[n] != form)
+        if form not in found and not _retried(call, later):
+            found.add(form)
+    return found
+
+
+def _retried(call: Event, later: Iterable[Event]) -> bool:
+    """Whether the call was made again. The `later` ones got replies in other words."""
+    if not (isinstance(call.result, str) and " " in outline(call)):
+        return False
+    if (retry := next((one for one in later if is_retry(call, one)), None)) is None:
         return False
     before, after = (set(re.findall(r"[a-z]{4,}", outline(one).lower())) for one in (call, retry))
     # With no arguments, any later call looks like a retry: only wholly other words make it one.
     shared = len(before) // 2 if call.arguments else 0
-    return " " in outline(call) and bool(before) and len(before & after) <= shared
+    return bool(before) and len(before & after) <= shared
 
 
 def forms(calls: Sequence[Event]) -> list[str]:

@@ -14,9 +14,9 @@ Place = tuple[str, ...]  # a tool, then the keys that lead to a record in its re
 Records = Mapping[Place, Sequence[Mapping[Any, Any]]]
 
 
-def retired(traces: Iterable[Trace], tools: Iterable[ToolSpec] = ()) -> dict[str, str]:
+def retired(traces: Mapping[str, Trace], tools: Iterable[ToolSpec] = ()) -> dict[str, str]:
     """By id, with the reason. `tools` are as they are now; without them, the newest trace tells."""
-    known = {one.id: one for one in traces if not one.flaw}
+    known = {name: one for name, one in traces.items() if not one.flaw}
     order = dict(sorted(known.items(), key=lambda pair: (_age(pair[1]), pair[0])))
     found = dict(_of_other_signatures(order, list(tools)))
     found |= _of_other_fields({name: one for name, one in order.items() if name not in found})

@@ -128,7 +128,7 @@ def gather(
         raise CompileError("There are no traces to compile. Record some with `freeze explore`.")
     _require_one_task(distinct)
     unfinished = {name: why for name, trace in distinct.items() if (why := trace.flaw)}
-    unfinished |= retired(distinct.values(), tools)
+    unfinished |= retired(distinct, tools)
     finished = {name: trace for name, trace in distinct.items() if name not in unfinished}
     if not finished:
         reasons = "; ".join(f"{name}: {reason}" for name, reason in unfinished.items())

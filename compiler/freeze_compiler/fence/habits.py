@@ -1,7 +1,6 @@
 """What a result's values were always like, where the code takes that for granted."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -62,10 +61,11 @@ def weekdays(survey: Survey) -> Iterator[Change]:
 def tags(survey: Survey) -> Iterator[Change]:
     """An ignored field that lists labels, of which the runs had only a few."""
     for call in survey.reads():
-        columns: dict[str, list[Any]] = defaultdict(list)
-        for name, value in fields(survey.results(called(call))):
-            if isinstance(value, list) and not survey.usage.mentions(name):
-                columns[name] += value
+        columns = {
+            name: [one for value in values if isinstance(value, list) for one in value]
+            for name, values in survey.columns(called(call)).items()
+            if not survey.usage.mentions(name)
+        }
         held = {
             name: seen
             for name, values in columns.items()

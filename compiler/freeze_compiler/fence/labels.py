@@ -1,7 +1,6 @@
 """A flag, a status or another field of few values, which the program does not look at."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from freeze.guards import day_in, fields, number_in
 from freeze.testing.tape import is_number
 from freeze_compiler.drafts.changes import Change, Insert
 from freeze_compiler.drafts.syntax import called, find
-from freeze_compiler.fence.survey import Point, Survey
+from freeze_compiler.fence.survey import Point, Survey, columns_of
 from freeze_compiler.fence.usage import counted, path_in, path_of
 
 _STATE = re.compile(r"(?i)stat|kind|type|unit|currency")
@@ -27,8 +26,8 @@ def of_rows(survey: Survey) -> Iterator[Change]:
         sought = {str(it).casefold() for one in calls for it in one.arguments.values() if it}
         held = {
             name: distinct(values)
-            for name, values in _columns(rows).items()
-            if len(distinct(values)) == 1 and len(values) > 2 and name not in asked
+            for name, values in columns_of(rows).items()
+            if len(values) > 2 and name not in asked and _is_steady(values)
             if not any(len(it) > 2 and it in str(values[0]).casefold() for it in sought)
             if not survey.usage.mentions(name) and _is_label(survey, values)
             if _across_runs(survey, called(call), name) > 1 or isinstance(values[0], bool | None)
@@ -39,7 +38,7 @@ def of_rows(survey: Survey) -> Iterator[Change]:
 
 def at_hand(survey: Survey) -> Iterator[Change]:
     runs = survey.evidence.runs
-    columns = _columns([(run.inputs, [it.result for it in run.reads]) for run in runs])
+    columns = columns_of([(run.inputs, [it.result for it in run.reads]) for run in runs])
     for point in survey.points:
         for text, values in point.values.items():
             path = path_in(text)
@@ -86,6 +85,11 @@ def _near_the_limit(point: Point, text: str, guard: str) -> Iterator[Change]:
 
 def distinct(values: Iterable[Any]) -> list[Any]:
     return [it for _, it in sorted({repr(value): value for value in values}.items())]
+
+
+def _is_steady(values: Sequence[Any]) -> bool:
+    first = repr(values[0])
+    return all(repr(one) == first for one in values)
 
 
 def _is_few(values: Sequence[Any]) -> bool:
@@ -149,15 +153,7 @@ def is_echo(point: Point, text: str) -> bool:
     return any((path[-1], value) in fields(one.result) for one in calls)
 
 
-def _columns(rows: Any) -> dict[str, list[Any]]:
-    columns = defaultdict(list)
-    for name, value in fields(rows):
-        columns[name].append(value)
-    return columns
-
-
 def _across_runs(survey: Survey, tool: str, name: str) -> int:
     runs = survey.evidence.runs
-    return sum(
-        name in dict(fields([it.result for it in run.reads if it.tool == tool])) for run in runs
-    )
+    found = (fields([it.result for it in run.reads if it.tool == tool]) for run in runs)
+    return sum(any(key == name for key, _ in one) for one in found)

@@ -8,14 +8,13 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from freeze.guards import fields
 from freeze.testing.tape import is_number
 from freeze.tools import is_built_in
 from freeze_compiler.drafts.changes import Change
 from freeze_compiler.drafts.syntax import called, code
 from freeze_compiler.evidence.numbers import numbers_in, readings_in
 from freeze_compiler.fence.quantities import IDS, numbers_of, quantities_at
-from freeze_compiler.fence.survey import Point, Survey
+from freeze_compiler.fence.survey import Point, Survey, columns_of
 from freeze_compiler.fence.usage import counted, path_in
 from freeze_compiler.findings import Finding
 
@@ -36,11 +35,7 @@ def unused_limits(survey: Survey) -> Iterator[Change | Finding]:
 
 def _ranges(survey: Survey, limits: Sequence[float]) -> Iterator[Change]:
     for call in survey.reads():
-        columns = defaultdict(list)
-        for name, value in fields(
-            [it for it in survey.results(called(call)) if isinstance(it, list)]
-        ):
-            columns[name].append(value)
+        columns = columns_of([it for it in survey.results(called(call)) if isinstance(it, list)])
         grouped = defaultdict(list)
         for name, column in columns.items():
             grouped[_nearest(limits, numbers_of(name, column))].append(name)

@@ -1,18 +1,17 @@
 """A row is taken for its place in a list, and the lists may have been in order only by chance."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
 import libcst as cst
 
-from freeze.guards import day_in, fields
+from freeze.guards import day_in
 from freeze.testing.tape import is_number
 from freeze_compiler.drafts.changes import Change, Insert
 from freeze_compiler.drafts.syntax import called, code, find, value_of
 from freeze_compiler.fence.quantities import IDS
-from freeze_compiler.fence.survey import Survey
+from freeze_compiler.fence.survey import Survey, columns_of
 from freeze_compiler.fence.usage import path_of
 from freeze_compiler.judge.sights import sights
 
@@ -39,8 +38,9 @@ _OF_DATES = (
 
 def end_rows(survey: Survey) -> Iterator[Change]:
     """The taken row was always the earliest, say, by a field that the code ignores."""
-    script, ordered = survey.script, dict(_ordered_fields(survey))
-    for node, end in _taken(survey) if ordered else ():
+    script, taken = survey.script, list(_taken(survey))
+    ordered = dict(_ordered_fields(survey)) if taken else {}
+    for node, end in taken if ordered else ():
         place, rows, at = script.place_of[node], code(node), _ENDS[end]
         columns = {it: f"'|'.join(str(other[{it!r}]) for other in {rows})" for it in ordered}
         seen = sights(script, survey.judge, survey.verdicts, [place], {place: columns.values()})
@@ -72,9 +72,7 @@ def _taken(survey: Survey) -> Iterator[tuple[cst.BaseExpression, str]]:
 
 
 def _ordered_fields(survey: Survey) -> Iterator[tuple[str, tuple[Extreme, ...]]]:
-    columns = defaultdict(list)
-    for name, value in fields([survey.results(called(it)) for it in survey.reads()]):
-        columns[name].append(value)
+    columns = columns_of([survey.results(called(it)) for it in survey.reads()])
     for name, values in columns.items():
         if not survey.usage.mentions(name) and not IDS.search(name):
             if all(map(is_number, values)):

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import permutations
 from typing import Any
 
-from freeze.guards import days_from, fields, hours_from, number_in, total_of
+from freeze.guards import days_from, hours_from, number_in, total_of
 from freeze.testing.tape import is_number
 from freeze_compiler.drafts.syntax import called
 from freeze_compiler.fence.survey import Point, Survey
@@ -69,7 +69,10 @@ def _totals(survey: Survey, point: Point) -> Iterator[tuple[str, str, list[Any]]
     for call in survey.reads():
         name, results = survey.name_of(call), survey.results(called(call))
         if name in point.place.bound and len(results) == len(survey.verdicts):
-            numbers = {key for key, it in fields(results) if is_number(it) and not IDS.search(key)}
+            columns = survey.columns(called(call)).items()
+            numbers = {
+                key for key, it in columns if not IDS.search(key) and any(map(is_number, it))
+            }
             if all(isinstance(it, list) for it in results):
                 for key in sorted(it for it in numbers if not survey.usage.mentions(it)):
                     sums = [total_of(one, key) for one in results]

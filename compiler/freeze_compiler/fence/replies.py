@@ -73,13 +73,16 @@ def _signs(survey: Survey, accepted: Sequence[Event]) -> dict[str, list[Any]]:
     """The flags, codes and words that each reply has, and that are no echo of the run's data."""
     replies = [list(fields(one.result)) for one in accepted if isinstance(one.result, dict)]
     runs = survey.evidence.runs
-    reads = (call for run in runs for call in run.reads if call not in accepted)
+    if not replies or len(replies) != len(accepted):
+        return {}
+    own = set(accepted)
+    reads = (call for run in runs for call in run.reads if call not in own)
     data = [*(run.inputs for run in runs), *(call.result for call in reads)]
     data += [one.arguments for one in accepted]
     echoes = {(name, repr(it)) for name, it in fields(data)}
     given = {repr(it) for one in accepted for _, it in fields(one.arguments)}
     signs: dict[str, list[Any]] = {}
-    for name in dict(replies[0]) if replies and len(replies) == len(accepted) else ():
+    for name in dict(replies[0]):
         found = [it for reply in replies for key, it in reply if key == name]
         values = list({repr(it): it for it in found}.values())
         few = len(values) == 1 or 2 * len(values) <= len(replies)

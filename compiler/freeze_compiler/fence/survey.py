@@ -4,15 +4,15 @@ import builtins
 import keyword
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import libcst as cst
 
-from freeze.guards import day_in
+from freeze.guards import day_in, fields
 from freeze.trace import Call
 from freeze.values import plain
 from freeze_compiler.drafts.changes import Bind, Change, Insert, Wrap
@@ -24,6 +24,8 @@ from freeze_compiler.judge.sights import Sight, sights
 from freeze_compiler.judge.verdicts import Judge, Verdict
 
 _YEAR_LAST = r"\b(\d\d?)[/-](\d\d?)[/-]\d{4}\b"
+
+Columns = Mapping[str, list[Any]]
 
 
 @dataclass(eq=False)
@@ -58,6 +60,7 @@ class Survey:
     def __init__(self, script: Script, judge: Judge, verdicts: Sequence[Verdict]) -> None:
         self.script, self.judge, self.evidence = script, judge, judge.evidence
         self.verdicts, self.usage = verdicts, Usage(script)
+        self.calls, self.columns = cache(self._calls), cache(self._columns)
 
     @cached_property
     def points(self) -> list[Point]:
@@ -154,9 +157,12 @@ class Survey:
     def results(self, tool: str) -> list[Any]:
         return [call.result for call in self.calls(tool) if not call.error]
 
-    def calls(self, tool: str) -> list[Call]:
+    def _calls(self, tool: str) -> list[Call]:
         made = (one.call for verdict in self.verdicts for one in verdict.attempt.made)
         return [replace(one, result=plain(one.result)) for one in made if one.tool == tool]
+
+    def _columns(self, tool: str) -> Columns:
+        return columns_of(self.results(tool))
 
     def on_result(self, call: cst.Call, function: str, *arguments: str) -> Iterator[Change]:
         """A guard on what a tool gives, if the draft lacks it: on a line of its own, if it can."""
@@ -221,6 +227,14 @@ class Survey:
         nodes = list(find(self.script.module, cst.CSTNode))
         texts = (one.value for one in nodes if isinstance(one, cst.FormattedStringText))
         return [*(value_of(one) for one in nodes if isinstance(one, kinds)), *texts]
+
+
+def columns_of(rows: Any) -> Columns:
+    """The values of each field, at any depth, by its name."""
+    columns = defaultdict(list)
+    for name, value in fields(rows):
+        columns[name].append(value)
+    return dict(columns)
 
 
 def _leads_to(one: Place, other: Place) -> bool:

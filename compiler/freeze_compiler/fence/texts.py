@@ -58,12 +58,10 @@ def _readings(survey: Survey, known: set[str], replies: list[Any]) -> Iterator[C
         for text, values in point.values.items():
             prose = all(isinstance(it, str) and "\n" not in it for it in values)
             prose = prose and any(map(has_prose, values)) and values[0][:1] not in "[{<"
-            prose = prose and values[0] not in replies
-            uses = (
-                it
-                for it in find(script.module, cst.BaseExpression)
-                if prose and path_of(it) == (path_in(text) or None)
-            )
+            if not prose or values[0] in replies:
+                continue
+            every = find(script.module, cst.BaseExpression)
+            uses = (it for it in every if path_of(it) == (path_in(text) or None))
             if any(code(it) not in known and _is_read(survey, it) for it in uses) and point.is_new(
                 text, "form"
             ):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sized
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from freeze.errors import CodecError
@@ -19,7 +20,7 @@ def install(names: dict[str, Any]) -> None:
     """`names` are the draft's built-ins, which hold the host's two functions."""
     drafts.install(names)
     names["__watch__"] = _watch(names["__seen__"])
-    names["__sight__"] = _sight(names["__seen__"])
+    names |= {"__sight__": _sight(names["__seen__"]), "__globals__": globals, "__locals__": locals}
 
 
 def _watch(tell: Callable[..., Any]) -> Callable[..., Any]:
@@ -43,15 +44,17 @@ def _watch(tell: Callable[..., Any]) -> Callable[..., Any]:
 
 def _sight(tell: Callable[..., Any]) -> Callable[..., None]:
     told: Counter[Any] = Counter()
+    compiled = cache(lambda text: compile(f"({text})", "<sight>", "eval"))
 
-    def sight(key: Any, makers: dict[str, Callable[[], Any]], most: int) -> None:
-        """Tells the host the small parts of some values, the first few times under this key."""
+    def sight(key: Any, texts: str, outer: dict[str, Any], own: dict[str, Any], most: int) -> None:
+        """Tells the host the small parts of some expressions, the first few times for this key."""
         told[key] += 1
         if told[key] <= most:
             found: dict[str, Any] = {}
-            for text, make in makers.items():
+            scope = outer | own
+            for text in filter(None, texts.split("\0")):
                 with suppress(Exception):
-                    found.update(_parts(text, make(), 4))
+                    found.update(_parts(text, eval(compiled(text), scope), 4))
             tell(key, found)
 
     return sight

@@ -10,6 +10,7 @@ from freeze_compiler.evidence.runs import Run
 from freeze_compiler.judge.verdicts import Judge, Verdict
 
 _MOST = 40  # sights of one statement in one run
+_SCOPE = "__globals__(), __locals__()"
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ def sights(
 
     def look(number: int, place: Place) -> Insert:
         wanted = dict.fromkeys([*sorted(place.bound), *(more or {}).get(place, ())])
-        makers = ", ".join(f"{text!r}: lambda: ({text})" for text in wanted)
-        return Insert(place.statement, f"__sight__({number}, {{{makers}}}, {_MOST})")
+        texts = repr("\0".join(wanted))  # as code, they would take far longer to parse
+        return Insert(place.statement, f"__sight__({number}, {texts}, {_SCOPE}, {_MOST})")
 
     source = changed(script.module, (look(*pair) for pair in enumerate(places)))
     watched = list(zip(verdicts, judge.watch(source, verdicts), strict=True))

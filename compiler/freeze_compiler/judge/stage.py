@@ -159,7 +159,7 @@ class Stage:
                     f"The worker cannot judge drafts: {error}. Report this as a bug."
                 )
             self._loaded = set()
-        for name in sorted(imported(source) - self._loaded):
+        for name in sorted(imported(source) - self._loaded) if "import" in source else ():
             self._loaded.add(name)
             self._step(f"__import__({name!r})")
 

@@ -146,7 +146,7 @@ class Candidate:
             )
         used, own = {one.id for one in manifest.traces}, self.workflow.own_traces(self.traces)
         alike = [one for one in self.traces if one.task == manifest.task]
-        used |= retired(alike, manifest.tools).keys()
+        used |= retired({one.id: one for one in alike}, manifest.tools).keys()
         others = {one.id: one for one in alike if one.id not in used}
         tried = {
             "left out in turn": self.left_out_in_turn,

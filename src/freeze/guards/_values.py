@@ -108,7 +108,8 @@ def fields(value: object) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict):
         for name, part in dict.items(value):
             yield str(name), part
-            yield from fields(part)
+            if not isinstance(part, (str, int, float)):  # most are, and a call for each is slow
+                yield from fields(part)
     elif isinstance(value, list | tuple):
         for part in value:
             yield from fields(part)

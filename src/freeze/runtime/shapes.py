@@ -21,6 +21,8 @@ from freeze.values import Frame, Series, as_rows, plain
 
 def misfit(value: Any, kind: Any, where: str) -> str | None:
     """How the value differs from the annotation, if it does. Extra keys are no difference."""
+    if kind is Any or (type(value) is kind and kind in (str, int, float, bool)):
+        return None  # most cells are settled here
     origin, parts = get_origin(kind), get_args(kind)
     if origin in (Annotated, Required, NotRequired):
         return misfit(value, parts[0], where)

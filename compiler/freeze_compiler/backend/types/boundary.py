@@ -49,7 +49,8 @@ class Boundary:
         if all(map(self._takes_anything, uses)) or any(map(self._is_told_apart, uses)):
             return kind
         # The draft treats the result as one thing, so the schema's other forms are something new.
-        seen = [one for one in kind.members if any(_is_a(value, one) for value in met)]
+        kinds = dict.fromkeys(m.type_of(value, {}) for value in met) if kind.members[1:] else [kind]
+        seen = [one for one in kind.members if any(m.join(it, one).name != "union" for it in kinds)]
         kept = seen or [one for one in kind.members if one.arguments] or [kind]
         return m.join(*kept, *[m.NONE] * (m.NONE in kind.members and self._may_be_none(calls)))
 
@@ -198,8 +199,3 @@ def _label(labels: tuple[str, ...], keys: tuple[str, ...]) -> str:
     return (
         source if label in _PAGE_KEYS else f"{label}_page" if label == source and goes_on else label
     )
-
-
-def _is_a(value: Any, kind: Type) -> bool:
-    seen = m.type_of(value, {})
-    return m.join(seen, kind).name != "union"

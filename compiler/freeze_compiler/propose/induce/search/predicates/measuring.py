@@ -38,7 +38,13 @@ class Test(Proposal):
 
 
 def bits(flags: Iterable[object]) -> int:
-    return sum(1 << index for index, flag in enumerate(flags) if flag)
+    return int("".join(["1" if flag else "0" for flag in flags])[::-1] or "0", 2)
+
+
+def among(span: range, chosen: int) -> list[int]:
+    """The points of a span whose bits are set. To shift for each would take quadratic time."""
+    digits = f"{chosen >> span.start & ((1 << len(span)) - 1):b}"[::-1]
+    return [n for n, digit in zip(span, digits, strict=False) if digit == "1"]
 
 
 def measure(scope: Scope, proposal: Proposal) -> Test:

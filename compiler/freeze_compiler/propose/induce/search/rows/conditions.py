@@ -24,6 +24,7 @@ from freeze_compiler.propose.induce.search.predicates import tests
 from freeze_compiler.propose.induce.search.predicates.measuring import (
     Proposal,
     Test,
+    among,
     bits,
     is_data,
     measure,
@@ -161,7 +162,7 @@ def _where_the_total(scope: Scope, term: t.Term, goal: int) -> Iterator[Test]:
 
         def right(through: int) -> bool:
             return all(
-                OPERATORS[symbol](sum(amounts[n] for n in span if through >> n & 1), limits[at])  # noqa: B023
+                OPERATORS[symbol](sum(amounts[n] for n in among(span, through)), limits[at])  # noqa: B023
                 == bool(goal >> at & 1)
                 for at, span in enumerate(rows.spans)
                 if span is not None

@@ -38,7 +38,7 @@ class Rows:
 
     @cached_property
     def masks(self) -> list[int]:
-        return [sum(1 << index for index in span or ()) for span in self.spans]
+        return [((1 << len(span)) - 1) << span.start if span else 0 for span in self.spans]
 
     @cached_property
     def are_records(self) -> bool:

@@ -17,6 +17,7 @@ from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import field, function, substitute
 from freeze_compiler.propose.induce.ir.library import PICKS, applied, guard
 from freeze_compiler.propose.induce.ir.node import Node
+from freeze_compiler.propose.induce.search.predicates.measuring import among
 from freeze_compiler.propose.induce.search.rows import filters
 from freeze_compiler.propose.induce.search.rows.filters import Filter
 from freeze_compiler.propose.induce.search.rows.lists import Rows, is_looped_over, open_rows
@@ -92,9 +93,7 @@ def pick(scope: Scope, term: t.Term, wanted: tuple[tuple[int, ...] | None, ...])
         choose = _chooser(rows, rule)
 
         def right(through: int, choose: Callable[[list[int]], int] = choose) -> bool:
-            return all(
-                goal & choose([n for n in span if through >> n & 1]) for span, goal in places
-            )
+            return all(goal & choose(among(span, through)) for span, goal in places)
 
         options = filters.of_rows(rows, viable, right, kept)
         if options and _surprise(rows, options[0], places) >= EVIDENCE * (rule.cost - 1.2):
@@ -108,7 +107,7 @@ def _surprise(rows: Rows, chosen: Filter, places: list[tuple[range, int]]) -> fl
     through = reduce(and_, (test.true for test in chosen), rows.everything)
     values = rows.inner.values(rows.row)
     lists = {repr(values[span.start : span.stop]): span for span, _ in places}  # each counts once
-    return sum(math.log2(sum(through >> n & 1 for n in span)) for span in lists.values())
+    return sum(math.log2(len(among(span, through))) for span in lists.values())
 
 
 def _term(rows: Rows, found: list[tuple[float, Rule, list[Filter]]]) -> t.Term:

@@ -8,7 +8,7 @@ from freeze_compiler.evidence.matching import Number, is_number, same
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import each, field
 from freeze_compiler.propose.induce.ir.library import apply, guard
-from freeze_compiler.propose.induce.search.predicates.measuring import bits
+from freeze_compiler.propose.induce.search.predicates.measuring import among, bits
 from freeze_compiler.propose.induce.search.rows import filters
 from freeze_compiler.propose.induce.search.rows.lists import Rows, open_rows
 from freeze_compiler.propose.induce.search.scope import Scope, per_scope
@@ -95,7 +95,7 @@ def _summing(rows: Rows, part: t.Term, target: Target) -> list[filters.Filter]:
 
     def right(through: int) -> bool:
         for span, values in places:
-            reached = float(sum(amounts[n] for n in span if through >> n & 1))
+            reached = float(sum(amounts[n] for n in among(span, through)))
             if all(abs(reached - float(value)) > SLACK for value in values):
                 return False
         return True
