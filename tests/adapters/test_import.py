@@ -126,7 +126,7 @@ def test_a_langgraph_agents_messages_become_a_graph(command, hires, right_on_uns
 
 @pytest.fixture
 def spans(monkeypatch):
-    def record(library, batch, content="SPAN_ONLY"):
+    def record(library, batch, content="SPAN_ONLY", run=conversation):
         monkeypatch.setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", content)
         provider, instrumentor = TracerProvider(), library.LangChainInstrumentor()
         with Path("spans.json").open("w") as file:
@@ -134,7 +134,7 @@ def spans(monkeypatch):
             instrumentor.instrument(tracer_provider=provider)
             try:
                 for inputs in batch:
-                    conversation(inputs)
+                    run(inputs)
             finally:
                 instrumentor.uninstrument()
         listed = Path("spans.json").read_text().replace("\n}\n{", "},{")
@@ -172,6 +172,62 @@ def test_an_instrumentations_spans_become_a_graph(library, command, spans, right
     write("log.json", written, twice | {"context": twice["context"] | {"span_id": "0x1"}})
     if library is openinference:  # whose model spans have the conversation to compare with
         assert "a call to hire that its last conversation lacks" in command("log.json", code=2)
+
+
+class Named(Scripted):
+    @property
+    def _identifying_params(self):
+        return {"model_name": "small"}  # without one, GenAI makes no span for the model
+
+
+def moored(pier: int) -> list[int]:
+    """The boats at a pier."""
+    return [*range(pier)]
+
+
+def survey(piers, **ending):
+    replies = [
+        AIMessage("", tool_calls=[{"name": "moored", "args": {"pier": it}, "id": f"p{it}"}])
+        for it in piers
+    ]
+    model = Named(messages=iter([*replies, AIMessage("Done", response_metadata=ending)]))
+    create_agent(model, [moored], system_prompt="Count.").invoke({"messages": "Survey."})
+
+
+def surveyed():
+    [run] = read_runs([Path("spans.json")])
+    return run.system, essence(to_trace(run, freeze.Task("Survey.", [moored])))[1:]
+
+
+@pytest.mark.parametrize("library", [openinference, genai], ids=["openinference", "genai"])
+@pytest.mark.parametrize("piers", [[2, 0], range(18)], ids=["short", "long"])
+def test_spans_of_a_long_run_or_an_empty_result_are_read_whole(library, piers, command, spans):
+    spans(library, [piers], run=survey)
+    calls = [("moored", {"pier": it}, moored(it)) for it in piers]
+    assert surveyed() == ("Count.", (calls, "Done"))
+
+
+def test_spans_that_dropped_messages_name_the_limit(command, spans):
+    written = spans(openinference, [range(18)], run=survey)
+    write("spans.json", [span for span in written if span["parent_id"]])
+    with pytest.raises(LogError, match="OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT"):
+        surveyed()
+
+
+@pytest.mark.parametrize(
+    ("library", "ending"),
+    [
+        (openinference, {"stop_reason": "max_tokens"}),
+        (openinference, {"status": "incomplete"}),
+        (openinference, {"finish_reason": "SAFETY"}),
+        (genai, {"stopReason": "guardrail_intervened"}),
+        (genai, {"done_reason": "length"}),
+    ],
+)
+def test_spans_of_a_run_that_was_cut_off_are_refused(library, ending, command, spans):
+    spans(library, [[1]], run=lambda piers: survey(piers, **ending))
+    with pytest.raises(LogError, match="cut off"):
+        surveyed()
 
 
 def test_spans_without_content_say_how_to_capture_it(command, spans):

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any, Self
 
 from freeze.agent import images
+from freeze.agent.call_schema import reply_schema
 from freeze.agent.managed import Managed
 from freeze.agent.settings import Settings
 from freeze.agent.step import FINAL_ANSWER, LiveStep, reply_of
@@ -31,9 +32,7 @@ class Caller:
 
     def __init__(self, settings: Settings, task: Task) -> None:
         self._task, self._tools, self._width = task, by_name(task.tools), settings.parallel_calls
-        call = {"tool": {"enum": [*self._tools, FINAL_ANSWER]}, "arguments": {"type": "object"}}
-        calls = {"type": "array", "items": _object(call)}
-        self.schema = _object({"thought": {"type": "string"}, "calls": calls})
+        self.schema = reply_schema(task)
 
     def __enter__(self) -> Self:
         return self
@@ -102,10 +101,6 @@ class Caller:
         if name == FINAL_ANSWER:
             return [live.vet(arguments["answer"])]
         return [live.call(name, [], arguments, None)]
-
-
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties)}
 
 
 def _requests_in(data: Any) -> Iterator[Request]:

@@ -31,9 +31,10 @@ class Meter:
         reported = {"tokens": _tokens(reply), "cost": reply.cost}
         for name, amount in reported.items():
             if amount is None and getattr(self.budget, name) is not None:
+                price = " give its price," * (name == "cost")
                 return (
                     f"The budget limits {name}, which this model does not report. Limit "
-                    "model_calls instead, or use another model."
+                    f"model_calls instead,{price} or use another model."
                 )
         return None
 

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from typing import Any
 
 from freeze.errors import ModelUnavailable
 from freeze.model.protocol import Message, Reply
+from freeze.model.replies import Unusable, after_reasoning, open_thought
 
 PREFIX = "transformers/"
 _MOST_ANSWERS = 500
@@ -62,9 +64,14 @@ class TransformersModel:
 
     def _generate(self, messages: Sequence[Message], answers: list[str]) -> Reply:
         tokenizer, model = self._loaded
-        prompt = tokenizer.apply_chat_template(
-            list(messages), add_generation_prompt=True, return_tensors="pt", return_dict=True
-        ).to(model.device)
+        # A model that may give only an answer has no room to think first.
+        manner = {"enable_thinking": False} if answers else {}
+        chat = tokenizer.apply_chat_template(
+            list(messages), add_generation_prompt=True, tokenize=False, **manner
+        )
+        if thought := open_thought(chat):  # the template has begun it for the model
+            answers = []
+        prompt = tokenizer(chat, add_special_tokens=False, return_tensors="pt").to(model.device)
         start, end = prompt["input_ids"].shape[1], tokenizer.eos_token_id
         paths = [[*tokenizer.encode(each, add_special_tokens=False), end] for each in answers]
         [whole] = model.generate(
@@ -74,8 +81,14 @@ class TransformersModel:
             prefix_allowed_tokens_fn=_along(paths, start, end) if paths else None,
         )
         said = whole[start:].tolist()
-        text = tokenizer.decode(said, skip_special_tokens=True)
-        return Reply(text, start, len(said), 0.0, len(said) >= self._max_tokens and said[-1] != end)
+        ends = model.generation_config.eos_token_id
+        is_ended = said[-1] in [end, *(ends if isinstance(ends, list) else [ends])]
+        text = thought + tokenizer.decode(said)  # a thought's marks may be special tokens
+        with suppress(Unusable):  # whoever reads it tells the model so
+            text = after_reasoning(text)
+            for token in tokenizer.added_tokens_decoder.values():
+                text = text.replace(token.content, "") if token.special else text
+        return Reply(text, start, len(said), 0.0, cut_off=not is_ended)
 
 
 def _along(paths: list[list[int]], start: int, end: int) -> Callable[[int, Any], list[int]]:

@@ -1,5 +1,6 @@
 """What freeze asks of a model."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
@@ -17,6 +18,13 @@ class Reply:
     output_tokens: int | None = None
     cost: float | None = None
     cut_off: bool = False  # the model ran out of tokens, or a filter stopped it
+
+    def __post_init__(self) -> None:
+        """A figure such as NaN says nothing, and would turn a budget off."""
+        for name, kind in (("input_tokens", int), ("output_tokens", int), ("cost", float)):
+            if (figure := getattr(self, name)) is not None:
+                is_sound = math.isfinite(figure) and figure >= 0
+                object.__setattr__(self, name, kind(figure) if is_sound else None)
 
 
 @runtime_checkable

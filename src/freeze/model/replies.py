@@ -56,10 +56,11 @@ def after_reasoning(text: str) -> str:
     return text[start:]
 
 
-def ends_in_thought(text: str) -> bool:
-    """Whether the last thing in it is a mark that opens a thought."""
-    last = [mark for mark in _MARK.finditer(text) if not text[mark.end() :].strip()]
-    return bool(last) and not last[0]["close"]
+def open_thought(prompt: str) -> str:
+    """The mark with which a prompt ends, if that opens a thought."""
+    ending = prompt.rstrip()
+    last = (mark for mark in _MARK.finditer(ending) if mark.end() == len(ending))
+    return next((mark[0] for mark in last if not mark["close"]), "")
 
 
 def _end_of_thought(text: str, start: int) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun, Turn
+from freeze.model.endings import is_finished
 
 _ROLES = {
     **dict.fromkeys(["system", "developer"], "system"),
@@ -20,11 +21,6 @@ _TEXTS = ("text", "input_text", "output_text")
 _CALLS = ("tool_use", "tool_call", "function_call", "server_tool_use", "mcp_tool_use")
 _RESULTS = ("tool_result", "tool_call_response", "function_call_output", "mcp_tool_result")
 _THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
-_ENDINGS = ("finish_reason", "stop_reason", "status", "phase")
-_UNFINISHED = (
-    *("length", "max_tokens", "incomplete", "in_progress", "pause_turn", "commentary"),
-    *("content_filter", "refusal", "error"),
-)
 
 Message = dict[str, Any]
 
@@ -74,14 +70,7 @@ def _reply(run: LoggedRun, message: Message, parts: list[Message]) -> None:
     calls += [call for call in inline if call.id not in ids]
     text = _text([part for part in parts if part["type"] not in _CALLS])
     if text or calls or message.get("type") != "reasoning":
-        run.turns.append(Turn(text, calls, _is_whole(message)))
-
-
-def _is_whole(reply: Message) -> bool:
-    more = reply.get("response_metadata")  # LangChain's
-    facts = reply | (more if isinstance(more, dict) else {})
-    endings = (str(facts.get(key)).lower() for key in _ENDINGS)
-    return not (reply.get("refusal") or any(it in _UNFINISHED for it in endings))
+        run.turns.append(Turn(text, calls, is_finished(message)))
 
 
 def _call(data: Message) -> LoggedCall:

@@ -7,12 +7,14 @@ that none is missing, and stand in for the conversation where only the agent's s
 import json
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from freeze.adapters.logs.failures import reads_as_error
 from freeze.adapters.logs.messages import from_messages
 from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun, Turn
+from freeze.model.endings import is_finished
 
 _KINDS = {
     **dict.fromkeys(["chat", "generate_content", "text_completion", "LLM"], "model"),
@@ -22,6 +24,11 @@ _KINDS = {
 _NO_CONTENT = (
     "has no span with messages. Have the instrumentation capture them, as with "
     "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY."
+)
+_USUAL_LIMIT = 128  # of a span's attributes, of which OpenInference needs several for each message
+_TOO_LONG = (
+    "has more messages than a span holds, so some were dropped. Raise "
+    "OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT, and record it again."
 )
 
 
@@ -33,6 +40,7 @@ class Span:
     start: str  # sorts by time
     failed: bool
     attributes: dict[str, Any]
+    has_lost_attributes: bool = False
 
     @property
     def kind(self) -> str | None:
@@ -64,12 +72,12 @@ def from_spans(spans: list[Span]) -> Iterator[LoggedRun]:
         where = f"Trace {trace.removeprefix('0x')}"
         if own := [span for span in by_id.values() if span.kind and not _in_tool(span, by_id)]:
             try:
-                yield _run(where, own)
+                yield _run(where, own, by_id)
             except LogError as error:
                 yield LoggedRun(where, fault=str(error))
 
 
-def _run(where: str, spans: list[Span]) -> LoggedRun:
+def _run(where: str, spans: list[Span], by_id: dict[str, Span]) -> LoggedRun:
     models, tools, agents = (
         [it for it in spans if it.kind == k] for k in ("model", "tool", "agent")
     )
@@ -78,10 +86,16 @@ def _run(where: str, spans: list[Span]) -> LoggedRun:
         raise LogError(_NO_CONTENT)
     last = talking[-1]
     messages = [*_messages(last, "input"), *_messages(last, "output")]
+    if last.has_lost_attributes and "gen_ai.input.messages" not in last.attributes:
+        opening = [it for it in _messages(talking[0], "input") if it.get("role") == "system"]
+        messages = _final_state(last, by_id, opening)
     system = _loaded(last, "gen_ai.system_instructions")
     run = from_messages(where, messages, system)
     if run.fault:
         return run
+    if run.turns and not all(map(_has_finished, [last, *models[-1:]])):
+        run.turns[-1].is_whole = False
+    _restore_empty_results(run, tools)
     if last.kind == "agent" and not run.calls:
         run.turns[-1:-1] = [Turn(calls=[_call(span)]) for span in tools]
     asked = [it for span in models for it in from_messages("", _messages(span, "output")).calls]
@@ -95,6 +109,48 @@ def _run(where: str, spans: list[Span]) -> LoggedRun:
     for name in shown:
         _mark_failures(run, name, [call for call in map(_call, tools) if call.tool == name])
     return run
+
+
+def _final_state(span: Span, by_id: dict[str, Span], system: list[Any]) -> list[Any]:
+    """The messages with which the outermost LangGraph agent around the span ended."""
+    for around in reversed([*_ancestors(span, by_id)]):
+        match _output(around):
+            case {"messages": [{"type": "system"}, *_] as messages}:
+                return list(messages)
+            case {"messages": [{"type": "human"}, *_] as messages}:
+                return [*system, *messages]
+    raise LogError(_TOO_LONG)
+
+
+def _has_finished(span: Span) -> bool:
+    reasons = span.get("gen_ai.response.finish_reasons", "llm.finish_reason")
+    listed = reasons if isinstance(reasons, list) else [reasons]
+    endings = [_without_false_error({"finish_reason": it}) for it in listed]
+    used, most = span.get("gen_ai.usage.output_tokens"), span.get("gen_ai.request.max_tokens")
+    is_spent = isinstance(used, int) and isinstance(most, int) and used >= most > 0
+    return not (span.failed or is_spent) and is_finished([*endings, _output(span)])
+
+
+def _without_false_error(message: Any) -> Any:
+    """GenAI's spans say "error" where no reason was given. A real one fails the span."""
+    is_false = isinstance(message, dict) and message.get("finish_reason") == "error"
+    return message | {"finish_reason": None} if is_false else message
+
+
+def _restore_empty_results(run: LoggedRun, tools: list[Span]) -> None:
+    """OpenInference's messages leave out an empty list as they do an empty text."""
+    for span in tools:
+        match _output(span):
+            case {"data": {"content": [], "tool_call_id": id}}:
+                for call in run.calls:
+                    call.result = [] if (call.id, call.result) == (id, "") else call.result
+
+
+def _output(span: Span) -> Any:
+    """What OpenInference saw returned, in the library's own form."""
+    with suppress(RecursionError, TypeError, ValueError):
+        return json.loads(span.get("output.value"))
+    return None
 
 
 def _mark_failures(run: LoggedRun, tool: str, made: list[LoggedCall]) -> None:
@@ -125,17 +181,19 @@ def _call(span: Span) -> LoggedCall:
 
 def _in_tool(span: Span, by_id: dict[str, Span]) -> bool:
     """What a tool does inside, even with a model and tools of its own, is its own affair."""
-    for _ in by_id:
+    return any(around.kind == "tool" for around in _ancestors(span, by_id))
+
+
+def _ancestors(span: Span, by_id: dict[str, Span]) -> Iterator[Span]:
+    for _ in by_id:  # a damaged file may have a cycle
         if span.parent not in by_id:
             break
-        if (span := by_id[span.parent]).kind == "tool":
-            return True
-    return False
+        yield (span := by_id[span.parent])
 
 
 def _messages(span: Span, side: str) -> list[Any]:
     if (found := _loaded(span, f"gen_ai.{side}.messages")) is not None:
-        return found if isinstance(found, list) else [found]
+        return list(map(_without_false_error, found if isinstance(found, list) else [found]))
     return [_inferred(it) for it in _numbered(span.attributes, f"llm.{side}_messages.")]
 
 
@@ -177,13 +235,15 @@ def _numbered(flat: dict[str, Any], prefix: str) -> list[dict[str, Any]]:
 
 def _sdk(data: dict[str, Any]) -> Span:
     context, status = data["context"], data.get("status") or {}
+    attributes = dict(data.get("attributes") or {})
     return Span(
         str(context["trace_id"]),
         str(context["span_id"]),
         data.get("parent_id") and str(data["parent_id"]),
         str(data["start_time"]),
         status.get("status_code") == "ERROR",
-        dict(data.get("attributes") or {}),
+        attributes,
+        len(attributes) == _USUAL_LIMIT,  # this form does not count what was dropped
     )
 
 
@@ -198,6 +258,7 @@ def _otlp(batch: dict[str, Any]) -> Iterator[Span]:
                     str(data["startTimeUnixNano"]).zfill(20),
                     data.get("status", {}).get("code") in (2, "STATUS_CODE_ERROR"),
                     _pairs(data.get("attributes", ())),
+                    bool(int(data.get("droppedAttributesCount", 0))),
                 )
 
 
