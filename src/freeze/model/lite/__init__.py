@@ -40,7 +40,8 @@ class LiteLLMModel:
     ) -> None:
         self.name, self.ask_twice = name, ask_twice
         self._retries = retries
-        self._settings = {"timeout": timeout, "drop_params": True, "max_retries": 0} | settings
+        defaults: dict[str, Any] = {"timeout": timeout, "drop_params": True, "max_retries": 0}
+        self._settings = defaults | settings
         self._formats_refused: dict[tuple[str, ...], int] = {}
         self._window = ollama.Window() if name.startswith(_OLLAMA) else None
 
