@@ -40,6 +40,13 @@ def test_a_reply_with_nothing_but_a_draft_is_unusable(start, end, read):
             read(reply)
 
 
+def test_a_thought_does_not_end_with_one_inside_it():
+    begun = f"<thinking>Hm. <reflection>No.</reflection>{DRAFT}"
+    assert code_in(f"{begun}</thinking>{py('ship(2)')}") == "ship(2)"
+    with pytest.raises(Unusable):
+        code_in(begun)
+
+
 def test_a_mark_in_the_answer_itself_is_text():
     said = {"a": "</think>", "b": ['"<think>']}
     assert json_in('<think>Hm.</think>{"a": "</think>", "b": ["\\"<think>"]}') == [said]

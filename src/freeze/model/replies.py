@@ -51,7 +51,7 @@ def after_reasoning(text: str) -> str:
         if not found["close"]:
             if "```" in text[start : found.start()]:
                 raise Unusable("the reply reasons on after a block. Reason first, then answer")
-            position = _end_of_thought(text, position)
+            position = _end_of_thought(text, found)
         start = position
     return text[start:]
 
@@ -63,8 +63,10 @@ def open_thought(prompt: str) -> str:
     return next((mark[0] for mark in last if not mark["close"]), "")
 
 
-def _end_of_thought(text: str, start: int) -> int:
-    for mark in _MARK.finditer(text, start):
-        if mark["close"]:
+def _end_of_thought(text: str, opening: re.Match[str]) -> int:
+    """A thought may hold one of another name. A mark that ends a channel has no name."""
+    for mark in _MARK.finditer(text, opening.end()):
+        names = re.findall(_THOUGHT, mark[0].lower())
+        if mark["close"] and all(name in opening[0].lower() for name in names):
             return mark.end()
     raise Unusable("the reply ends inside its reasoning. Close that, then answer")
