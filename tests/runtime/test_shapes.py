@@ -1,10 +1,11 @@
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import pytest
 
 from freeze.runtime.shapes import misfit
+from freeze.values import Record
 
 
 class Row(TypedDict):
@@ -12,10 +13,20 @@ class Row(TypedDict):
     note: NotRequired[str]
 
 
+class Tree(TypedDict):
+    kids: list["Tree"]
+
+
 @pytest.mark.parametrize(
     ("kind", "good", "bad", "fault"),
     [
         (float, 3, "3", "it is '3', not float"),
+        (float, 10**400, Decimal(3), "it is Decimal('3'), not float"),
+        (list[int] | list[str], ["\ud800"], [1, "a"], "it[1] is 'a', not int"),
+        (Annotated[int, []], 1, "", "it is '', not int"),
+        (Tree, {"kids": [{"kids": []}]}, {"kids": [{}]}, "it['kids'][0] has no 'kids'"),
+        (Row, Record(id=1, get=2), Record(items=1), "it has no 'id'"),
+        (dict[str, int], Record(items=1), Record(items=""), "it['items'] is '', not int"),
         (int, 3, 3.0, "it is 3.0, not int"),
         (Decimal, Decimal(1), 1.0, "it is 1.0, not Decimal"),
         (Literal[1, "a"], 1, True, "it is True, not 1 or 'a'"),
