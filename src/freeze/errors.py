@@ -47,6 +47,10 @@ class NeverMade(ToolRefusal):
     """A refusal by a tool that knows that no earlier try under this key took effect either."""
 
 
+class PartlyMade(ToolError):
+    """A call under this key has ended for good, with a part of its work done, and no doubt."""
+
+
 class ConversionError(FreezeError, ValueError):
     """A value cannot be read as the date, time or amount that was asked for."""
 

@@ -1,5 +1,6 @@
 """A frozen graph as an agent's tool. The replies here are model-written."""
 
+import pytest
 from tests.agent.till import Till, coding
 
 import freeze
@@ -37,3 +38,20 @@ def test_a_graph_that_only_reads_is_a_write_if_an_agent_that_takes_over_could_wr
     folder = freeze.compile([agent.run(task, {"who": "Ann"})], out=tmp_path / "count").folder
     graphs = (freeze.load(folder, it, store=tmp_path / "runs.db") for it in (task, till.tools[:1]))
     assert [graph.as_tool().effect for graph in graphs] == ["write", "read"]
+
+
+@pytest.mark.parametrize(("above", "standing"), [(0, 0), (100, 1)])
+def test_a_graphs_rejected_write_is_rejected_for_its_caller_too(
+    load, world, judge, shelving, tmp_path, above, standing
+):
+    task = shelving(world.shelve_parcel, approve=lambda weight: weight > above)
+    graph = load(judge(*SHELVES), tools=task)
+    model = coding(RECEIVE, *[RECEIVE] * standing, "final_answer('It was turned down.')")
+    agent = freeze.Agent([graph.as_tool("receive_delivery")], model=model)
+    runs = agent.durable("Take it in.", tmp_path / "agent.db", traces=tmp_path)
+    run = runs.run()
+    graph.reject(run.reason.partition("Run ")[2].split()[0], by="Ada")
+    run = runs.resume(run)
+    assert (run.status, run.question, len(runs.writes(run))) == ("done", None, standing)
+    assert "rejected by Ada" in freeze.Trace.load(run.trace).steps[0].error
+    assert world.calls("shelve_parcel") == SHELVED[:standing]  # though the agent tried again

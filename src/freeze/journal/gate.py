@@ -9,7 +9,15 @@ from math import inf
 from typing import Any
 
 from freeze import telemetry
-from freeze.errors import ArgumentError, CodecError, LimitError, NeverMade, Refused, ToolError
+from freeze.errors import (
+    ArgumentError,
+    CodecError,
+    LimitError,
+    NeverMade,
+    PartlyMade,
+    Refused,
+    ToolError,
+)
 from freeze.journal.attempts import Outcome, attempt
 from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.records import Entry
@@ -20,7 +28,7 @@ from freeze.tools.files import as_changed, bearing_on
 from freeze.tools.hooks import call_with
 from freeze.tools.rules import plainly, verdict
 from freeze.tools.tool import IDEMPOTENCY_KEY
-from freeze.trace import DECLINED, DENIED, IN_DOUBT, UNAPPROVED, Call
+from freeze.trace import DECLINED, DENIED, IN_DOUBT, IN_PART, UNAPPROVED, Call
 from freeze.values import digest
 
 Confirm = Callable[[Tool, dict[str, Any]], bool]
@@ -202,6 +210,10 @@ class Gate:
                 history.answer({"happened": True}, "a retry under its key")
             return self._finish(tool, entry, outcome.result)
         error = self._describe(outcome.error)
+        if isinstance(outcome.error, PartlyMade):
+            if sent_before:
+                history.answer({"happened": True}, "a retry under its key")
+            return history.record(finished(entry, error=f"{error} {IN_PART}"), commit=True)
         if sent_before and isinstance(outcome.error, NeverMade):
             history.answer({"happened": False}, "a retry under its key")
         elif outcome.unsure or sent_before:  # a refusal says nothing about an earlier try

@@ -23,6 +23,7 @@ from freeze.values import Frame, Series, as_rows, plain
 
 _WRAPPERS = (Annotated, Required, NotRequired)
 _MEMBER = "\0"  # stands in an error's path for a member of a union
+_AS_DICT = core.no_info_plain_validator_function(dict.copy)  # a Record's fields may hide `items`
 
 
 def misfit(value: Any, kind: Any, where: str) -> str | None:
@@ -126,8 +127,8 @@ def _inside(kind: Any, rows: dict[Any, CoreSchema]) -> list[CoreSchema]:
                 name: core.typed_dict_field(_schema(part, rows), required=required)
                 for name, part, required in _fields(base)
             }
-            rows[base] = core.typed_dict_schema(fields, strict=True, ref=str(id(base)))
-        return [core.definition_reference_schema(str(id(base)))]
+            rows[base] = core.typed_dict_schema(fields, ref=str(id(base)))
+        return [_AS_DICT, core.definition_reference_schema(str(id(base)))]
     if not parts or base is Literal:
         return []
     inner = [_schema(part, rows) for part in parts]
@@ -138,7 +139,7 @@ def _inside(kind: Any, rows: dict[Any, CoreSchema]) -> list[CoreSchema]:
         length = core.custom_error_schema(length, "length", custom_error_message=str(len(parts)))
         return [length, core.tuple_schema(inner)]
     if isinstance(base, type) and issubclass(base, Mapping):
-        return [core.dict_schema(*inner[:2], strict=True)]  # or it calls a Record's `items`
+        return [_AS_DICT, core.dict_schema(*inner[:2])]
     if isinstance(base, type) and issubclass(base, Iterable):
         items = core.list_schema(inner[0], fail_fast=True)
         return [core.no_info_before_validator_function(list, items)]

@@ -3,7 +3,7 @@
 import inspect
 from typing import TYPE_CHECKING, Any
 
-from freeze.errors import NeverMade, ToolError
+from freeze.errors import NeverMade, PartlyMade, ToolError
 from freeze.journal.records import FINAL
 from freeze.runtime.folder import Folder
 from freeze.tools import Task, Tool
@@ -36,8 +36,8 @@ def as_tool(
         if run.status not in FINAL and (run.question or graph.writes(run)):
             raise Unfinished("GraphError", said)
         made = ", ".join(call.tool for call in graph.writes(run))
-        if made:
-            raise ToolError("GraphError", f"{said} These of its writes stand: {made}.")
+        if made and run.status != "undone":
+            raise PartlyMade("GraphError", f"{said} These of its writes stand: {made}.")
         raise NeverMade("GraphError", said)
 
     kind = inspect.Parameter.KEYWORD_ONLY
