@@ -1,12 +1,13 @@
 import json
 from datetime import date, datetime
 from decimal import Decimal
+from functools import partial
 from typing import Any, Literal
 
 import pytest
 
 from freeze.errors import InputError
-from freeze.inputs import Expected, Intake, Spelling, read_jobs
+from freeze.inputs import Intake, Spelling, read_jobs
 from freeze.limits import INPUT_FILE_BYTES, INPUT_ROW_TEXT, VALUE_DEPTH
 
 TYPES = {"claim_id": str, "amount": Decimal}
@@ -15,15 +16,8 @@ CLEAN = "claim_id,amount\n007é,1250.5\n08,3\n"
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(content, name="in.csv", types=TYPES, shared=None, key=None, **spelling):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        intake = Intake({name: Expected(kind) for name, kind in types.items()}, dict)
-        jobs = read_jobs(path, intake, Spelling(**spelling), shared=shared, key=key)
-        return [job.inputs for job in jobs]
-
-    return read
+def read(read):
+    return partial(read, types=TYPES)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +25,7 @@ def read(tmp_path):
     [
         *[("in.csv", CLEAN.encode(encoding)) for encoding in ("utf-8-sig", "utf-16", "cp1252")],
         ("in.csv", CLEAN.replace("\n", "\r")),
+        ("in.csv", f"```csv\n{CLEAN}```\n"),
         ("in.csv", "sep=;\nClaims, March\n\n Claim ID ;AMOUNT;\n007é;1.250,5;\n;;\n08;3;\n"),
         ("in.csv", 'note, amount, claim_id\n"two\nlines", "$1,250.50", 007é\n, 3, 08'),
         ("in.csv", CLEAN.replace("08", '="08"')),
@@ -67,6 +62,10 @@ def test_files_as_people_save_them(read, name, content):
         ("in.csv", "claim_id,amount\n1.23457E+11,2\n", "line 2.*dropped digits"),
         ("in.csv", CLEAN.encode() + "é,1".encode("cp1252"), "is UTF-8, and line 4 is not"),
         ("in.json", '[{"claim_id": "1", "amount": 2},]', "ends with a comma"),
+        ("in.csv", "claim_id,amount\n#REF!,2\n", "line 2.*mark of an error"),
+        ("in.csv", "claim_id;amount\n1;2\n2;3\nSumme;\n", "line 4.*sum of the rows"),
+        ("in.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as .xlsx"),
+        ("in.parquet", b"PAR1\x15\x04", "cut off or is not Parquet"),
         ("in.json", "[1]", "item 1 is not an object"),
         ("in.jsonl", '{"claim_id": "1", "amount": 2}\n{"claim_id": "2"}', "line 2.*missing"),
     ],

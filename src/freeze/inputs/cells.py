@@ -62,9 +62,11 @@ class Column:
                 faults.append(error)
         raise faults[0]
 
-    def respelt(self, text: str) -> str:
+    def respelt(self, text: str, cell: Any) -> str:
         """Text that stands for a number or a day, as Python writes those. Other text stays."""
         kind = self.expected.stands_for
+        if not isinstance(cell, str) and kind not in (date, datetime):
+            return text  # the cell had a type, so this is Python's spelling already
         if kind is object:
             kind = date if _DAY.fullmatch(text) else Decimal if self._is_figure(text) else None
         if kind is Decimal and _NOT_FINITE.fullmatch(text.strip()):
@@ -90,7 +92,10 @@ class Column:
         return bool(self.conventions.spelling.decimal_mark) or len(numbers_in(text)) > 1
 
     def _as(self, kind: Any, value: Any) -> Any:
-        return self._from_text(value, kind) if isinstance(value, str) else _from_value(value, kind)
+        counts_days = kind in (date, datetime) and type(value) in (int, float)
+        if isinstance(value, str) or counts_days:
+            return self._from_text(str(value), kind)
+        return _from_value(value, kind)
 
     def _from_text(self, text: str, kind: Any) -> Any:
         if kind in NUMBERS:

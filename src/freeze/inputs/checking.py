@@ -106,8 +106,8 @@ def _typed(
         name = column.name
         try:
             inputs[name] = value = column.typed(values[name])
-            if isinstance(values[name], str) and isinstance(value, str):
-                inputs[name] = column.respelt(value)
+            if isinstance(value, str):
+                inputs[name] = column.respelt(value, values[name])
                 if inputs[name] != value:
                     as_written[name] = value
         except ConversionError as error:

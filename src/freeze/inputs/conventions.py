@@ -46,12 +46,13 @@ class Conventions:
             return _number(text, ".")  # for its reason
         if len(set(readings.values())) == 1:
             return next(iter(readings.values()))
-        shown = self._shown_by(name, numbers_in) if name in self._numeric else set()
-        if len(shown) == 1 and shown == self._marks:
+        shown = self._shown_by(name, numbers_in)
+        # In a column that need not hold numbers, a comma may be no decimal mark at all.
+        if len(shown) == 1 and self._marks <= shown and (name in self._numeric or "." in shown):
             return readings[min(shown)]
         raise Doubt(
             f"{text!r} could be {readings['.']} or {readings[',']}. Say which with "
-            f"{option('decimal_mark', '.')} or {option('decimal_mark', ',')}"
+            f"{option('decimal_mark', '.')} (a point) or {option('decimal_mark', ',')} (a comma)."
         )
 
     def moment(self, name: str, text: str) -> datetime:

@@ -50,6 +50,8 @@ class Intake:
         for name in task.slots:
             seen, taken = _seen(name, earlier), _taken_as(name, task)
             preferred = _one_of(map(type, seen)) if seen else taken
+            if preferred is int and taken is not int:  # the next may have a fraction
+                preferred = taken if taken in NUMBERS else float
             expected[name] = Expected(Any, preferred, _stands_for(seen, taken))
         return cls(expected, task.check_inputs)
 

@@ -12,13 +12,24 @@ from freeze.wording import option
 
 _CHUNK = 2**16
 _USUAL = "cp1252"
+_WINDOWS = [f"cp{page}" for page in range(1250, 1258)]
 # What spreadsheets and editors save. Among all that chardet knows, a few rows match too many.
 _SAVED_AS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(f"cp{page}" for page in (*range(1250, 1258), 850, 874, 932, 949)),
-    *("mac-roman", "koi8-r", "gb18030", "big5hkscs", "euc_jis_2004"),
+    *_WINDOWS,
+    *(
+        "cp850",
+        "cp874",
+        "cp932",
+        "cp949",
+        "mac-roman",
+        "koi8-r",
+        "gb18030",
+        "big5hkscs",
+        "euc_jis_2004",
+    ),
 )
-_CLOSE = 0.6  # as a share of the best guess's confidence
+_TIED, _CLOSE = 0.9, 0.6  # as shares of the best guess's confidence
 
 
 def read_text(path: Path) -> str:
@@ -81,7 +92,9 @@ def _guess(path: Path, data: IO[bytes], note: Callable[[str], object]) -> str:
         return best
     close = [name for name, score in scores.items() if score >= _CLOSE * scores[best]]
     if sample.decode(best, "replace") == sample.decode(_USUAL, "replace"):
-        close = [best := _USUAL]
+        # Most such files are what they seem, so only another Windows page that ties casts doubt.
+        tied = [it for it in close if it in _WINDOWS and scores[it] >= _TIED * scores[best]]
+        best, close = _USUAL, [_USUAL, *tied]
     lines = [line for line in sample.splitlines() if not line.isascii()] or [sample]
     if len(sample.decode(best, "replace")) == len(sample) and any(map(_is_utf8, lines)):
         raise InputError(

@@ -112,7 +112,7 @@ def _content(cell: Any) -> Any:
     if type(value) not in (int, float):
         return value
     if abs(value) >= 10**_DIGITS:
-        return f"{value:.5E}"  # as the spreadsheet shows it, and saves it in CSV
+        return f"{value:.{_DIGITS - 1}E}"  # as CSV has a number that lost digits
     number = float(f"{value:.{_DIGITS}g}")
     if not number.is_integer():
         return number

@@ -1,0 +1,100 @@
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+import pandas
+import pyarrow
+import pytest
+
+from freeze.batch import Mappable, Target
+from freeze.errors import InputError
+
+DAY = date(2025, 6, 7)
+
+
+def rows(*claims, amount=2):
+    return [{"claim": claim, "amount": amount, "day": DAY} for claim in claims]
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_results_line_up_with_the_frame(load, paid, jobs):
+    frame = pandas.DataFrame(
+        {"Claim": [7.0, 8.0, 9.0], "amount": [2.375, 6000, 1], "day": pandas.Timestamp(DAY)},
+        index=[30, 10, 20],
+    ).assign(other=object())
+    results = load().map(frame, key="claim", jobs=jobs)
+    assert repr(results) == "<3 rows: 2 done, 1 waiting>"
+    joined = frame.join(results.to_frame(inputs=False))
+    assert joined.status.to_dict() == {30: "done", 10: "waiting", 20: "done"}
+    assert (joined.output[30], joined.key[20]) == (Decimal("2.375"), "9")
+    assert list(results.to_frame().claim) == ["7", "8", "9"]
+    assert sorted(paid) == [("7", Decimal("2.375"), DAY), ("9", 1, DAY)]
+
+
+def test_an_index_may_be_the_key_and_a_frame_may_be_empty(load):
+    frame = pandas.DataFrame(rows("a", "b")).set_index("claim")
+    assert load().map(frame, key="claim").to_frame().key.to_dict() == {"a": "a", "b": "b"}
+    assert list(load().map(frame[:0], key="claim").to_frame().status) == []
+
+
+def test_the_same_rows_in_any_form_run_once(load, paid):
+    Path("in.csv").write_text("claim;amount;day\na;2,00;07.06.2025\nb;2;07.06.2025\n")
+    pandas.DataFrame(rows("a", "b")).to_excel("in.xlsx")
+    pandas.DataFrame(rows("a", "b")).to_parquet("in.parquet")
+    table = pyarrow.Table.from_pylist(rows("a", "b"))
+    for given in (iter(rows("a", "b")), "in.csv", Path("in.xlsx"), "in.parquet", table):
+        assert [run.status for run in load().map(given, "claim", day_first=True)] == ["done"] * 2
+    assert paid == [("a", 2, DAY), ("b", 2, DAY)]
+
+
+def test_rows_with_no_key_are_not_run_again_on_a_guess(load, paid):
+    graph = load()
+    graph.map(rows("a", "a"))
+    graph.map(rows("a", "a"))
+    with pytest.raises(InputError, match=r"in that batch: batch='\w+'") as refusal:
+        graph.map(rows("a", "a", "b"))
+    graph.map(rows("a", "a", "b"), batch=str(refusal.value).split("'")[1])
+    assert [claim for claim, *_ in paid] == ["a", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("given", "settings", "said"),
+    [
+        (rows("a") + rows("b", amount="2.375"), {}, r"position 1.*decimal_mark=','"),
+        (pandas.DataFrame(rows("a") + rows("b", amount=None)), {}, "position 1.*empty"),
+        (rows("a")[0], {}, "not a dict"),
+        ([*rows("a"), "b"], {}, "position 1 is a str"),
+        (rows("a"), {"key": "ticket"}, "key= names"),
+        (rows("a"), {"jobs": 0}, "jobs= is 0"),
+    ],
+)
+def test_bad_rows_stop_every_row(load, paid, given, settings, said):
+    with pytest.raises(InputError, match=said):
+        load().map(given, **settings)
+    assert paid == []
+
+
+def test_a_graph_of_text_keeps_the_keys_that_its_rows_always_had(load, paid):
+    graph, key = load(as_text=True), "march/78aae58bcbfdc49ba6c6d0bb/1"
+    Path("in.csv").write_text("claim;amount;day\na;2.375;2025-06-07\nb;1.500;7.6.2025\n")
+    began = graph.run({"claim": "a", "amount": "2.375", "day": "2025-06-07"}, key=key)
+    first, _ = graph.map("in.csv", batch="march", decimal_mark=",", day_first=True)
+    assert first.id == began.id
+    assert paid == [("a", Decimal("2.375"), DAY), ("b", 1500, DAY)]
+
+
+def test_whatever_has_a_graph_s_run_can_map(load, capsys):
+    graph = load()
+
+    class Doubling(Mappable):
+        def run(self, inputs, key=None):
+            return graph.run(inputs | {"amount": inputs["amount"] * 2}, key)
+
+        @property
+        def _target(self):
+            return Target(self.run, graph._target.intake, "Double.", None, graph._store)
+
+    results = Doubling().map(rows("<b>", "c"), "claim", progress=True)
+    assert [run.output for run in results] == [4, 4]
+    assert "2/2" in capsys.readouterr().err
+    assert "&lt;b&gt;" in results._repr_html_()
