@@ -5,8 +5,6 @@ temporary folder: set TMPDIR to measure another disk.
 """
 
 import argparse
-import dataclasses
-import functools
 import sqlite3
 import sys
 import tempfile
@@ -14,7 +12,6 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +19,7 @@ import chores
 import peers.chores
 import peers.refunds
 from peers.checkpointed import Checkpointed
-from support.examples import GRAPHS, opened
-from support.models import Always
+from support.examples import GRAPHS, instant_refunds
 from support.ratios import Ratio, in_turns, report
 
 import freeze
@@ -35,21 +31,10 @@ Run = Callable[[Any, str], Any]  # takes inputs and a key; gives the answer
 
 def run_time(scratch: Path) -> Iterator[Ratio]:
     """The refunds graph: three reads, a decision and two writes."""
-    with opened("refunds") as (shop, _):
-        answers = {
-            "read_ticket": lambda ticket_id: shop.Ticket(f"A-{ticket_id}", "It came broken."),
-            "find_order": lambda order_id: shop.Order(f"Jug {order_id}", Decimal("54.00")),
-            "list_refunds": lambda order_id: [shop.Refund(f"RF-{order_id}", Decimal("9.00"))],
-            "refund": lambda order_id, amount, idempotency_key: "RF-507",
-            "close_ticket": lambda ticket_id, outcome: "closed",
-        }
-        tools = [
-            dataclasses.replace(tool, function=functools.wraps(tool.function)(answers[tool.name]))
-            for tool in shop.task.tools
-        ]
-        model = Always('{"action": "refund"}')
-        ours = frozen(GRAPHS / "refunds", tools, model, scratch / "frozen.db")
-        theirs = Checkpointed(peers.refunds.graph(answers, model), scratch / "peer.db").run
+    with instant_refunds() as refunds:
+        ours = frozen(GRAPHS / "refunds", refunds.tools, refunds.model, scratch / "frozen.db")
+        peer = peers.refunds.graph(refunds.answers, refunds.model)
+        theirs = Checkpointed(peer, scratch / "peer.db").run
 
         def milliseconds(run: Run) -> float:
             return 1000 * timed(run, {"ticket_id": uuid.uuid4().hex}, 45)

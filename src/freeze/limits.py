@@ -12,5 +12,8 @@ TRACE_BYTES = 500 * MB
 
 KEY_TEXT = 500  # PostgreSQL indexes no entry much above 2,700 bytes
 
+REQUEST_BYTES = 5 * MB
+REQUESTS_A_MINUTE = 6000
+
 INPUT_FILE_BYTES = 1000 * MB
 INPUT_ROW_TEXT = 20 * MB

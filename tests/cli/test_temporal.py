@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 
+import httpx
 import pytest
 import servers
 from temporalio.client import Client
@@ -99,6 +100,29 @@ def test_a_batch_runs_on_a_worker_and_is_answered_from_elsewhere(
     assert not re.search(r"987\.65|2025-03-04|\bAda\b|Paid\.", history("claims/yes"))
     serving.process.terminate()
     assert serving.ended().returncode == 0
+
+
+def test_a_server_hands_runs_and_edits_to_the_workers(
+    background, command, worker, paid, monkeypatch
+):
+    monkeypatch.setenv("FREEZE_TOKEN", "token")
+    server = background("serve graphs/claims --engine temporal --port 0")
+    until(lambda: "http" in server.stdout.read_text())
+    url, headers = server.stdout.read_text().split()[-1], {"authorization": "Bearer token"}
+    with httpx.Client(
+        base_url=f"{url}/api", headers=headers, params={"wait": 60}, timeout=90
+    ) as api:
+        inputs = {"claim": "a", "amount": "500", "day": "2025-03-04"}
+        run = api.post("/graphs/claims/runs", json={"inputs": inputs}, params={"wait": 1}).json()
+        assert run["status"] == "running"  # there is no worker yet
+        worker()
+        assert api.get(f"/runs/{run['id']}").json()["status"] == "waiting"
+        edit = {"question": 1, "arguments": {"amount": "lots"}}
+        assert api.post(f"/runs/{run['id']}/approve", json=edit).status_code == 422
+        command(f"approve {run['id']} --set amount=80.10", code=4)
+        answer = {"question": 2, "answer": {"answer": "80.10"}}
+        assert api.post(f"/runs/{run['id']}/answer", json=answer).json()["output"] == "80.10"
+    assert paid() == ["a 80.10 2025-03-04"]
 
 
 def test_a_killed_workers_run_goes_to_another(command, office, worker, submit, paid, postgres):

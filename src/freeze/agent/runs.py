@@ -14,6 +14,7 @@ from freeze.agent.managed import Managed, every_tool
 from freeze.agent.settings import Settings
 from freeze.errors import FreezeError, ModelUnavailable, TraceError
 from freeze.folders import make_private, write_atomically
+from freeze.journal.edits import confirmed, set_aside_if_edited
 from freeze.journal.history import History
 from freeze.journal.records import BY_AGENT, Run, Status, Stopped, Terms
 from freeze.journal.runner import Runner, changed_tools
@@ -109,10 +110,14 @@ class AgentRuns(Runner):
     def _result_given(self, run: Run, tool: str, answer: Mapping[str, Any]) -> Any:
         return decode(encode(answer.get("result")))
 
+    def _tool_named(self, name: str) -> Tool | None:
+        return self._tools.get(name)
+
     def _take_turn(self, run: Run, settings: Settings, task: Task) -> Run:
         runs, history = self._store.runs, History.of(self._store, run, task.budget)
         trace = first_trace(settings, task, run.inputs)
         status: Status = "running"
+        output = None
         reason: str | None = "The run was interrupted."
         runs.set_status(run.id, "running")
         try:
@@ -122,6 +127,8 @@ class AgentRuns(Runner):
                 trace = so_far
             status = _ENDINGS.get(trace.status, "failed")
             reason = trace.error
+            if status == "done":
+                output = confirmed(history, plain(trace.output))
         except (ModelUnavailable, Stopped) as stop:
             status = stop.status if isinstance(stop, Stopped) else "needs_model"
             reason = redact(str(stop), task.secrets)
@@ -132,8 +139,8 @@ class AgentRuns(Runner):
             if reason != trace.error:
                 trace = replace(trace, status="failed", error=reason)
             try:
-                self._keep(run, trace)  # first, since a run that has ended is never taken up
-                output = plain(trace.output) if status == "done" else None
+                # First, since a run that has ended is never taken up.
+                self._keep(run, set_aside_if_edited(history, trace))
                 runs.set_status(run.id, status, output=output, reason=reason)
             finally:
                 self._store.commit()

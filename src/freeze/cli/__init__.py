@@ -24,7 +24,9 @@ from freeze.cli.commands import (
     review,
     run,
     runs,
+    serve,
     test,
+    tokens,
     traces,
     worker,
 )
@@ -55,6 +57,7 @@ for _command in (
     reject.reject,
     answer.answer,
     cancel.cancel,
+    serve.serve,
     worker.worker,
     demo.demo,
     doctor.doctor,
@@ -62,6 +65,7 @@ for _command in (
     _app.command()(_command)
 _app.command("import")(import_.import_)
 _app.add_typer(runs.app, name="runs")
+_app.add_typer(tokens.app, name="tokens")
 _app.add_typer(traces.app, name="traces")
 
 

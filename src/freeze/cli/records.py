@@ -87,6 +87,8 @@ def _question(question: dict[str, Any]) -> str:
         words = {True: "approved", False: "rejected", None: "withdrawn"}
         said = f"answered {answer!r}" if isinstance(answer, dict) else words[answer]
         lines.append(f"{said} by {question['answered_by']}, {_time(question['answered_at'])}")
+        if question["edits"]:
+            lines.append(f"with {console.named_values(question['edits'])}")
     elif question["schema"]:
         lines += [f"{name}: {it!r}" for name, it in question["arguments"]["evidence"].items()]
         lines += [_field(*each) for each in question["schema"]["properties"].items()]

@@ -19,6 +19,7 @@ from freeze.errors import (
     ToolError,
 )
 from freeze.journal.attempts import Outcome, attempt
+from freeze.journal.edits import outdating, values_of
 from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.records import Entry
 from freeze.journal.secrets import holds_secret, redact
@@ -99,7 +100,12 @@ class Gate:
             if entry.id not in self._history.entries:
                 entry = self._as_made(entry, full)
             elif entry.state != "finished":
-                self._values = as_kept(tool, self._values, entry.arguments)
+                is_edited = any(it.call == entry.id for it in self._history.edits)
+                self._values = (
+                    values_of(self._history, tool, entry)
+                    if is_edited
+                    else as_kept(tool, self._values, entry.arguments)
+                )
         if entry.state != "finished" or self._history.may_try_again(entry):
             entry = self._carry_out(tool, entry)
         return Call(name, arguments, entry.result, entry.error)
@@ -118,7 +124,7 @@ class Gate:
         """
         try:
             tool = self._tools[entry.tool]
-            self._values = as_kept(tool, tool.validate(entry.call.arguments), entry.arguments)
+            self._values = values_of(self._history, tool, entry)
         except (ArgumentError, KeyError):  # the tool has gone, or takes other arguments now
             self._history.park(entry, "doubt", f"{show(entry)} may or may not have happened.")
         return self._settle(tool, entry)
@@ -171,7 +177,8 @@ class Gate:
             return DENIED
         if is_write and (reason := history.meter.against_write()):
             history.stop("failed", reason)
-        needs_approval = ruled == "ask" or history.was_put_up_for_approval(entry)
+        edit = outdating(history, entry.arguments) if is_write else None
+        needs_approval = edit or ruled == "ask" or history.was_put_up_for_approval(entry)
         if history.is_approved(entry) or not (needs_approval or (is_write and manner.confirm)):
             return None
         if is_write and manner.stand_in:
@@ -181,7 +188,10 @@ class Gate:
             if said is not NOT_MINE_TO_SAY:
                 return None if plainly(said) else DECLINED
         if manner.can_wait:
-            history.park(entry, "approval", f"{show(entry)} needs approval.")
+            why = edit and f"{edit}, and this call was worked out without that."
+            history.park(
+                entry, "approval", f"{show(entry)} needs approval. {why or ''}".strip(), text=why
+            )
         return UNAPPROVED
 
     def _read(self, tool: Tool, entry: Entry) -> Entry:

@@ -49,6 +49,7 @@ class History:
         self._positions = count(self._last + 1)
         asked = store.calls.questions(run_id) if self.entries else []
         self._approvals = {each.call: each.answer for each in asked if each.kind == "approval"}
+        self.edits = [each for each in asked if each.edits]
         self._vouched_for = {
             it.call for it in asked if it.kind == "doubt" and it.answer and it.answer["happened"]
         }

@@ -24,7 +24,7 @@ Kind = Literal["read", "write", "decision", "reply", "step"]
 QuestionKind = Literal["approval", "decision", "doubt"]
 
 # What stands for a node in the identity of a call that no node makes.
-AGENT, UNDO = "<agent>", "<undo>"
+AGENT, UNDO, ANSWER = "<agent>", "<undo>", "<answer>"
 # What ends the name of an agent's run, which stands where a graph's name would.
 BY_AGENT = " (agent)"
 
@@ -76,7 +76,8 @@ class Entry:
 class Question:
     """What a run waits, or once waited, to be told about one call.
 
-    A decision has its `text`, and the JSON Schema of its answer.
+    A decision has its `text`, and the JSON Schema of its answer. An approval has the `edits` that
+    its approver made to these `arguments`, if any.
     """
 
     number: int
@@ -90,6 +91,18 @@ class Question:
     answer: Any = None
     answered_by: str | None = None
     answered_at: datetime | None = None
+    edits: dict[str, Any] | None = None
+
+    @property
+    def outcome(self) -> str:
+        """What became of it, in a word."""
+        if self.answered_at is None:
+            return "open"
+        if self.answer is None:
+            return "withdrawn"
+        if self.kind == "approval":
+            return "approved" if self.answer else "rejected"
+        return "answered"
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from freeze.errors import FreezeError, InputError, TraceError
+from freeze.journal.edits import as_answer, edited
 from freeze.journal.history import finished
-from freeze.journal.records import FINAL, Offer, Question, Run, Terms
-from freeze.journal.secrets import refuse_secret
+from freeze.journal.records import ANSWER, FINAL, Entry, Offer, Question, Run, Terms
+from freeze.journal.secrets import redact, refuse_secret
 from freeze.journal.store import Store
 from freeze.journal.undoing import check_cancellable
 from freeze.limits import KEY_TEXT
-from freeze.tools import Task, Tool, ToolSpec
+from freeze.tools import Task, Tool, ToolSpec, by_name
 from freeze.tools.signatures import differences
 from freeze.trace import Call, Trace
 
@@ -49,29 +50,46 @@ class Runner(ABC):
             run = self.get(run_id)
             return run if run.status in FINAL else self._next_turn(run)()
 
-    def approve(self, run: str | Run, *, by: str | None = None) -> Run:
-        """Make the call that a waiting run shows as its `question`, and carry on."""
+    def approve(
+        self, run: str | Run, *, by: str | None = None, arguments: Mapping[str, Any] | None = None
+    ) -> Run:
+        """Make the call that a waiting run shows as its `question`, and carry on.
+
+        `arguments` are those that you change. A later write, or the run's answer, that may have
+        been worked out from an old value then waits for you too.
+        """
         seen = self._seen(run)
-        if seen.status in ("running", "done") and not seen.question and self._was_approved(seen):
+        if not (arguments or seen.question) and self._was_approved(seen):
             return self.resume(seen)  # somebody else was quicker
         question = self._question(seen, "approval")
+        refuse_secret("edit", dict(arguments or {}), self._task.secrets)
         with self._store.own(seen.id):
             if not _still_open(question, run := self.get(seen)):
+                if arguments:
+                    raise FreezeError(f"Your edit was not made: run {run.id} was answered first.")
                 return run
             turn = self._next_turn(run)
+            if arguments:
+                tool = self._tool_named(question.tool)
+                entry, edits = edited(_entry(self._store, question), arguments, tool, self._task)
+                if edits:
+                    self._store.calls.edit(question, entry, edits)
             self._store.calls.answer(run.id, True, whoever(by))
             return turn()
 
-    def reject(self, run: str | Run, *, by: str | None = None) -> Run:
+    def reject(self, run: str | Run, *, by: str | None = None, reason: str | None = None) -> Run:
         """End a waiting run without making the call. Its earlier writes stand."""
         if (seen := self._seen(run)).status == "rejected":
             return seen
         question = self._question(seen, "approval")
+        why = (
+            f": {redact(reason.strip(), self._task.secrets)}" if reason and reason.strip() else "."
+        )
         with self._store.own(seen.id):
             if _still_open(question, self.get(seen)):
                 self._store.calls.answer(seen.id, False, by := whoever(by))
-                reason = f"The call to {question.tool} was rejected by {by}."
-                self._store.runs.set_status(seen.id, "rejected", reason=reason)
+                said = f"The call to {question.tool} was rejected by {by}{why}"
+                self._store.runs.set_status(seen.id, "rejected", reason=said)
             return self.get(seen)
 
     def answer(self, run: str | Run, answer: Mapping[str, Any], *, by: str | None = None) -> Run:
@@ -88,6 +106,11 @@ class Runner(ABC):
             if not _still_open(question, run := self.get(seen)):
                 return run
             turn = self._next_turn(run)
+            if question.call.node == ANSWER:
+                values = as_answer(question, answer)
+                self._store.calls.put(finished(_entry(self._store, question), values))
+                self._store.calls.answer(run.id, values, whoever(by))
+                return turn()
             if question.kind == "decision":
                 return turn(Offer(question.call, answer, whoever(by)))
             result = partial(self._result_given, run, question.tool, answer)
@@ -115,6 +138,9 @@ class Runner(ABC):
     def _result_given(self, run: Run, tool: str, answer: Mapping[str, Any]) -> Any:
         """What a write in doubt returned, given the answer that it happened."""
 
+    def _tool_named(self, name: str) -> Tool | None:
+        return by_name(self._task.tools).get(name)
+
     def _next_turn(self, run: Run) -> Callable[..., Run]:
         """A run that is only to be ended makes no more calls, so its tools may have changed."""
         ending = self._store.runs.cancellation(run.id)
@@ -140,7 +166,8 @@ class Runner(ABC):
         return run.question
 
     def _was_approved(self, run: Run) -> bool:
-        return any(each.answer is True for each in self._store.calls.questions(run.id))
+        asked = self._store.calls.questions(run.id) if run.status in ("running", "done") else []
+        return any(each.answer is True for each in asked)
 
 
 def changed_tools(terms: Terms, tools: Iterable[Tool]) -> list[str]:
@@ -186,10 +213,14 @@ def _settle_doubt(
             f'Say whether {question.tool} happened: {{"happened": False}}, or '
             '{"happened": True, "result": ...} with what it would have returned.'
         )
-    [entry] = [it for it in store.calls.entries(question.call.run) if it.id == question.call]
+    entry = _entry(store, question)
     unsent = replace(entry, state="planned", error=None)
     store.calls.put(finished(entry, result()) if happened else unsent)
     store.calls.answer(question.call.run, dict(answer), by)
+
+
+def _entry(store: Store, question: Question) -> Entry:
+    return next(it for it in store.calls.entries(question.call.run) if it.id == question.call)
 
 
 def _still_open(question: Question, run: Run) -> bool:

@@ -7,12 +7,12 @@ from typing import Any
 from freeze.errors import FreezeError
 from freeze.guards._replies import standing
 from freeze.guards._stopping import brief
+from freeze.journal.edits import values_of
 from freeze.journal.gate import Gate
 from freeze.journal.history import History, Visit, show
 from freeze.journal.meter import Meter
 from freeze.journal.records import FINAL, UNDO, CallId, Cancellation, Entry, Run, Stopped, Terms
 from freeze.tools import Budget, Task, Tool, by_name
-from freeze.tools.arguments import as_kept
 from freeze.tools.hooks import call_with, parameters
 from freeze.tools.task import altered
 from freeze.tools.tool import IDEMPOTENCY_KEY
@@ -101,7 +101,7 @@ def _writes(history: History) -> list[Entry]:
 
 def _take_back(history: History, task: Task, tool: Tool, write: Entry) -> None:
     """An undo is a write of its own, through the same gate and journal."""
-    undoer = _undoer(tool, write)
+    undoer = _undoer(history, tool, write)
     gate = Gate(altered(task, tools=[undoer], policy=None), Visit(history, UNDO, write.position))
     call = gate.call(undoer.name, [write.arguments], {})
     undoing = history.entries.get(CallId(history.run_id, UNDO, write.position, 0))
@@ -109,10 +109,10 @@ def _take_back(history: History, task: Task, tool: Tool, write: Entry) -> None:
         history.stop("failed", f"Undoing {show(write)} failed: {call.error or brief(call.result)}")
 
 
-def _undoer(tool: Tool, write: Entry) -> Tool:
+def _undoer(history: History, tool: Tool, write: Entry) -> Tool:
     def take_back(arguments: dict[str, Any], **key: str) -> Any:
         assert tool.undo
-        values = as_kept(tool, tool.validate(write.call.arguments), arguments)
+        values = values_of(history, tool, write)
         offered = {"result": plain(write.result)} | tool.with_defaults(values)
         return call_with(tool.undo, offered | key)
 

@@ -11,7 +11,8 @@ from freeze.agent import Agent
 from freeze.agent.loop import Briefing, explore, first_trace
 from freeze.errors import FreezeError, TraceError
 from freeze.executor import Backend
-from freeze.journal.records import Entry, Stopped
+from freeze.journal.edits import confirmed, set_aside_if_edited
+from freeze.journal.records import ANSWER, Entry, Stopped
 from freeze.model import Model, NoModel
 from freeze.runtime.nodes import Turn
 from freeze.runtime.repeating import GraphsWrites
@@ -50,7 +51,7 @@ def take_over(turn: Turn, surprise: str, state: Mapping[str, Any], *, promoted: 
     done = [
         entry
         for entry in sorted(history.entries.values(), key=lambda entry: entry.position)
-        if entry.state == "finished" and not entry.id.is_an_agents
+        if entry.state == "finished" and not entry.id.is_an_agents and entry.id.node != ANSWER
     ]
     calls = [entry.call for entry in done if entry.kind != "decision"]
     writes = GraphsWrites(turn, done, state)
@@ -72,10 +73,10 @@ def take_over(turn: Turn, surprise: str, state: Mapping[str, Any], *, promoted: 
     except Exception as error:  # a user's own model may raise anything
         cause = error if isinstance(error, FreezeError) else f"{type(error).__name__}: {error}"
         raise Stopped("needs_model", f"{surprise} The agent could not go on: {cause}") from None
-    _save(turn, trace)
+    _save(turn, set_aside_if_edited(history, trace))
     if trace.status != "done":
         raise Stopped("failed", f"{surprise} The agent took over, and failed: {trace.error}")
-    return plain(trace.output)
+    return confirmed(history, plain(trace.output))
 
 
 def agent_for(grants: Grants | None, model: str | Model, backend: Backend, base: Path) -> Agent:

@@ -5,6 +5,7 @@ from typing import Any
 from freeze import telemetry
 from freeze.errors import InputError
 from freeze.guards import GuardTripped
+from freeze.journal.edits import confirmed
 from freeze.journal.history import show
 from freeze.journal.records import Status, Stopped, Surprise
 from freeze.journal.secrets import redact
@@ -75,7 +76,7 @@ def _work(turn: Turn, compiled: Any, switches: dict[str, Any]) -> Any:
     # Hand-off is one-way: once the agent has replied, the graph has no further say.
     if not history.is_with_agent:
         try:
-            return checked(turn, _run_graph(turn, compiled))
+            return checked(turn, confirmed(history, _run_graph(turn, compiled)))
         except Surprise as stop:
             surprise = redact(stop.reason, turn.bindings.task.secrets)
             if sent := history.unsettled:

@@ -53,12 +53,24 @@ class Remote(Runner):
             return self._wake(seen)
         return seen if seen.status in FINAL else super().resume(seen)
 
-    def reject(self, run: str | Run, *, by: str | None = None) -> Run:
-        return self._wake(super().reject(run, by=by))
+    def approve(
+        self, run: str | Run, *, by: str | None = None, arguments: Mapping[str, Any] | None = None
+    ) -> Run:
+        return (
+            self._leave(run, arguments, by, "approval")
+            if arguments
+            else super().approve(run, by=by)
+        )
+
+    def reject(self, run: str | Run, *, by: str | None = None, reason: str | None = None) -> Run:
+        return self._wake(super().reject(run, by=by, reason=reason))
 
     def answer(self, run: str | Run, answer: Mapping[str, Any], *, by: str | None = None) -> Run:
-        """Only the graph can tell whether an answer fits, so it is left for a worker."""
-        question = self._question(seen := self._seen(run), "decision", "doubt")
+        return self._leave(run, answer, by, "decision", "doubt")
+
+    def _leave(self, run: str | Run, answer: Mapping[str, Any], by: str | None, *kinds: str) -> Run:
+        """Only the graph can tell whether an answer or an edit fits, so it is left for a worker."""
+        question = self._question(seen := self._seen(run), *kinds)
         refuse_secret("answer", dict(answer), self._store.runs.terms(seen.id).secrets)
         queues, given = self._store.queues, (question.number, dict(answer), whoever(by))
         with self._store.own(seen.id):

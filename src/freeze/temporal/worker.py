@@ -84,7 +84,10 @@ class Service:
             refusal = None
             asked = self.store.calls.questions(run.id)[left.question - 1]
             try:
-                graph.answer(replace(run, question=asked), left.answer, by=left.by)
+                if asked.kind == "approval":
+                    graph.approve(replace(run, question=asked), by=left.by, arguments=left.answer)
+                else:
+                    graph.answer(replace(run, question=asked), left.answer, by=left.by)
             except StoreError:
                 raise
             except FreezeError as error:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
 
-from freeze.journal.records import UNDO, Entry, Question, Run
+from freeze.journal.records import ANSWER, UNDO, Entry, Question, Run
 from freeze.journal.store import Store
 from freeze.runtime import GraphError, Manifest, versions
 from freeze.trace import Call
@@ -58,6 +59,8 @@ def _moments(store: Store, run: Run) -> Iterator[Moment]:
             )
             code, said = code_and_words(next(replies, ""))
             yield Moment(f"The agent's step {visit}", deeds, said=said, code=code)
+        elif node == ANSWER:
+            yield Moment("The answer, after an edit", deeds)
         elif node == UNDO:
             yield Moment("Taking back a write", deeds)
         else:
@@ -79,7 +82,7 @@ def _deed(entry: Entry, questions: list[Question]) -> Deed:
     if entry.kind == "write" and entry.state != "finished":
         was_sent = entry.state == "started"
         notes.append("It may or may not have happened." if was_sent else "It has not been made.")
-    call = entry.call
+    call = replace(entry.call, arguments=entry.arguments)
     if entry.kind == "decision":
         evidence = entry.arguments.get("evidence", {})
         call = Call(
@@ -91,10 +94,11 @@ def _deed(entry: Entry, questions: list[Question]) -> Deed:
 def _note(question: Question) -> str:
     if question.answered_at is None:
         return f"Waiting for {_AWAITED[question.kind]} since {_time(question.asked_at)}."
-    outcome = "Closed" if question.answer is None else "Answered"
-    if question.kind == "approval" and question.answer is not None:
-        outcome = "Approved" if question.answer else "Rejected"
-    return f"{outcome} by {question.answered_by}, {_time(question.answered_at)}."
+    said = (
+        f"{question.outcome.capitalize()} by {question.answered_by}, {_time(question.answered_at)}."
+    )
+    olds = (f"{name} was {question.arguments.get(name)}" for name in question.edits or ())
+    return f"{said} Before their edit, {', '.join(olds)}." if question.edits else said
 
 
 def _time(moment: datetime) -> str:

@@ -1,5 +1,9 @@
 """`freeze reject`."""
 
+from typing import Annotated
+
+import typer
+
 from freeze.cli import options
 
 
@@ -7,6 +11,7 @@ def reject(
     run: options.RunId,
     question: options.Question = None,
     by: options.By = None,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the record.")] = None,
     store: options.Store = None,
     task: options.OtherTask = None,
     as_json: options.AsJson = False,
@@ -15,4 +20,6 @@ def reject(
     from freeze.cli.runs import Setup, carry_on
 
     setup = Setup(task=task, store=store)
-    carry_on(lambda graph, seen: graph.reject(seen, by=by), run, setup, as_json, question)
+    carry_on(
+        lambda graph, seen: graph.reject(seen, by=by, reason=reason), run, setup, as_json, question
+    )

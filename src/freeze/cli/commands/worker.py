@@ -31,8 +31,8 @@ def worker(
     On SIGTERM or Ctrl-C, each run ends the call that it is in, and goes back to the queue.
     """
     from freeze.cli.runs import Setup
-    from freeze.cli.serving import serve
+    from freeze.cli.working import work
 
     shared = (task, model, replay, store, decision_models, hand_off, hand_off_model)
     with console.reporting(as_json=False):
-        serve([Setup(folder, *shared, promoted=promoted) for folder in folders], queue, slots)
+        work([Setup(folder, *shared, promoted=promoted) for folder in folders], queue, slots)

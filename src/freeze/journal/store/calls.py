@@ -56,8 +56,8 @@ class Calls:
         )
         return [
             Question(
-                *(number, CallId(run_id, *place), kind, tool, value(arguments)),
-                **value(form),
+                *(number, CallId(run_id, *place), kind, tool),
+                **{"arguments": value(arguments)} | value(form),
                 asked_at=datetime.fromisoformat(asked_at),
                 answer=value(answer),
                 answered_by=value(by),
@@ -77,6 +77,19 @@ class Calls:
             " WHERE NOT EXISTS (SELECT 1 FROM questions WHERE run = ? AND answered_at IS NULL)",
             *(*entry.id, kind, entry.digest, Value({"text": text, "schema": schema}), now()),
             *(entry.id.run, entry.id.run),
+        )
+
+    def edit(self, question: Question, entry: Entry, edits: dict[str, Any]) -> None:
+        """The journal gets the call as it is to be made. The question keeps it as it was."""
+        self._tables.change(
+            "UPDATE calls SET arguments = ?, asked = ?"
+            " WHERE (run, node, visit, ordinal) = (?, ?, ?, ?)",
+            *(Value(entry.arguments), Value(entry.asked), *entry.id),
+        )
+        form = {name: getattr(question, name) for name in ("arguments", "text", "schema")}
+        self._tables.change(
+            "UPDATE questions SET form = ? WHERE run = ? AND number = ?",
+            *(Value(form | {"edits": edits}), entry.id.run, question.number),
         )
 
     def answer(self, run_id: str, answer: object, by: str) -> None:

@@ -1,0 +1,123 @@
+"""Sees to it that each run which a server took on gets its turns, here or on a worker."""
+
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from datetime import UTC, datetime, timedelta
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from freeze import settings
+from freeze.errors import FreezeError, StoreError
+from freeze.journal.records import Run
+from freeze.journal.runner import Runner, cut_off_by
+from freeze.serve.carrier import Carrier, log
+from freeze.serve.webhook import Webhook
+from freeze.serve.workflows import Workflow
+
+if TYPE_CHECKING:
+    from freeze.temporal.remote import Remote
+
+Action = Callable[[Runner, Run], Run]
+_WORD_OF_WORKERS = 1.0  # seconds between looks for runs that stopped in another process
+
+
+class Dispatcher:
+    """With a `queue`, Temporal's workers take the turns. `before` hears of each one taken here."""
+
+    def __init__(
+        self,
+        graphs: Mapping[str, Workflow],
+        *,
+        slots: int,
+        queue: str | None,
+        webhook: Webhook | None,
+        before: Callable[[Run], object],
+    ) -> None:
+        self._graphs, self._store = graphs, next(iter(graphs.values())).store
+        self._queue, self._webhook, self._before = queue, webhook, before
+        self._submitting = self._workers if queue else None  # a wrong address shows at the start
+        self.carrier = Carrier(slots)
+        self._a_run_stopped = threading.Event()
+        self._began, self._has_woken_workers = datetime.now(UTC), False
+        self.carrier.repeat(self._take_up_orphans, settings.lease_seconds(), self.carrier.stopping)
+        if webhook:
+            announce = partial(webhook.announce, self._store, graphs)
+            self.carrier.repeat(announce, _WORD_OF_WORKERS, self._a_run_stopped)
+
+    def begin(self, run: Run, by: str) -> None:
+        self._enter(run, by)
+        if self._submitting:
+            self._carry_on(run)
+        else:
+            self.carrier.take(run.id, partial(self._carry_on, run))
+
+    def act(self, action: Action, run: Run) -> Future[Run] | None:
+        """A person's action waits for no slot. Gives None if the run is in hand already."""
+        return self.carrier.take(run.id, partial(self._act, action, run), at_once=True)
+
+    def interject(self, action: Action, run: Run) -> Future[Run]:
+        return self.carrier.aside(partial(self._act, action, run))
+
+    def _enter(self, run: Run, started_by: str | None = None) -> None:
+        self._store.served.enter(run.id, started_by, announce=self._webhook is not None)
+        self._store.commit()
+
+    def _act(self, action: Action, run: Run) -> Run:
+        self._enter(run)
+        return (
+            action(self._workers, run) if self._store.queues.of(run.id) else self._here(action, run)
+        )
+
+    def _here(self, action: Action, run: Run) -> Run:
+        try:
+            self._before(run)
+            return action(self._graphs[run.graph].runner, run)
+        except SystemExit as ending:
+            return self._fail(run, cut_off_by(ending, run))
+        finally:
+            self._a_run_stopped.set()
+
+    def _carry_on(self, run: Run) -> Run:
+        """With nobody waiting to be told of an error, it goes on the run's record."""
+        if self._submitting:
+            return self._submitting.submit(run, self._queue or "")
+        if self.carrier.stopping.is_set():
+            return run
+        try:
+            return self._here(lambda runner, seen: runner.resume(seen), run)
+        except StoreError as error:  # it is taken up again, as an orphan
+            log.warning("Run %s is to be tried again: %s", run.id, error)
+            return run
+        except FreezeError as error:  # another try would meet the same
+            return self._fail(run, str(error))
+        except Exception:
+            log.exception("Run %s has failed.", run.id)
+            return self._fail(run, "See the server's log.")
+
+    def _fail(self, run: Run, reason: str) -> Run:
+        with self._store.own(run.id):
+            if self._store.runs.status(run.id) == "running":
+                self._store.runs.set_status(run.id, "failed", reason=reason)
+            return self._store.runs.get(run.id)
+
+    def _take_up_orphans(self) -> None:
+        """The runs from before this server began, and those that have long stood still."""
+        still = datetime.now(UTC) - timedelta(seconds=settings.lease_seconds())
+        for run_id in self._store.served.under_way(self._graphs, max(self._began, still)):
+            if not self._store.queues.of(run_id):
+                self.carrier.take(run_id, partial(self._take_up, run_id))
+            elif not self._has_woken_workers:  # a kill may have come before its workflow began
+                self._workers.resume(run_id)
+        self._has_woken_workers = True
+
+    def _take_up(self, run_id: str) -> Run:
+        with self._store.own(run_id):  # another server may have it
+            run = self._store.runs.get(run_id)
+        return self._carry_on(run) if run.status == "running" else run
+
+    @cached_property
+    def _workers(self) -> "Remote":
+        from freeze.temporal.remote import Remote
+
+        return Remote(self._store)
