@@ -118,6 +118,13 @@ def test_a_graph_that_takes_text_gets_it_spelt_as_its_runs_had_it(
     assert rows == [{name: given}]
 
 
+def test_code_that_reads_decimal_commas_itself_goes_on_getting_them(read):
+    code = b'fee = Decimal(state.fee.replace(".", "").replace(",", "."))'
+    intake = Intake({"fee": declared("fee", str, TASK, [{"fee": "3"}], code)}, dict)
+    rows = read(column("fee", ["7,50", "2.375"]), types=intake, decimal_mark=",")
+    assert rows == [{"fee": "7,50"}, {"fee": "2375"}]
+
+
 @pytest.mark.parametrize("cell", ["2.375", "06/07/2025"])
 def test_text_of_no_known_type_is_not_left_to_an_agent_s_guess(read, cell):
     with pytest.raises(InputError, match=r"'fee'.*could be"):

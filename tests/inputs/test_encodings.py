@@ -29,7 +29,7 @@ def test_a_code_page_is_told_from_the_text(read, encoding):
     notes = []
     rows = read(table(TOWNS[encoding], encoding), types=TYPES, note=notes.append)
     assert [row["town"] for row in rows] == TOWNS[encoding]
-    assert (TOWNS[encoding][0] in notes[0]) == encoding.startswith("cp")
+    assert (TOWNS[encoding][0] in notes[0]) != encoding.startswith("utf")
 
 
 @pytest.mark.parametrize(("town", "encoding"), [("Cēsis", "cp1257"), ("부산광역시", "cp949")])

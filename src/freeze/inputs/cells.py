@@ -75,7 +75,8 @@ class Column:
             return text
         try:
             if kind is Decimal:
-                return _respelt_number(text, self.conventions.number(self.name, text))
+                plain = _respelt_number(text, self.conventions.number(self.name, text))
+                return text if self.expected.keeps_commas and "." in plain else plain
             if _ISO.fullmatch(text):
                 return text
             moment = self.conventions.moment(self.name, text)

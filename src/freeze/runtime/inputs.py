@@ -20,9 +20,9 @@ def intake_of(folder: Folder, task: Task) -> Intake:
     fields = folder.inputs.model_fields
     annotations: dict[str, Any] = dict.fromkeys(slots(folder.manifest.task), Any)
     annotations |= {name: field.annotation for name, field in fields.items()}
-    runs = list(_recorded_inputs(folder))
+    runs, code = list(_recorded_inputs(folder)), b"".join(folder.sources.values())
     return Intake(
-        {name: declared(name, it, task, runs) for name, it in annotations.items()},
+        {name: declared(name, it, task, runs, code) for name, it in annotations.items()},
         partial(checked, folder, secrets=task.secrets),
         optional=[name for name, field in fields.items() if not field.is_required()],
     )

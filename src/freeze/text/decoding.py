@@ -46,7 +46,7 @@ def read_text(path: Path) -> str:
 def as_text(data: IO[bytes], encoding: str) -> IO[str]:
     """From its start, without a byte order mark. Closing the text closes `data`."""
     data.seek(0)
-    text = io.TextIOWrapper(data, encoding)  # type: ignore[type-var]
+    text = io.TextIOWrapper(data, encoding)
     if text.read(1) != "\ufeff":
         text.seek(0)
     return text
