@@ -8,10 +8,10 @@ import base64
 import html
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 
@@ -46,11 +46,12 @@ def swapped(text: str, find: Finder, *, shortest: int = 3, depth: int = 2) -> st
 
     `find` finds nothing of fewer than `shortest` characters.
     """
-    text = _applied(text, _under_escapes(text, find))
-    if depth:
-        inside = partial(swapped, find=find, shortest=shortest, depth=depth - 1)
-        text = _applied(text, _under_escapes(text, partial(_in_packed, inside, shortest)))
-    return text
+    new = _under_escapes(layers := unescaped(text), find)
+    if not depth:
+        return new
+    inside = partial(swapped, find=find, shortest=shortest, depth=depth - 1)
+    layers = layers if new == text else unescaped(new)
+    return _under_escapes(layers, partial(_in_packed, inside, shortest))
 
 
 def readings(text: str) -> list[str]:
@@ -73,7 +74,13 @@ def masked(text: str, masks: Mapping[str, str]) -> str:
 
 def unescaped(text: str) -> list[str]:
     """The text, and what is under each layer of its escapes."""
-    return [reading for reading, _ in _layers(text)]
+    layers = [text]
+    for _ in range(_DEEPEST):
+        text = _ESCAPE.sub(lambda found: _meaning(found[0], found["byte"]), text)
+        if text == layers[-1]:
+            break
+        layers.append(text)
+    return layers
 
 
 class Spaced:
@@ -101,7 +108,7 @@ class Spaced:
                 while at >= 0:
                     places = places or [one.start() for one in _PIECE.finditer(text)]
                     own = places[at : at + len(form)]
-                    if len(form) >= _PHONE or _stands_alone(text, own):
+                    if _is_no_accident(text, own):
                         yield value, own
                     at = bare.find(form, at + 1)
 
@@ -110,11 +117,11 @@ class Spaced:
         return bare.replace("\u0130", "i").lower() if self._any_case else bare  # of one length
 
 
-def _stands_alone(text: str, places: list[int]) -> bool:
-    """A short value must be no part of a longer word, nor be strewn far apart."""
+def _is_no_accident(text: str, places: list[int]) -> bool:
+    """A value must not be strewn far apart, nor a short one be a part of a longer word."""
     start, end = places[0], places[-1] + 1
     beside = text[start - 1 : start] + text[end : end + 1]
-    return end - start <= 2 * len(places) and not _PIECE.search(beside)
+    return end - start <= 2 * len(places) and (len(places) >= _PHONE or not _PIECE.search(beside))
 
 
 @lru_cache(maxsize=32)
@@ -147,44 +154,25 @@ def _applied(text: str, swaps: Iterable[Swap]) -> str:
     return "".join([*pieces, text[done:]])
 
 
-class _Escapes(NamedTuple):
-    """Where each escape of a text starts and ends once it is read, and where it stood before."""
-
-    starts: list[int]
-    ends: list[int]
-    spans: list[tuple[int, int]]
-
-    def source_of(self, swap: Swap) -> Swap:
-        start, end = swap.start, swap.end
-        if (last := bisect_right(self.starts, start) - 1) >= 0:
-            past = start - self.ends[last]
-            start = self.spans[last][0] if past < 0 else self.spans[last][1] + past
-        if (last := bisect_left(self.starts, end) - 1) >= 0:
-            end = self.spans[last][1] + max(end - self.ends[last], 0)
-        return Swap(start, end, swap.new)
+def _under_escapes(layers: list[str], find: Finder) -> str:
+    """The first layer, with the swaps that `find` asks for in any."""
+    swaps = list(find(layers[-1]))
+    for layer in reversed(layers[:-1]):
+        swaps = [*(_before_unescaping(layer, swaps) if swaps else ()), *find(layer)]
+    return _applied(layers[0], swaps)
 
 
-def _under_escapes(text: str, find: Finder) -> list[Swap]:
-    swaps: list[Swap] = []
-    for reading, escapes in reversed(list(_layers(text))):
-        swaps = [escapes.source_of(it) for it in (*swaps, *find(reading))]
-    return swaps
-
-
-def _layers(text: str) -> Iterator[tuple[str, _Escapes]]:
-    yield text, _Escapes([], [], [])
-    for _ in range(_DEEPEST):
-        escapes, swaps, shrunk = _Escapes([], [], []), [], 0
-        for found in _ESCAPE.finditer(text):
-            if (meant := _meaning(found[0], found["byte"])) != found[0]:
-                swaps.append(Swap(*found.span(), meant))
-                escapes.starts.append(found.start() - shrunk)
-                shrunk += len(found[0]) - len(meant)
-                escapes.ends.append(found.end() - shrunk)
-                escapes.spans.append(found.span())
-        if not swaps:
-            return
-        yield (text := _applied(text, swaps)), escapes
+def _before_unescaping(text: str, swaps: list[Swap]) -> Iterator[Swap]:
+    """Swaps in the layer under this text, as swaps in this text."""
+    sources: list[tuple[int, int]] = []  # for each character of that layer
+    done = 0
+    for found in _ESCAPE.finditer(text):
+        if (meant := _meaning(found[0], found["byte"])) != found[0]:
+            sources += pairwise(range(done, found.start() + 1))
+            sources += [found.span()] * len(meant)
+            done = found.end()
+    sources += pairwise(range(done, len(text) + 1))
+    return (Swap(sources[start][0], sources[end - 1][1], new) for start, end, new in swaps)
 
 
 @lru_cache(maxsize=4096)
