@@ -20,6 +20,18 @@ from temporalio.client import Client
 from freeze.journal.store import Store
 
 CLAIM = "--input day=2025-03-04 --input claim={} --input amount={} --key claim"
+COUNT_RUNS = """
+import gc, pathlib
+from freeze.cli.runs import Setup
+
+def count(setup, run, follow=Setup.follow):
+    Setup.follow = follow
+    alive = sum(type(it) is type(run) for it in gc.get_objects())
+    pathlib.Path("alive.txt").write_text(str(alive))
+    return follow(setup, run)
+
+Setup.follow = count
+"""
 
 
 @pytest.fixture(scope="session")
@@ -123,6 +135,16 @@ def test_a_server_hands_runs_and_edits_to_the_workers(
         answer = {"question": 2, "answer": {"answer": "80.10"}}
         assert api.post(f"/runs/{run['id']}/answer", json=answer).json()["output"] == "80.10"
     assert paid() == ["a 80.10 2025-03-04"]
+
+
+def test_a_batch_keeps_no_run_while_it_submits_the_rest(command, office):
+    """The task's module looks at what is alive as the first run is followed."""
+    with (office / "claims.py").open("a") as task:
+        task.write(COUNT_RUNS)
+    lines = [f"c{number},5,2025-03-04" for number in range(40)]
+    (office / "in.csv").write_text("\n".join(["claim,amount,day", *lines]))
+    command("run graphs/claims --engine temporal --inputs in.csv --key claim --no-wait", code=9)
+    assert 1 <= int((office / "alive.txt").read_text()) < 10
 
 
 def test_a_killed_workers_run_goes_to_another(command, office, worker, submit, paid, postgres):
