@@ -12,6 +12,7 @@ from freeze.adapters import SmolagentsExecutor
 from freeze.agent import Interrupted
 from freeze.errors import DefinitionError
 from freeze.tools import by_name
+from freeze.trace import IN_DOUBT
 
 find_boat, hire = map(smolagents.tool, (boathouse.find_boat, boathouse.hire))
 TASK = freeze.Task(TEMPLATE, [freeze.tool(find_boat, effect="read"), hire])
@@ -103,7 +104,7 @@ def test_the_code_gets_a_tools_own_objects_and_exceptions():
     trace = freeze.record(agent_of(code, tools=[find_boat, Tides()])).run("Look.")
     assert trace.output == 6
     assert [(it.result, it.error) for it in trace.steps[0].calls] == [
-        (None, "LookupError: There is no raft."),
+        (None, f"LookupError: There is no raft. {IN_DOUBT}"),  # unmarked, so a write
         ({"metres": 2}, None),
     ]
 
@@ -154,7 +155,15 @@ def test_a_managed_agent_is_a_tool_that_fails_when_out_of_steps():
     agent = agent_of(ask, ask, "final_answer(0)", managed_agents=[lookout])
     answered, lost, _ = freeze.record(agent).run("Ask.").steps
     assert "calm" in answered.calls[0].result
-    assert lost.calls[0].error == "RuntimeError: The agent lookout ran out of steps."
+    assert lost.calls[0].error.startswith("RuntimeError: The agent lookout ran out of steps.")
+
+
+def test_a_write_in_doubt_is_not_sent_again():
+    lookout = agent_of("1", "a guess", name="lookout", description="Sees the river.", max_steps=1)
+    ask = "lookout(task='Weather?')"
+    agent = agent_of(ask, ask, "final_answer(0)", managed_agents=[lookout])
+    lost, again, _ = freeze.record(agent).run("Ask.").steps
+    assert (lost.calls[0].in_doubt, again.calls, "in doubt" in again.error) == (True, (), True)
 
 
 def test_safeguards_that_would_not_hold_are_refused(hires):

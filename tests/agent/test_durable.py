@@ -51,7 +51,7 @@ def test_a_killed_run_has_its_transcript_and_variables_back(durable, till, tmp_p
 def test_a_kill_during_a_write_leaves_it_in_doubt_and_repeats_no_call(durable, till, tmp_path):
     killed(tmp_path, "refund 7", "final_answer([refund(load_rows()[0]), refund(8)])")
     run = (runs := durable(Heard())).run(key="k")
-    assert (run.status, run.question.arguments) == ("in_doubt", {"amount": 7})
+    assert (run.status, run.question.arguments) == ("in_doubt", {"amount": 7, "note": ""})
     run = runs.answer(run, {"happened": True, "result": "R7"})
     assert (run.output, till.calls) == (["R7", "R8"], ["load_rows", "refund 7", "refund 8"])
 
@@ -62,7 +62,7 @@ def test_a_call_inside_a_step_waits_for_approval(durable, till, tmp_path):
     run = durable(coding(swallowing)).run()
     assert (run.status, run.question.arguments, till.calls) == (
         "waiting",
-        {"amount": 150},
+        {"amount": 150, "note": ""},
         PAID[:2],
     )
     assert durable(Heard(), confirm=lambda *_: True).resume(run).status == "waiting"

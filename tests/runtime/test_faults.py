@@ -98,7 +98,7 @@ class ServerError(Exception):
     response = SimpleNamespace(status_code=502)
 
 
-@pytest.mark.parametrize("fault", [ConnectionResetError(), ServerError()])
+@pytest.mark.parametrize("fault", [ServerError(), KeyError("receipt")])
 def test_an_unkeyed_write_that_lost_its_answer_is_in_doubt_until_a_person_says(
     load, world, shelving, shelver, cut_off, fault
 ):
@@ -110,6 +110,16 @@ def test_an_unkeyed_write_that_lost_its_answer_is_in_doubt_until_a_person_says(
             graph.answer(run, bad)
     assert graph.answer(run, {"happened": True, "result": "Shelved."}).status == "done"
     assert world.calls("shelve_parcel") == SHELVED
+
+
+def test_a_write_that_could_not_be_sent_is_made_on_resuming(
+    load, world, shelving, shelver, cut_off
+):
+    shelve = cut_off(*[ConnectionRefusedError()] * 3, after=False)
+    graph = load(shelver(), tools=shelving(shelve, budget=freeze.Budget(writes=2)))
+    run = graph.run(D101)
+    assert (run.status, run.surprise, "is out of reach" in run.reason) == ("failed", None, True)
+    assert (graph.resume(run).status, world.calls("shelve_parcel")) == ("done", SHELVED)
 
 
 def test_a_write_that_did_not_happen_is_made_and_may_be_in_doubt_again(

@@ -1,6 +1,7 @@
 """A run that meets something new. The agent's replies here are model-written."""
 
 import pytest
+from tests.agent.till import answer, calls
 
 import freeze
 
@@ -61,10 +62,30 @@ def test_what_was_approved_is_what_the_agent_sends_though_the_clock_moves(
     assert world.calls("shelve_parcel")[1:] == [tuple(waiting.question.arguments.values())]
 
 
-def test_a_write_that_is_only_reworded_needs_approval(load, world, judge, chatty):
-    again = "```python\nshelve_parcel('P-1', 'the chilled one', 12.5)\n```"
-    assert load(judge(*SHELVES, again), tools=chatty()).run(D101).status == "waiting"
-    assert world.calls("shelve_parcel") == SHELVED[:1]
+@pytest.mark.parametrize(
+    ("parcels", "status"),
+    [
+        ([("P-1", "the chilled one")], "waiting"),
+        ([("p-1", "Cold")], "waiting"),
+        ([("P-1", "chilled"), ("P-1", "chilled")], "waiting"),
+        ([("P-2", "chilled")], "done"),
+    ],
+)
+def test_a_write_that_may_be_a_repeat_needs_approval(load, world, judge, chatty, parcels, status):
+    given = ({"parcel_id": it, "shelf": shelf, "weight": 12.5} for it, shelf in parcels)
+    model = judge(calls(*(("shelve_parcel", it) for it in given)), answer(2))
+    agent = freeze.Agent(model=model, tool_calling=True)
+    assert load(judge(*SHELVES), tools=chatty(), hand_off=agent).run(D101).status == status
+    assert len(world.calls("shelve_parcel")) == 1 + (status == "done")
+
+
+def test_the_second_of_two_equal_lines_is_not_taken_for_a_repeat(load, world, judge, chatty):
+    world.deliveries["D-101"]["parcels"][1] = world.deliveries["D-101"]["parcels"][0]
+    rest = calls(("shelve_parcel", {"parcel_id": "P-1", "shelf": "chilled", "weight": 12.5}))
+    agent = freeze.Agent(model=judge(rest, answer(2)), tool_calling=True)
+    graph = load(judge(SHELVES[0], SHELVES[0]), tools=chatty(), hand_off=agent)
+    assert (run := graph.run(D101)).status == "waiting"
+    assert (graph.approve(run).status, world.calls("shelve_parcel")) == ("done", SHELVED[:1] * 2)
 
 
 def test_the_budget_covers_the_agent_too(load, world, judge, chatty):

@@ -107,6 +107,51 @@ def test_a_doubt_is_settled_before_a_run_ends(load, world, shelving, shelver, un
     assert (len(world.calls("shelve_parcel")), undone(world)) == (1, ["P-1"] * happened)
 
 
+def test_only_what_was_made_is_undone(load, world, shelving, shelver, unshelve):
+    def ending(reply):
+        def shelve_parcel(parcel_id: str, shelf: str, weight: float) -> str:
+            return "Shelved." if parcel_id == "P-1" else reply
+
+        world.log.unlink(missing_ok=True)
+        graph = load(shelver(), tools=shelving(shelve_parcel, undo=unshelve()), hand_off=False)
+        return graph, graph.cancel(graph.run(D101), undo=True)
+
+    for reply in ("Error: the shelf is full", False, {"success": False}):
+        assert (ending(reply)[1].status, undone(world)) == ("undone", ["P-1"])
+    for reply, happened in (("Das Regal ist voll.", False), ("Shelved, but not weighed.", True)):
+        graph, run = ending(reply)
+        assert (run.status, reply in run.reason, undone(world)) == ("in_doubt", True, [])
+        assert graph.answer(run, {"happened": happened}).status == "undone"
+        assert undone(world) == ["P-2"] * happened + ["P-1"]
+
+
+def test_an_undo_that_replies_no_has_undone_nothing(load, shelving, shelver):
+    replies = [{"error": "locked"}, "It is not on any shelf.", None, None]
+    graph = load(shelver(), tools=shelving(undo=lambda: replies.pop(0)))
+    run = graph.cancel(graph.run(D101), undo=True)
+    assert (run.status, "locked" in run.reason) == ("failed", True)
+    assert (run := graph.resume(run)).status == "in_doubt"
+    assert (graph.answer(run, {"happened": False}).status, replies) == ("undone", [])
+
+
+@pytest.mark.parametrize("key", ["k", None])
+def test_a_run_that_is_pruned_while_it_is_cancelled_is_not_called_undone(
+    load, world, shelving, shelver, unshelve, store, monkeypatch, key
+):
+    graph = load(shelver(), tools=shelving(undo=unshelve()))
+    run, prepare = graph.run(D101, key=key), graph._prepare
+
+    def pruned_first(*args, **kwargs):
+        turn = prepare(*args, **kwargs)
+        Store(store).prune(datetime.now(UTC))
+        return turn
+
+    monkeypatch.setattr(graph, "_prepare", pruned_first)
+    with pytest.raises(FreezeError, match=r"pruned|No run"):
+        graph.cancel(run, undo=True)
+    assert not key or graph.get(run).status == "done"
+
+
 def test_a_run_keeps_its_wish_to_be_undone_on_failure(load, world, shelving, shelver, unshelve):
     task = shelving(undo=unshelve(), budget=freeze.Budget(writes=1))
     parked = load(tools=task, undo_on_failure=True).run(D101)

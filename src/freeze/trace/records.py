@@ -156,7 +156,8 @@ class Trace:
             return f"its status is {self.status!r}" + (f": {self.error}" if self.error else "")
         for _, call in _every_call(self):
             if call.in_doubt:
-                return f"its call to {call.tool} may or may not have happened"
+                hint = "a write that says no must raise freeze.Refused"
+                return f"its call to {call.tool} may or may not have happened ({hint})"
             if (call.error or "").endswith(IN_PART):
                 return f"its call to {call.tool} was made only in part"
             if call.trace and call.trace.status != "done":

@@ -55,8 +55,8 @@ class MCPTools:
             self._listed = self._connection.ask(_listing)
         except (ConnectionError, ToolError) as error:
             self.close()
-            refused = f"{self!r} does not list its tools. " * isinstance(error, ToolError)
-            raise DefinitionError(f"{refused}{error}") from None
+            unlisted = f"{self!r} does not list its tools. " * isinstance(error, ToolError)
+            raise DefinitionError(f"{unlisted}{error}") from None
 
     def __iter__(self) -> Iterator[Tool]:
         return map(self._tool, self._listed)

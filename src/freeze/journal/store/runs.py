@@ -125,6 +125,8 @@ class Runs:
             self._calls.answer(run_id, None, by)
         cancellation = Cancellation(undo, by, datetime.now(UTC), cause)
         self._set(run_id, cancellation=Value(vars(cancellation)), status="running")
+        if self.get(run_id).status != "running":  # which commits, so that no pruning takes it now
+            raise StoreError(f"Run {run_id} was pruned, so its writes are no longer known.")
         return cancellation
 
     def set_status(
@@ -171,12 +173,13 @@ class Runs:
         return int(count)
 
     def _read(self, run_id: str, column: str) -> Any:
-        [(cell,)] = self._tables.query(f"SELECT {column} FROM runs WHERE id = ?", run_id)
-        return self._tables.value(cell)
+        if not (rows := self._tables.query(f"SELECT {column} FROM runs WHERE id = ?", run_id)):
+            raise StoreError(f"Run {run_id} is no longer in {self._store_name}: it was pruned.")
+        return self._tables.value(rows[0][0])
 
     def _set(self, run_id: str, **cells: object) -> None:
         columns = "".join(f"{column} = ?, " for column in cells)
-        statement = f"UPDATE runs SET {columns}updated_at = ? WHERE id = ?"
+        statement = f"UPDATE runs SET {columns}updated_at = ? WHERE id = ? AND pruned_at IS NULL"
         self._tables.change(statement, *cells.values(), now(), run_id)
 
     def _run(self, row: Any) -> Run:
