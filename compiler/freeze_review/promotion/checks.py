@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import get_args
 
+from freeze.bound import bound_in_words
 from freeze.errors import InputError
 from freeze.journal.store import IN_MEMORY
 from freeze.model import Model
@@ -20,7 +21,6 @@ from freeze.tools import Task
 from freeze.tools.approval import same_rule
 from freeze.trace import Trace
 from freeze_compiler.evidence.retiring import retired
-from freeze_review.promotion.bound import bound_in_words
 from freeze_review.promotion.decisions import fit_model, only_judgements
 from freeze_review.promotion.settings import TABLE, CheckName, Settings
 from freeze_review.promotion.standing import Check, enough_runs, protected_writes

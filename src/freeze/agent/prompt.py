@@ -202,7 +202,7 @@ def _rules(settings: Settings, task: Task, base: Path) -> Iterator[str]:
         yield f"Earlier runs put these to decide. To ask the same, keep their words:{asked}"
     if answer:
         yield f"The answer must be of this type: {_type(answer)}"
-    if settings.dry_run:
+    if settings.dry_run and not settings.stand_in:
         yield _DRY_RUN
 
 

@@ -72,12 +72,6 @@ class AgentRuns(Runner):
         if (home := self._store.versions) and not (file := home / version / SETUP).exists():
             make_private(home)
             write_atomically(file, json.dumps(self._setup, indent=2, default=str).encode())
-        began = {
-            "agent": self._task.template,
-            "confirms": self._settings.confirm is not None,
-            "sensitive": self._task.sensitive,
-        }
-        tools = [asdict(tool.spec) for tool in self._tools.values()]
         return self._store.runs.start(
             dict(inputs),
             key=None if key is None else str(key),
@@ -85,8 +79,18 @@ class AgentRuns(Runner):
             task=self._setup.get("task"),
             graph=self._name + BY_AGENT,
             version=version,
-            terms=Terms(began, tools, {"python": platform.python_version()}),
+            terms=self._terms,
         )
+
+    @cached_property
+    def _terms(self) -> Terms:
+        began = {
+            "agent": self._task.template,
+            "confirms": self._settings.confirm is not None,
+            "sensitive": self._task.sensitive,
+        }
+        tools = [asdict(tool.spec) for tool in self._tools.values()]
+        return Terms(began, tools, {"python": platform.python_version()})
 
     def _prepare(self, run: Run, *, check_tools: bool = True) -> Callable[..., Run]:
         terms = self._store.runs.terms(run.id)
@@ -154,7 +158,7 @@ class AgentRuns(Runner):
         self._store.runs.set_trace(run.id, str(path))
         if run.trace and (earlier := Path(run.trace)) != path and earlier.parent == path.parent:
             earlier.unlink(missing_ok=True)
-        self._questions.update(_questions_of(trace))
+        self._questions.update(questions_of(trace))
 
     @cached_property
     def _questions(self) -> dict[str, None]:
@@ -164,11 +168,11 @@ class AgentRuns(Runner):
             files = sorted(self._traces.glob("*.json"), key=lambda file: file.stat().st_mtime)
             for file in files[-_RECENT_TRACES:]:
                 with suppress(TraceError):
-                    found |= _questions_of(Trace.load(file))
+                    found |= questions_of(Trace.load(file))
         return found
 
 
-def _questions_of(trace: Trace) -> dict[str, None]:
+def questions_of(trace: Trace) -> dict[str, None]:
     judgements = (each for step in trace.steps for each in step.judgements if not trace.flaw)
     return dict.fromkeys(f"{it.question!r}, with {', '.join(it.evidence)}" for it in judgements)
 

@@ -8,6 +8,7 @@ from typing import Any
 from freeze.agent.heap import Heap
 from freeze.errors import DefinitionError
 from freeze.executor import Backend, Local, choice
+from freeze.journal.caller import Caller
 from freeze.journal.gate import Confirm
 from freeze.model import DEADLINE, Model
 from freeze.tools import Grants
@@ -19,7 +20,10 @@ _PLAIN = ("step_timeout", "max_steps", "imports", "tool_calling", "parallel_call
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """As `Agent` describes them. `questions` are those that earlier runs put to `decide`."""
+    """As `Agent` describes them. `questions` are those that earlier runs put to `decide`.
+
+    In a dry run, a `stand_in` may answer every call in the gate's place.
+    """
 
     model: Model
     step_timeout: float
@@ -35,6 +39,7 @@ class Settings:
     model_timeout: float = DEADLINE
     questions: tuple[str, ...] = ()
     heap: Heap | None = None
+    stand_in: Caller | None = None
 
     def __post_init__(self) -> None:
         seconds = self.step_timeout

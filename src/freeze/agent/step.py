@@ -14,6 +14,7 @@ from freeze.agent.repeats import Made, Repeats
 from freeze.agent.settings import Settings
 from freeze.errors import ArgumentError, CodecError, InputError, LimitError
 from freeze.executor.host import Outcome
+from freeze.journal.caller import Caller
 from freeze.journal.gate import CutOff, Gate, Manner
 from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.meter import Meter
@@ -102,14 +103,15 @@ class LiveStep:
     def call_built_in(self, name: str, kwargs: dict[str, Any], place: Place | None) -> Call:
         tools = self._venture.built_ins
         gate = Gate(self._venture.task, self._aside, replace(self._manner, built_ins=tools))
-        call = replace(gate.call(name, (), kwargs), place=place)
+        caller = self._venture.settings.stand_in or gate
+        call = replace(caller.call(name, (), kwargs), place=place)
         self.made.append((tools[name], call))
         return call
 
     def read_at_once(self, reads: Sequence[tuple[str, dict[str, Any]]]) -> list[Call]:
         gates = [(self._gate(self._venture.task), *read) for read in reads]
 
-        def read(gate: Gate, name: str, arguments: dict[str, Any]) -> Call:
+        def read(gate: Caller, name: str, arguments: dict[str, Any]) -> Call:
             call = gate.call(name, (), arguments)
             self._history.commit()
             return call
@@ -183,8 +185,8 @@ class LiveStep:
         kind = Visit if self.before is None else _Retracing
         return kind(self._history, self._venture.node, self._number, ordinal)
 
-    def _gate(self, task: Task) -> Gate:
-        return Gate(task, self._visit(), self._manner)
+    def _gate(self, task: Task) -> Caller:
+        return self._venture.settings.stand_in or Gate(task, self._visit(), self._manner)
 
     @property
     def _manner(self) -> Manner:

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from freeze import notebook
 from freeze.batch import Mappable, Target
+from freeze.journal.caller import Caller
 from freeze.journal.gate import Gate, Manner
 from freeze.journal.history import History, Visit
 from freeze.journal.records import Offer, Run, Terms
@@ -19,7 +20,7 @@ from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.inputs import checked, intake_of
 from freeze.runtime.manifest import SECOND_OPINION, Manifest
-from freeze.runtime.nodes import TURN, Caller, Turn, current
+from freeze.runtime.nodes import TURN, Turn, current
 from freeze.runtime.outward import invoking, nesting
 from freeze.runtime.outward.as_tool import as_tool
 from freeze.runtime.promotion import NotPromoted
@@ -207,7 +208,7 @@ class Graph(Runner, Mappable):
 
         return folder, _compiled(folder.graph).copy({"checkpointer": WholeStepSaver(self._store)})
 
-    def _gate(self, visit: Visit) -> Gate:
+    def _gate(self, visit: Visit) -> Caller:
         def stand_in(tool: Tool) -> Any:
             if not (results := recorded_results(self._folder.path, tool.name)):
                 reason = f"The dry run ends here: no recording shows what {tool.name} returns."

@@ -1,6 +1,6 @@
 """Makes a LangGraph node of a plain function `(state, tools) -> Update`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from freeze import telemetry
 from freeze.errors import CodecError, FreezeError
 from freeze.executor.worker.namespace import exception_for
+from freeze.journal.caller import Caller
 from freeze.journal.history import History, Visit
 from freeze.journal.records import Offer, Run
 from freeze.journal.secrets import holds_secret
@@ -16,7 +17,6 @@ from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.shapes import as_declared, misfit
 from freeze.runtime.state import BaseState
-from freeze.trace import Call
 from freeze.values import as_rows, decode, encode, plain
 
 if TYPE_CHECKING:
@@ -24,12 +24,6 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound=BaseState, contravariant=True)
 T = TypeVar("T")
-
-
-class Caller(Protocol):
-    """The gate, or a recording that stands in for it."""
-
-    def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call: ...
 
 
 class Node(Protocol[S]):

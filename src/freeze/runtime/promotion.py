@@ -7,12 +7,14 @@ from typing import Any, Final, Literal, Self
 
 from pydantic import BaseModel
 
+from freeze.folders import write_atomically
 from freeze.runtime.manifest import GraphError, contents
 from freeze.tools import Task
 from freeze.tools.approval import approval_of, in_words, same_rule
 from freeze.tools.spec import Approval
 
 FILE: Final = "promotion.json"
+SHADOW: Final = "shadow.json"
 VERSION: Final = 1
 POLICY = "the task's policy"
 _AGAIN = "Review it and run `freeze promote`"
@@ -20,6 +22,31 @@ _AGAIN = "Review it and run `freeze promote`"
 
 class NotPromoted(GraphError):
     """A graph, or a tool of it, is not as it was when it passed the gate."""
+
+
+class ShadowEvidence(BaseModel):
+    """shadow.json: how the `code` of a learned version did beside the agent. It goes on growing,
+    so it is no part of what is promoted."""
+
+    format: Literal["freeze-shadow"] = "freeze-shadow"
+    version: Literal[1] = VERSION
+    code: str
+    agreements: int
+    disagreements: int
+    slips: int
+    stops: int
+    audits: int
+
+    def save(self, folder: Path) -> None:
+        if self != self.read(folder):
+            write_atomically(folder / SHADOW, f"{self.model_dump_json(indent=2)}\n".encode())
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        try:
+            return cls.model_validate_json((folder / SHADOW).read_bytes())
+        except (OSError, ValueError):
+            return None
 
 
 class Promotion(BaseModel):
@@ -97,7 +124,7 @@ def rule_change(then: Approval | None, now: Approval | None) -> str:
 
 def file_hashes(folder: Path) -> dict[str, str]:
     """Line endings do not count, nor the diagram, which differs from one Graphviz to the next."""
-    names = (name for name in contents(folder) if name not in (FILE, "graph.svg"))
+    names = (name for name in contents(folder) if name not in (FILE, SHADOW, "graph.svg"))
     return {name: _hash(folder / name) for name in names}
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from freeze.journal.databases.location import IN_MEMORY, Location, open_database
 from freeze.journal.store.calls import Calls
 from freeze.journal.store.checkpoints import Checkpoints
+from freeze.journal.store.learning import Learning
 from freeze.journal.store.queues import Queues
 from freeze.journal.store.runs import Runs
 from freeze.journal.store.schema import bring_up_to_date
@@ -29,6 +30,7 @@ class Store:
         self.queues = Queues(tables)
         self.checkpoints = Checkpoints(tables)
         self.served = Served(tables)
+        self.learning = Learning(tables)
         self.tokens = Tokens(tables)
         self.name = self._database.name
         self.versions = self._database.versions
@@ -38,9 +40,9 @@ class Store:
         self._database.commit()
 
     @contextmanager
-    def own(self, run_id: str) -> Iterator[None]:
-        """Wait to be the run's one owner."""
-        with self._database.lock(run_id) as contested:
+    def own(self, run_id: str, patience: float | None = None) -> Iterator[None]:
+        """Wait to be the run's one owner. Raises Busy after `patience` seconds."""
+        with self._database.lock(run_id, patience) as contested:
             if contested:
                 self.calls.doubt_sender(run_id)
             yield

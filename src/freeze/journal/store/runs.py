@@ -137,7 +137,7 @@ class Runs:
     def set_surprise(self, run_id: str, surprise: str) -> None:
         self._set(run_id, surprise=Value(surprise))
 
-    def set_trace(self, run_id: str, path: str) -> None:
+    def set_trace(self, run_id: str, path: str | None) -> None:
         self._set(run_id, trace=Value(path))
 
     def last_span(self, run_id: str) -> str | None:
@@ -164,7 +164,7 @@ class Runs:
         )
         [(count,)] = self._tables.query("SELECT count(*) FROM runs WHERE pruned_at = ?", mark)
         pruned = "(SELECT id FROM runs WHERE pruned_at IS NOT NULL)"
-        for table in ("calls", "questions", "queued", "served"):
+        for table in ("calls", "questions", "queued", "served", "lessons", "remarks", "uncounted"):
             self._tables.change(f"DELETE FROM {table} WHERE run IN {pruned}")
         for table in ("checkpoints", "channels", "task_writes"):
             self._tables.change(f"DELETE FROM {table} WHERE thread IN {pruned}")

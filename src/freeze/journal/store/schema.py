@@ -97,6 +97,25 @@ MIGRATIONS = [
         announced TEXT
     );
     CREATE INDEX served_to_announce ON served (run) WHERE announced IS NOT NULL;
+    CREATE TABLE learners (id TEXT PRIMARY KEY, revision BIGINT NOT NULL, state TEXT NOT NULL);
+    CREATE TABLE learned_versions (
+        learner TEXT, number INTEGER,
+        files TEXT NOT NULL,
+        PRIMARY KEY (learner, number)
+    );
+    CREATE TABLE lessons (run TEXT PRIMARY KEY, learner TEXT NOT NULL, trace TEXT NOT NULL);
+    CREATE TABLE remarks (
+        run TEXT PRIMARY KEY,
+        learner TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        remark TEXT NOT NULL, -- value
+        made_at TEXT NOT NULL
+    );
+    CREATE TABLE uncounted (
+        run TEXT PRIMARY KEY,
+        learner TEXT NOT NULL,
+        read_ahead TEXT NOT NULL DEFAULT 'null' -- value
+    );
     CREATE TABLE tokens (
         hash TEXT PRIMARY KEY,
         name TEXT NOT NULL,
@@ -114,6 +133,8 @@ VALUE_COLUMNS = {
     "questions": ("form", "answer", "answered_by"),
     "queued": ("answer", "refusal"),
     "served": ("started_by",),
+    "remarks": ("remark",),
+    "uncounted": ("read_ahead",),
     "channels": ("content",),
     "task_writes": ("content",),
 }

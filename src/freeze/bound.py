@@ -15,6 +15,11 @@ def error_bound(wrong: int, trials: int) -> float:
     return high
 
 
+def trials_for(bound: float) -> int:
+    """How many trials with no error bring the bound down to this."""
+    return math.ceil(math.log(_DOUBT) / math.log1p(-bound))
+
+
 def bound_in_words(wrong: int, trials: int) -> str:
     """Rounded up, so that it is still a bound."""
     share = math.ceil(1000 * error_bound(wrong, trials)) / 10

@@ -1,0 +1,133 @@
+"""The agent and the graphs that do a task's runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from freeze.agent import Agent, AgentRuns
+from freeze.agent.runs import questions_of
+from freeze.journal.caller import Caller
+from freeze.journal.history import History, Visit
+from freeze.journal.records import Run, Terms
+from freeze.learning.familiar import Familiar, sights_of
+from freeze.learning.memory import Memory
+from freeze.learning.state import Version
+from freeze.model import Model
+from freeze.runtime.bindings import Bindings
+from freeze.runtime.folder import Folder
+from freeze.runtime.graph import Graph
+from freeze.runtime.versions import home_of
+from freeze.tools import Task
+from freeze.trace import Call
+
+MARK = "learning"  # in the settings of each run, so that whoever carries it on learns from it
+
+
+class Workforce:
+    """`origin` is what the command needs to take a run up. A trace stays in `traces` only until
+    its run has been studied.
+    """
+
+    def __init__(
+        self, task: Task, agent: Agent, model: Model, memory: Memory, origin: Mapping[str, Any]
+    ) -> None:
+        self._memory, self._origin, self._graphs = memory, origin, dict[int, Serving]()
+        self.task, self.settings, self.traces = task, agent._settings, memory.home / ".traces"
+        self.specs = {tool.name: tool.spec for tool in task.tools}
+        self.reference: str | None = origin.get("task")
+        self.bindings = Bindings(
+            task,
+            model,
+            agent=agent,
+            traces=self.traces,
+            real_data=True,
+            executor=self.settings.executor,
+        )
+
+    @cached_property
+    def agent(self) -> AgentRuns:
+        memory = self._memory
+        name = memory.state().name
+        runs = _Exploring(self.settings, self.task, memory.store, name, self.traces, self._origin)
+        runs.mark = self._mark
+        for trace in memory.traces().values():
+            runs._questions.update(questions_of(trace))
+        return runs
+
+    def graph(self, version: Version) -> "Serving":
+        if version.number not in self._graphs:
+            folder = Folder.read(self._memory.folder_to_run(version), expected=version.code)
+            graph = Serving(folder, self._memory.store, self.bindings)
+            graph.mark = self._mark
+            self._graphs[version.number] = graph
+        self._graphs[version.number].familiar = version.familiar
+        return self._graphs[version.number]
+
+    def stranger(self, run: Run) -> Graph:
+        """For a run with the same key that some other graph began."""
+        store = self._memory.store
+        return Graph(Folder.read(home_of(run, store), expected=run.version), store, self.bindings)
+
+    def close(self) -> None:
+        for graph in list(self._graphs.values()):
+            graph.close()
+
+    @property
+    def _mark(self) -> dict[str, Any]:
+        return {MARK: self._memory.id}
+
+
+class _Exploring(AgentRuns):
+    mark: Mapping[str, Any]
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return replace(terms := super()._terms, settings={**terms.settings, **self.mark})
+
+
+class Serving(Graph):
+    """A version at work. A read that gives an unfamiliar value hands the run off."""
+
+    mark: Mapping[str, Any]
+    familiar = Familiar()
+
+    @property
+    def folder(self) -> Folder:
+        return self._folder
+
+    @property
+    def bindings(self) -> Bindings:
+        return self._bindings
+
+    @property
+    def workers(self) -> set[Path]:
+        return self._confined
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return replace(terms := super()._terms, settings={**terms.settings, **self.mark})
+
+    @cached_property
+    def _readers(self) -> set[str]:
+        return {tool.name for tool in self._task.tools if tool.effect == "read"}
+
+    def _gate(self, visit: Visit) -> Caller:
+        return _Watched(super()._gate(visit), visit.history, self._surprise_in)
+
+    def _surprise_in(self, call: Call) -> str | None:
+        is_read = call.tool in self._readers
+        return self.familiar.surprise(sights_of(None, [call])) if is_read else None
+
+
+@dataclass(frozen=True)
+class _Watched:
+    gate: Caller
+    history: History
+    surprise_in: Callable[[Call], str | None]
+
+    def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call:
+        if surprise := self.surprise_in(call := self.gate.call(name, args, kwargs)):
+            self.history.surprise(surprise)
+        return call
