@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from freeze.adapters import record
     from freeze.agent import Agent
     from freeze.errors import CompileError, FreezeError, ModelUnavailable, Refused
+    from freeze.learning import learn
     from freeze.model import Reply, ScriptedModel
     from freeze.runtime import load
     from freeze.tools import Budget, Task, Tool, tool
@@ -29,6 +30,7 @@ __all__ = [
     "Trace",
     "compile",
     "draft",
+    "learn",
     "load",
     "record",
     "tool",
@@ -50,6 +52,7 @@ _HOMES = {
     "Trace": "freeze.trace",
     "compile": "freeze_compiler.pipeline",
     "draft": "freeze_compiler.pipeline",
+    "learn": "freeze.learning",
     "load": "freeze.runtime",
     "record": "freeze.adapters",
     "tool": "freeze.tools",
