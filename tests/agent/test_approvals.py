@@ -116,3 +116,16 @@ def test_a_graphs_policy_holds_inside_a_managed_agent(till):
     )
     call = Gate(task, Visit(History.in_memory(task.budget), "node", 1)).call("clerk", ["Pay."], {})
     assert ("Nobody is here to approve" in call.error, till.calls) == (True, [])
+
+
+def test_no_rewording_gets_past_a_doubt():
+    sent = []
+
+    def wire(amount: int, memo: str) -> None:
+        sent.append((amount, memo))
+        raise ValueError("The reply is not JSON.")
+
+    tries = [(5, "Rent, flat 2"), (5, "The rent again"), (5, "Rent, flat 3"), (6, "Rent, flat 2")]
+    model = Heard(*(calls(("wire", {"amount": n, "memo": it})) for n, it in tries), answer(1))
+    trace = freeze.Agent([wire], model=model, tool_calling=True).run("Pay.")
+    assert (sent, "freeze.Refused" in trace.flaw) == ([tries[0], *tries[2:]], True)

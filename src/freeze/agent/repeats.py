@@ -1,5 +1,6 @@
 """The guard against making a write twice."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -70,9 +71,22 @@ class Repeats:
         return found[1] if found else None
 
 
+def _reworded(old: object, new: object) -> bool:
+    """Whether these are two phrases with the same numbers in them."""
+    if not (isinstance(old, str | None) and isinstance(new, str | None)):
+        return False
+    texts = (old or "", new or "")
+    before, after = (re.findall(r"\d+", text) for text in texts)
+    return any(" " in text for text in texts) and (before == after or not (before and after))
+
+
 def _is_same(tool: Tool, earlier: Call, wanted: Arguments) -> bool:
-    """Asked for alike, or made alike by the tool's validators."""
-    if tool.with_defaults(earlier.arguments) == tool.with_defaults(wanted.asked):
+    """Asked for alike, or made alike by the tool's validators. No rewording gets past a doubt."""
+    then, now = tool.with_defaults(earlier.arguments), tool.with_defaults(wanted.asked)
+    changed = [(it, now.get(name)) for name, it in then.items() if it != now.get(name)]
+    if not changed:
+        return True
+    if earlier.in_doubt and len(changed) < len(then) and all(_reworded(*it) for it in changed):
         return True
     if not any(map(tool.transforms, wanted.asked)):
         return False
