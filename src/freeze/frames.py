@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from importlib import import_module
+from itertools import chain, repeat
 from typing import Any, Self
 
 from freeze.errors import CodecError
@@ -99,8 +100,9 @@ class Frame(_Table, list[dict[Any, Any]]):
         return numbers if isinstance(numbers, list) and len(numbers) == len(self) else None
 
     def _built(self, pandas: Any) -> Any:
-        dtypes = dict.fromkeys(key for row in self for key in row) | self.layout.get("dtypes", {})
-        keys = dict.fromkeys(key for row in self for key in row) if self else dtypes
+        keys = dict.fromkeys(chain.from_iterable(self))
+        dtypes = keys | self.layout.get("dtypes", {})
+        keys = keys if self else dtypes
         columns = {key: _column([row.get(key) for row in self], dtypes[key]) for key in keys}
         levels = []
         for key, name, frequency in self.layout.get("index", ()):
@@ -186,8 +188,8 @@ def _frame(frame: Any, *, numbered: bool) -> Frame:
         layout["numbers"] = numbers
     columns |= own
     layout["dtypes"] = {key: _dtype(column) for key, column in columns.items()}
-    cells = {key: _cells(column) for key, column in columns.items()}
-    return Frame(({key: it[n] for key, it in cells.items()} for n in range(len(frame))), layout)
+    rows = zip(*map(_cells, columns.values()), strict=True) if columns else [()] * len(frame)
+    return Frame(map(dict, map(zip, repeat(list(columns)), rows)), layout)
 
 
 def _unused(key: Any, taken: Mapping[Any, Any]) -> Any:
@@ -214,9 +216,9 @@ def _cells(column: Any) -> list[Any]:
         "period": str,
         "interval": lambda cell: (cell.left, cell.right),
     }
-    spell = spellings.get(str(dtype).partition("[")[0], lambda cell: cell)
+    spell = spellings.get(str(dtype).partition("[")[0])
     pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
-    return [None if missing else spell(cell) for cell, missing in pairs]
+    return [None if missing else spell(cell) if spell else cell for cell, missing in pairs]
 
 
 def _dtype(column: Any) -> Any:

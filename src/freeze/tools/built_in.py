@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,11 @@ def seed(by: str) -> str:
 
 def built_in_tools(grants: Grants, base: Path) -> dict[str, Tool]:
     """`base` is the working folder."""
-    files = Files(grants, base)
+    return dict(_tools(Files.of(grants, base)))
+
+
+@lru_cache(maxsize=32)  # each node of a confined graph asks, and a tool is slow to make
+def _tools(files: Files) -> dict[str, Tool]:
     kinds: list[tuple[str, Effect, list[Callable[..., Any]]]] = [
         ("clock", "read", [now]),
         ("chance", "read", [seed]),

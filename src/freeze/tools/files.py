@@ -8,9 +8,10 @@ import posixpath
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from freeze.limits import FILE_CONTENT
 from freeze.tools.grants import Grants
@@ -20,13 +21,20 @@ Content = str | bytes
 Change = tuple[str, Mapping[str, Any]]  # a tool's name, and its arguments
 
 
+@dataclass(frozen=True)
 class Files:
     """Holds each path to the grants, whatever the worker says."""
 
-    def __init__(self, grants: Grants, base: Path) -> None:
-        self._base = base
-        self._write = [(base / folder).resolve() for folder in grants.write]
-        self._read = [(base / folder).resolve() for folder in grants.read] + self._write
+    _base: Path
+    _read: tuple[Path, ...]
+    _write: tuple[Path, ...]
+
+    @classmethod
+    def of(cls, grants: Grants, base: Path) -> Self:
+        read, write = (
+            tuple((base / folder).resolve() for folder in it) for it in (grants.read, grants.write)
+        )
+        return cls(base, read + write, write)
 
     def read(self, path: str) -> dict[str, Any]:
         """Read a granted file. A large one is known by its hash alone."""

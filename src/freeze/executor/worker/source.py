@@ -75,6 +75,8 @@ class Source:
 
     def _characters(self, line: int, offset: int) -> int:
         """CPython counts columns in UTF-8 bytes."""
+        if self._text.isascii():
+            return offset
         text = re.split(r"\r\n?|\n", self._text)[line - 1]
         return len(text.encode()[:offset].decode())
 

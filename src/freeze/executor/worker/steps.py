@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -89,7 +90,7 @@ class Worker:
         self._steps += 1
         self._source = Source(step["code"], f"<step {self._steps}>")
         self._runner = (os.getpid(), _thread.get_ident())
-        self._loaded = set(sys.modules)
+        self._loaded = len(sys.modules)
         self._printer.begin()
         sys.stdout = sys.stderr = self._printer
         self._keep = step["keep"]
@@ -110,9 +111,9 @@ class Worker:
 
     def _undo(self) -> NoReturn:
         """A warm worker keeps what a step imported, so that later ones need not load it again."""
-        self._spare.take_over(
-            it for it in list(sys.modules) if not self._keep and it not in self._loaded
-        )
+        # Only the last names are looked at, since each page that a fork touches is copied.
+        count = 0 if self._keep else max(0, len(sys.modules) - self._loaded)
+        self._spare.take_over(list(islice(reversed(sys.modules), count))[::-1])
 
     def _succeed(self, **fields: Any) -> None:
         # This catches what compiling cannot see, such as `from math import *`.

@@ -88,15 +88,16 @@ def dumps(data: Any) -> str:
     return _COMPACT.encode(data)
 
 
-def _cell(data: Any, blobs: list[Change]) -> str:
+def _cell(data: Any, blobs: list[Change], body: str = "") -> str:
     """What stands for encoded data in a row. The blobs that it needs are added to `blobs`."""
-    body = dumps(data)
+    body = body or dumps(data)
     if len(body) <= _LONGEST_INLINE:
         return body
     name = _BLOB + hashlib.sha256(body.encode()).hexdigest()
-    members = data.values() if isinstance(data, dict) and len(body) > _LONGEST_MEMBER else ()
-    if any(len(dumps(each)) > _LONGEST_MEMBER for each in members):
-        cells = [[key, _cell(member, blobs)] for key, member in data.items()]
+    members = data.items() if isinstance(data, dict) and len(body) > _LONGEST_MEMBER else ()
+    bodies = {key: dumps(member) for key, member in members}
+    if any(len(each) > _LONGEST_MEMBER for each in bodies.values()):
+        cells = [[key, _cell(member, blobs, bodies[key])] for key, member in members]
         body = dumps({"$members": cells})  # the codec never gives this tag
         link = "INSERT INTO blob_parts VALUES (?, ?) ON CONFLICT DO NOTHING"
         blobs += [(link, (name, cell)) for _, cell in cells if cell.startswith(_BLOB)]
