@@ -14,6 +14,7 @@ import sys
 import tempfile
 import tokenize
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 from freeze.errors import CompileError
@@ -39,12 +40,14 @@ follow_imports = silent
 def mark_loose_lines(folder: Path) -> None:
     for file in (folder / name for name in _KEPT):
         file.write_text(_unmarked(file.read_text(encoding="utf-8")), encoding="utf-8", newline="\n")
-    for name, lines in _errors(folder).items():
+    code = tuple((file.name, file.read_bytes()) for file in sorted(folder.glob("*.py")))
+    for name, lines in _errors(code).items():
         source = _marked((folder / name).read_text(encoding="utf-8"), lines)
         (folder / name).write_text(source, encoding="utf-8", newline="\n")
 
 
-def _errors(folder: Path) -> dict[str, dict[int, set[str]]]:
+@lru_cache(maxsize=32)  # more runs mostly give the same code again
+def _errors(code: tuple[tuple[str, bytes], ...]) -> dict[str, dict[int, set[str]]]:
     """By file and line, the codes of mypy's errors."""
     with tempfile.TemporaryDirectory() as scratch:
         try:
@@ -57,9 +60,8 @@ def _errors(folder: Path) -> dict[str, dict[int, set[str]]]:
             cache = Path(scratch, "cache")
         # Under a name of its own, so that compiles share only the libraries' part of the cache.
         package = tempfile.mkdtemp(prefix="graph_", dir=scratch)
-        shutil.copytree(
-            folder, package, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.json")
-        )
+        for name, source in code:
+            Path(package, name).write_bytes(source)
         Path(scratch, "mypy.ini").write_text(_SETTINGS, encoding="utf-8")
         options = ["--config-file=mypy.ini", f"--cache-dir={cache.resolve()}", "--output=json"]
         files = (f"{package}/{it}" for it in _KEPT)

@@ -93,13 +93,16 @@ class Player:
         self.lacking: str | None = None
         self.lost_file: str | None = None
 
-    def play(self, executor: "Backend | None" = None) -> Replay:
+    def play(self, executor: "Backend | None" = None, store: Store | None = None) -> Replay:
+        """Many plays may share a `store`, since a new one takes as long as a short run."""
         judged: list[tuple[Judgement, dict[str, Any]]] = []
         task = Task(self._folder.manifest.task)
         bindings = Bindings(
             task, self, hand_off=False, executor=executor, on_judged=lambda *it: judged.append(it)
         )
-        run = Graph(self._folder, Store(IN_MEMORY), bindings, lambda _: self).run(self._inputs)
+        run = Graph(self._folder, store or Store(IN_MEMORY), bindings, lambda _: self).run(
+            self._inputs
+        )
         writes = [call for call in self._made if not self._tape.is_read(call.tool)]
         return Replay(run.status, run.reason or _WENT_ON, run.output, self._made, writes, judged)
 

@@ -1,11 +1,12 @@
 """Runs the folder on variations of its recordings, and keeps those that make a telling test."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from operator import methodcaller
 from typing import Any
 
 from freeze.errors import InputError
-from freeze.executor import Backend
+from freeze.journal.store import IN_MEMORY, Store
 from freeze.runtime.folder import Folder
 from freeze.testing import Call, Recording, Replay
 from freeze.testing.player import Player, tools_of
@@ -48,13 +49,14 @@ def cases(
     variations, budget = Variations(folder, program, every), _BUDGET
     cost = _CONFINED if folder.manifest.grants else 1
     found: dict[object, Case] = {}
+    play = methodcaller("play", program.judge.executor, Store(IN_MEMORY))
 
     def tried(name: str, variation: Variation) -> Case | None:
         nonlocal budget
         played, recording = recorded[name]
         budget -= len(played.visits) * cost + len(repr(recording)) // _BYTES
         player = _Lenient(folder, variation.apply(recording), replies)
-        case = _case(name, recording, variation, player, program.judge.executor)
+        case = _case(name, recording, variation, player, play)
         if case and program.mask:  # a real file may give what no recorded run took from it
             shown = [case.replay.output, *(call.arguments for call in case.added)]
             return None if program.mask.would_change(shown) else case
@@ -100,12 +102,12 @@ def _case(
     recording: Recording,
     variation: Variation,
     player: "_Lenient",
-    executor: Backend | None,
+    play: Callable[[Player], Replay],
 ) -> Case | None:
     """None if the recording cannot tell what the graph does, or that is nothing to insist on."""
     try:
         with time_limit(SECONDS):
-            run = player.play(executor)
+            run = play(player)
     except InputError:
         return None
     varied, added = player.recording, player.added
@@ -132,7 +134,7 @@ def _case(
     if is_sound and added:  # on the test's tape they are writes, and move later reads along
         strict = Player(player.folder, replace(varied, calls=[*varied.calls, *added]))
         with time_limit(SECONDS):
-            again = replace(case, replay=strict.play(executor))
+            again = replace(case, replay=play(strict))
         is_sound = not strict.lacking and again.visible == case.visible
     return case if is_sound else None
 
