@@ -28,34 +28,6 @@ def choose_action(
 CHOOSE_ACTION_EXAMPLES = [
     Example(
         evidence={
-            "order": {"item": "Linen apron, slate", "total": Decimal("27.00")},
-            "refunds": [],
-            "ticket": {
-                "order_id": "A-7188",
-                "message": (
-                    "Have worn the apron all summer and I've gone off the colour "
-                    "tbh. Can I get a refund?"
-                ),
-            },
-        },
-        answer={"action": "close_ticket"},
-    ),
-    Example(
-        evidence={
-            "order": {"item": "Six wine glasses", "total": Decimal("54.00")},
-            "refunds": [{"id": "RF-502", "amount": Decimal("9.00")}],
-            "ticket": {
-                "order_id": "A-7260",
-                "message": (
-                    "hi, you refunded one cracked glass last week. unpacked the rest "
-                    "today and ALL of them have the same crack in the stem"
-                ),
-            },
-        },
-        answer={"action": "refund"},
-    ),
-    Example(
-        evidence={
             "order": {"item": "Digital scales", "total": Decimal("21.99")},
             "refunds": [],
             "ticket": {
@@ -70,41 +42,13 @@ CHOOSE_ACTION_EXAMPLES = [
     ),
     Example(
         evidence={
-            "order": {"item": "Stoneware teapot", "total": Decimal("38.50")},
+            "order": {"item": "Walnut chopping board", "total": Decimal("62.40")},
             "refunds": [],
             "ticket": {
-                "order_id": "A-7204",
+                "order_id": "A-7219",
                 "message": (
-                    "The teapot came with its spout snapped off, rattling around in "
-                    "the box. Money back please."
-                ),
-            },
-        },
-        answer={"action": "refund"},
-    ),
-    Example(
-        evidence={
-            "order": {"item": "Carbon-steel frying pan", "total": Decimal("46.95")},
-            "refunds": [{"id": "RF-505", "amount": Decimal("4.50")}],
-            "ticket": {
-                "order_id": "A-7143",
-                "message": (
-                    "I left the pan soaking in the sink over a long weekend and it "
-                    "has rusted. I would like to be reimbursed."
-                ),
-            },
-        },
-        answer={"action": "close_ticket"},
-    ),
-    Example(
-        evidence={
-            "order": {"item": "Cast-iron casserole, 26 cm", "total": Decimal("149.00")},
-            "refunds": [{"id": "RF-501", "amount": Decimal("6.95")}],
-            "ticket": {
-                "order_id": "A-7231",
-                "message": (
-                    "You already gave me the postage back for being late. Now it's "
-                    "here and the enamel is chipped down to the iron!!"
+                    "I ordered walnut. The packing slip says walnut. What you sent "
+                    "is a plastic board."
                 ),
             },
         },

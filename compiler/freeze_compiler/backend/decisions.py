@@ -16,7 +16,7 @@ from freeze_compiler.drafts.words import first_free, plural, snake
 from freeze_compiler.judge.attempts import Asked, Guess
 
 _SUMMARY = "The judgements that stay with a model. Any of them can be replaced by plain code."
-_MOST_EXAMPLES, _MOST_CHARACTERS = 6, 6000  # every call to the model pays for these
+_LEAST_EXAMPLES, _MOST_EXAMPLES, _MOST_CHARACTERS = 2, 4, 3000  # every call pays for these
 
 
 def decisions_source(plan: Blueprint) -> str:
@@ -71,20 +71,21 @@ def call_of(
 
 
 def examples(decision: Decision) -> list[Asked]:
-    """A few recorded choices, with every different answer ahead of any repeat."""
+    """The shortest recorded case of each different answer. A second is there only to make two."""
     repeats: Counter[str] = Counter()
     ranked = []
-    sure = (one for one in decision.asked if not isinstance(one.answer, Guess))
-    for asked in {repr(one.evidence): one for one in sure}.values():
+    sure = {repr(it.evidence): it for it in decision.asked if not isinstance(it.answer, Guess)}
+    for shown, asked in sorted(sure.items(), key=lambda pair: len(pair[0])):
         way = repr(next(iter(asked.answer.values()), None))
+        ranked.append((repeats[way], len(shown), asked))
         repeats[way] += 1
-        ranked.append((repeats[way], asked))
-    chosen, room = [], _MOST_CHARACTERS
-    for _, asked in sorted(ranked, key=lambda pair: pair[0]):
-        if (size := len(repr(asked.evidence))) <= room:
+    chosen: list[Asked] = []
+    room = _MOST_CHARACTERS
+    for repeat, size, asked in sorted(ranked, key=lambda it: it[0]):
+        if size <= room and len(chosen) < (_LEAST_EXAMPLES if repeat else _MOST_EXAMPLES):
             chosen.append(asked)
             room -= size
-    return chosen[:_MOST_EXAMPLES]
+    return chosen
 
 
 def _answer(decision: Decision, asked: Asked) -> dict[str, Any]:
