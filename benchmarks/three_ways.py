@@ -118,6 +118,7 @@ def main() -> int:
     latency = parser.parse_args().latency
     ways = {"CodeAgent": agent, "hand-written": hand_written, "frozen": frozen}
     runs: dict[str, list[Cost]] = {label: [] for label in ways}
+    prompts = []
     for way in ways.values():
         list(costs(NAMES[0], way))  # whatever loads on first use
     for name in NAMES:
@@ -129,14 +130,22 @@ def main() -> int:
             f"  lines: {lines([EXAMPLES / name / f'{name}.py'])} of tools and task for each way, "
             f"{lines([PEERS / f'{name}.py'])} more by hand, or {lines(generated)} generated"
         )
+        if totals["frozen"].calls:
+            ours, theirs = (
+                [run.tokens / run.calls for run in measured[label] if run.calls]
+                for label in ("frozen", "hand-written")
+            )
+            what = f"tokens for a decision of {name}, frozen to hand-written"
+            prompts.append(Ratio(what, ours, theirs, 3))
         for label, each in measured.items():
             runs[label] += each
     print()
     times = {label: [run.time(latency) for run in each] for label, each in runs.items()}
-    return report(
+    seconds = [
         Ratio(f"seconds a run, frozen to {peer}", times["frozen"], times[peer])
         for peer in ("CodeAgent", "hand-written")
-    )
+    ]
+    return report([*seconds, *prompts])
 
 
 if __name__ == "__main__":
