@@ -13,6 +13,7 @@ from freeze.limits import INPUT_ROW_TEXT
 from freeze.text.json_stream import json_values
 from freeze.values import decode, encode, plain
 
+_ARROW = ("pyarrow", "pyarrow.parquet")
 _ROWS_AT_ONCE = 256
 
 
@@ -28,9 +29,9 @@ def json_rows(path: Path, reopen: Callable[[], IO[str]], names: Collection[str])
 
 
 def parquet_rows(path: Path, data: Path, names: Collection[str]) -> Iterator[Row]:
-    arrow = require("parquet", "Reading Parquet", "pyarrow")
+    arrow, parquet = (require("parquet", "Reading Parquet", it) for it in _ARROW)
     try:
-        with require("parquet", "Reading Parquet", "pyarrow.parquet").ParquetFile(data) as file:
+        with parquet.ParquetFile(data, pre_buffer=False, buffer_size=2**16) as file:
             rows = (row for part in file.iter_batches(_ROWS_AT_ONCE) for row in part.to_pylist())
             for number, row in enumerate(rows, 1):
                 yield _row(f"{path}, row {number}", row, names)
