@@ -249,7 +249,7 @@ def test_an_answer_may_have_fields_that_pydantic_keeps_for_itself(graphs):
     model = Model({"json": "send_notice", "message": "Hello."}, *[{"grade": "good"}] * 2)
     assert run(graphs / "grades", library, {"name": "Otto"}, model).status == "done"
     assert library.written[-1] == ("send_notice", "M-2", "Hello.")
-    assert AWKWARD in model.asked[0][0][0]["content"]
+    assert AWKWARD in model.asked[0][0][-1]["content"]
 
 
 def test_each_kind_of_decision_is_one_call_and_gives_the_authors_own_value(graphs):
