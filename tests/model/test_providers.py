@@ -9,6 +9,7 @@ import sys
 import threading
 from dataclasses import make_dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import jsonschema
@@ -18,6 +19,7 @@ from tests.agent import till
 from freeze import Agent, Budget, ModelUnavailable, Reply, ScriptedModel, Task
 from freeze.errors import DefinitionError
 from freeze.model import lite, resolve_model
+from freeze.model.lite.loading import load_litellm
 
 pytestmark = [
     pytest.mark.xdist_group("litellm"),  # it takes seconds to import
@@ -366,6 +368,17 @@ def test_litellm_reads_no_env_file_changes_no_variable_and_fetches_nothing(provi
     names = [name.replace("URL", provider.url) for name in NAMES.values()]
     command = [sys.executable, "-c", ALONE, *names]
     assert subprocess.check_output(command, cwd=tmp_path, env=kept, text=True) == "set()\n"
+
+
+def test_no_model_that_we_name_to_users_is_deprecated():
+    root, table = Path(__file__).parents[2], load_litellm().model_cost
+    patterns = ("docs/*.md", "examples/**/*.md", "examples/**/*.py", "src/**/*.*")
+    files = [it for each in patterns for it in root.glob(each) if "__pycache__" not in it.parts]
+    text = " ".join(file.read_text(errors="ignore") for file in files if file.is_file())
+    named = set(re.findall(r"\b(?:gpt|claude|gemini)-[\w.-]*\w", text))
+    assert named
+    for name in named:
+        assert "deprecation_date" not in (table.get(f"gemini/{name}") or table[name]), name
 
 
 def test_a_bad_name_is_explained(provider):
