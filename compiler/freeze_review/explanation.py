@@ -1,13 +1,16 @@
 """All that `freeze explain` says of a graph, as plain data. The page shows the same."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
+from freeze.tools.approval import in_words
 from freeze_compiler.evidence.marks import Marks
 from freeze_review import drawing, wording
+from freeze_review.editing import changes_since
 from freeze_review.promotion.settings import Settings
-from freeze_review.promotion.standing import standing
+from freeze_review.promotion.standing import Standing, enough_runs, standing
+from freeze_review.rehearsal import rehearse
 from freeze_review.risks import risks
 from freeze_review.runs import read_runs
 from freeze_review.suggestions import suggestions
@@ -19,17 +22,47 @@ Data = dict[str, Any]
 
 
 def supported(workflow: Workflow) -> Support:
-    return Support(workflow, tuple(read_runs(workflow)))
+    """An edited graph is replayed, so that the evidence is of the code as it stands."""
+    runs, changes = list(read_runs(workflow)), tuple(changes_since(workflow))
+    is_stale = any(one.risk and one.topic not in ("approvals", "tests") for one in changes)
+    now = rehearse(workflow, runs) if is_stale else {}
+    renamed = dict(one.renames for one in changes if one.renames)
+    runs = [replace(it, visits={renamed.get(n, n): v for n, v in it.visits.items()}) for it in runs]
+    return Support(workflow, tuple(runs), changes, now)
+
+
+def about(workflow: Workflow) -> Data:
+    """Who wrote a graph, where its evidence ends, and what its code may use."""
+    found = workflow.manifest.findings
+    guards = (one for node in workflow.nodes for one in node.guards)
+    return {
+        "author": wording.author(workflow.manifest),
+        "fence": workflow.fenced_off,
+        "doubts": [one.reason for one in found if one.code in ("doubt", "second-opinion")]
+        + [f"It stops where {one.case}." for one in guards if one.line.code.startswith("agreed(")],
+        "confined": workflow.manifest.grants is not None,
+        "grants": wording.grants(workflow.manifest.grants),
+    }
 
 
 def explain(support: Support, verdicts: Sequence[Verdict] | None = None) -> Data:
     """`verdicts` are those of leave-one-out. A promoted graph has its outcomes on record."""
     workflow, settings = support.workflow, Settings.of(support.workflow.folder)
     gate = standing(workflow, settings)
+    if gate.status == "promoted" and workflow.rewritten:
+        reason = f"The rule of approval for {wording.listed(workflow.rewritten)} has changed since."
+        gate = Standing("changed", f"{reason} Compile and promote again.", ())
     recorded = gate.leave_one_out.items()
     tried = {run: {"trace": run, "outcome": outcome, "reason": ""} for run, outcome in recorded}
     tried |= {one.trace: asdict(one) for one in verdicts or ()}
     found = risks(support, settings, {run: one["outcome"] for run, one in tried.items()})
+    if support.now:  # those outcomes are of the code before the edit
+        tried = {}
+    if lost := [run for run, one in support.now.items() if one.outcome in ("differs", "stops")]:
+        failed = enough_runs(workflow, settings, lost)
+        gate = replace(
+            gate, checks=tuple(failed if it.name == "runs" else it for it in gate.checks)
+        )
     gaps = (*workflow.manifest.findings, *workflow.manifest.decisions)
     return {
         "graph": workflow.name,
@@ -37,8 +70,7 @@ def explain(support: Support, verdicts: Sequence[Verdict] | None = None) -> Data
         "inputs": dict(workflow.inputs),
         "sensitive": Marks(workflow.manifest.sensitive).fields,
         "tools": list(map(asdict, workflow.tools.values())),
-        "confined": workflow.manifest.grants is not None,
-        "grants": wording.grants(workflow.manifest.grants),
+        **about(workflow),
         "files": [
             {"node": node.name, "did": did, "paths": paths}
             for node in workflow.nodes
@@ -47,10 +79,14 @@ def explain(support: Support, verdicts: Sequence[Verdict] | None = None) -> Data
         ],
         "runs": [
             {"id": run.id, "inputs": dict(run.inputs), "route": list(run.visits)}
+            | {"outcome": support.outcome(run)}
             for run in support.runs
         ],
         "risks": [
-            {key: getattr(one, key) for key in ("code", "level", "reason", "hint", "nodes")}
+            {
+                key: getattr(one, key)
+                for key in ("code", "level", "reason", "hint", "nodes", "places")
+            }
             for one in found
         ],
         "nodes": [_node(support, node) for node in workflow.nodes],
@@ -60,6 +96,7 @@ def explain(support: Support, verdicts: Sequence[Verdict] | None = None) -> Data
             for edge in workflow.edges
         ],
         "writes": list(_writes(support)),
+        "approvals": list(_approvals(support)),
         "guards": list(_guards(support)),
         "second_opinion": workflow.second_opinion,
         "decisions": [_decision(support, n, one) for n in workflow.nodes for one in n.decisions],
@@ -67,6 +104,7 @@ def explain(support: Support, verdicts: Sequence[Verdict] | None = None) -> Data
         + [one.reason for one in gaps if one.code == "unseen-branch"],
         "left_out": [one.model_dump() for one in workflow.manifest.left_out],
         "leave_one_out": [tried[run] for run in sorted(tried)] or None,
+        "untried": None if tried else _why_untried(support),
         "explore_next": list(map(asdict, suggestions(support, found))),
         "promotion": {
             "status": gate.status,
@@ -74,6 +112,14 @@ def explain(support: Support, verdicts: Sequence[Verdict] | None = None) -> Data
             "checks": list(map(asdict, gate.checks)),
         },
     }
+
+
+def _why_untried(support: Support) -> str:
+    if support.workflow.manifest.author:
+        return "It does not apply, since a draft is the same whichever run is left out."
+    if support.now:
+        return "It tells of the generated code alone, and the graph has been edited."
+    return "It needs the traces. Add `--traces PATH`."
 
 
 def _node(support: Support, node: Node) -> Data:
@@ -96,12 +142,27 @@ def _writes(support: Support) -> Iterator[Data]:
             "place": call.line.place,
             "when": wording.when(node, call.conditions),
             "protections": support.workflow.tools[call.tool].protections,
+            "does": support.workflow.tools[call.tool].description,
             "runs": [run.id for run in support.making(node, call)],
             "arguments": [
                 _argument(one) | {"recorded": support.values(node, call, one.name)}
                 for one in call.arguments
             ],
         }
+
+
+def _approvals(support: Support) -> Iterator[Data]:
+    workflow = support.workflow
+    for name, tool in workflow.tools.items():
+        rule, waiting = workflow.rule_of(name), support.waiting(name)
+        if rule.approval or "approve" in tool.protections:
+            is_known = rule.approval or rule.edited
+            yield {
+                "tool": name,
+                "waits": in_words(rule.approval) if is_known else "by a rule that is not on record",
+                "rule": rule.approval,
+                "runs": None if waiting is None else [run.id for run in waiting],
+            }
 
 
 def _argument(argument: Argument) -> Data:

@@ -6,19 +6,26 @@ from dataclasses import dataclass
 from typing import Literal
 
 from freeze.runtime import manifest
+from freeze.tools.approval import in_words
 from freeze_compiler.findings import EXPLORE, Finding
 from freeze_review import wording
+from freeze_review.diff import Change
 from freeze_review.promotion.settings import Settings
 from freeze_review.support import Support, needs
 from freeze_review.suspects import suspects
-from freeze_review.workflow import Line, Node, ToolCall
+from freeze_review.waiting import shift, waiting
+from freeze_review.workflow import Line, Node, ToolCall, Workflow
 
 Level = Literal["high", "medium", "low"]
 ENOUGH_RUNS = 3  # with fewer, a rule and a coincidence look much alike
 _LEVELS: dict[str, Level] = {
+    **dict.fromkeys(("changed-approval", "changed-approved-call", "changed-write"), "high"),
+    **dict.fromkeys(("changed-guard", "changed-route", "changed-answer", "changed-tool"), "high"),
+    **dict.fromkeys(("unrepeated", "edited-recording", "uncompared"), "high"),
     **dict.fromkeys(("unprotected-write", "outside-code", "unread-code", "unstable-rule"), "high"),
+    **dict.fromkeys(("changed-decision", "edited-code", "edited-test"), "medium"),
     **dict.fromkeys(("allowed-write", "text-in-query", "personal-data"), "medium"),
-    **dict.fromkeys(("chance-constant", "thin-evidence", "one-run", "edited-code"), "medium"),
+    **dict.fromkeys(("chance-constant", "thin-evidence", "one-run"), "medium"),
     **dict.fromkeys(("model-written", "untaken-branch", "over-budget"), "medium"),
 }
 _OF_GUARDS = ("unseen-branch", "held-input")
@@ -33,6 +40,7 @@ class Risk:
     nodes: tuple[str, ...] = ()
     needs: tuple[str, ...] | None = None
     case: str = ""
+    places: tuple[str, ...] = ()  # as in "nodes.py:36"
 
     @property
     def level(self) -> Level:
@@ -54,7 +62,8 @@ def risks(support: Support, settings: Settings, outcomes: Mapping[str, str]) -> 
         *_thin(support),
         *_unvaried(support),
         *(Risk("untaken-branch", one.reason, (one.node,), one.needs) for one in support.untaken),
-        *_edits(support),
+        *of_edits(support),
+        *_unrepeated(support),
     ]
     if differing := [run for run, outcome in outcomes.items() if outcome == "differs"]:
         reason = "Compiled without it, the graph gets this run wrong: {}."
@@ -71,7 +80,8 @@ def warnings(support: Support, settings: Settings) -> list[str]:
     return [
         f"{one.reason} {one.hint} [{one.code}]"
         for one in risks(support, settings, {})
-        if one.level != "low" and one.code not in ("unprotected-write", "allowed-write")
+        if one.level != "low"
+        and one.code not in ("unprotected-write", "allowed-write", "unrepeated")
     ]
 
 
@@ -126,7 +136,7 @@ def _queries(support: Support) -> Iterator[Risk]:
 
 def _at(support: Support, line: Line, code: str, fault: str) -> Risk:
     nodes = (n.name for n in support.workflow.nodes if any(one.holds(line) for one in n.code))
-    return Risk(code, f"{line.place} {fault}: {wording.brief(line.code)}", tuple(nodes))
+    return Risk(code, f"{line.place} {fault}: {line.code}", tuple(nodes), places=(line.place,))
 
 
 def _compiled(support: Support, finding: manifest.Finding) -> Iterator[Risk]:
@@ -150,7 +160,7 @@ def _compiled(support: Support, finding: manifest.Finding) -> Iterator[Risk]:
             reason = "The second opinion was deleted, so nothing checks where the drafts differ."
             yield Risk("no-second-opinion", reason)
             return
-        reason += " The graph has been edited since, so see that they agree." * bool(support.edited)
+        reason += " The graph has been edited since, so see that they agree." * support.edited
     if finding.hint.startswith(EXPLORE):
         case = finding.hint.removeprefix(EXPLORE).removesuffix(".")
         yield Risk(code, reason, needs=(case,), case=case)
@@ -198,8 +208,43 @@ def _unvaried(support: Support) -> Iterator[Risk]:
                 yield Risk("unvaried-argument", reason, (node.name,), needs(node, call))
 
 
-def _edits(support: Support) -> Iterator[Risk]:
-    if support.edited:
-        nodes = (node.name for node in support.workflow.nodes if support.is_edited(node))
-        reason = f"Edited or added since it was generated: {wording.some(support.edited)}."
-        yield Risk("edited-code", reason, tuple(nodes))
+def level_of(change: Change, workflow: Workflow) -> Level:
+    return _LEVELS.get(_code_of(change, workflow), "low")
+
+
+def _code_of(change: Change, workflow: Workflow) -> str:
+    is_call = change.topic in ("writes", "reads") and change.tool in workflow.tools
+    is_approved = is_call and "approve" in workflow.tools[change.tool].protections
+    return "changed-approved-call" if is_approved else change.risk
+
+
+def of_edits(support: Support) -> Iterator[Risk]:
+    """All that the same lines change is one risk, with the gravest ahead."""
+    workflow, order = support.workflow, list(_LEVELS)
+    alike: dict[tuple[str, ...], list[Change]] = {}
+    changes = [one for one in support.changes if one.risk]
+    for one in sorted(changes, key=lambda it: order.index(_code_of(it, workflow))):
+        alike.setdefault(tuple(dict.fromkeys(edit.place for edit in one.edits)), []).append(one)
+    for places, own in alike.items():
+        said = list(dict.fromkeys(one.text for one in own))
+        ruled = (it for it in own if _code_of(it, workflow) == "changed-approved-call")
+        said += (_who_waits(support, tool) for tool in dict.fromkeys(it.tool for it in ruled))
+        names = {name for one in own for name in one.nodes}
+        nodes = tuple(node.name for node in workflow.nodes if node.name in names)
+        yield Risk(_code_of(own[0], workflow), " ".join(said).strip(), nodes, places=places)
+
+
+def _who_waits(support: Support, tool: str) -> str:
+    workflow, rule = support.workflow, support.workflow.rule_of(tool).approval
+    recorded = {run.id: run.recording.calls for run in support.runs}
+    then, now = waiting(workflow, tool, rule, recorded), support.waiting(tool)
+    said = f"A call of {tool} waits for approval {in_words(rule) if rule else 'by a rule'}."
+    return said + shift(then, now and [run.id for run in now])
+
+
+def _unrepeated(support: Support) -> Iterator[Risk]:
+    if lost := [one for one in support.now.values() if one.outcome != "repeats"]:
+        is_known = any(one.outcome != "unknown" for one in lost)
+        verb = "does not repeat" if is_known else "is not known to repeat"
+        share = f"{len(lost)} of the {wording.counted(len(support.runs), 'recorded run')}"
+        yield Risk("unrepeated", f"As it stands, the code {verb} {share}. {lost[0].reason}")

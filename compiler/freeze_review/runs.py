@@ -42,6 +42,7 @@ class RecordedRun:
     visits: Mapping[str, Visit]
     code: Mapping[int, str]
     failed: frozenset[int]
+    recording: Recording
 
     @property
     def route(self) -> list[tuple[str, str]]:
@@ -86,7 +87,7 @@ def _read(name: str, path: Path, recording: Recording) -> RecordedRun:
         raise GraphError(
             f"{path} does not fit recordings/{path.name}. Restore both, or compile again."
         )
-    return RecordedRun(name, recording.inputs, recording.output, visits, code, failed)
+    return RecordedRun(name, recording.inputs, recording.output, visits, code, failed, recording)
 
 
 def _is_sound(recording: Recording) -> bool:

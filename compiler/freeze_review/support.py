@@ -2,20 +2,23 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from freeze.trace import Call
 from freeze.web import showing
 from freeze_compiler.findings import Finding
-from freeze_compiler.folder.edits.generated import text_of
-from freeze_compiler.folder.edits.parts import fingerprints, split
 from freeze_review import wording
+from freeze_review.diff import Change, Edit
+from freeze_review.rehearsal import Rehearsal
 from freeze_review.runs import RecordedRun
+from freeze_review.waiting import waiting
 from freeze_review.workflow import Decision, Edge, Node, ToolCall, Workflow
 
+_BESIDE_THE_CODE = ("task", "approvals", "tests", "recordings")
 FILE_WRITES = {
     "files.write": "wrote",
     "files.append": "added to",
@@ -35,8 +38,12 @@ class Untaken:
 
 @dataclass(frozen=True)
 class Support:
+    """`changes` are those since the graph was generated, and `now` what each run then comes to."""
+
     workflow: Workflow
     runs: tuple[RecordedRun, ...]
+    changes: tuple[Change, ...] = ()
+    now: Mapping[str, Rehearsal] = field(default_factory=dict)
 
     def through(self, node: Node) -> list[RecordedRun]:
         return [run for run in self.runs if node.name in run.visits]
@@ -49,8 +56,22 @@ class Support:
 
     def values(self, node: Node, call: ToolCall, argument: str) -> list[str]:
         """The distinct values that the runs passed."""
-        given = (one for run in self.through(node) for one in _made(run, node, call))
-        return _distinct([one[argument] for one in given if argument in one])
+        return list(map(showing.on_one_line, self.given(node, call, argument)))
+
+    def given(self, node: Node, call: ToolCall, argument: str) -> list[Any]:
+        made = (one for run in self.through(node) for one in _made(run, node, call))
+        return _distinct([one[argument] for one in made if argument in one])
+
+    def given_now(self, node: Node, call: ToolCall, argument: str) -> list[Any]:
+        """Those that the edited code passes, if they are others."""
+        calls = (it for one in self.now.values() for it in one.calls.get(node.name, ()))
+        made = _like(calls, node, call)
+        found = _distinct([one[argument] for one in made if argument in one])
+        is_new = set(map(showing.on_one_line, found)) - set(self.values(node, call, argument))
+        return found if is_new else []
+
+    def is_changed(self, node: Node, call: ToolCall) -> bool:
+        return any(one.tool == call.tool and node.name in one.nodes for one in self.changes)
 
     def answers(self, node: Node, decision: Decision) -> list[dict[str, Any]]:
         given = (one for run in self.through(node) for one in run.visits[node.name].answers)
@@ -64,9 +85,12 @@ class Support:
             if len(_distinct([run.inputs.get(name) for run in self.runs])) == 1
         ]
 
+    def telling_inputs(self, run: RecordedRun) -> dict[str, Any]:
+        return {name: one for name, one in run.inputs.items() if name not in self.unvaried_inputs}
+
     def label(self, run: RecordedRun) -> str:
         """What tells a run from the others."""
-        told = {name: one for name, one in run.inputs.items() if name not in self.unvaried_inputs}
+        told = self.telling_inputs(run)
         return ", ".join(f"{name}={showing.on_one_line(one)}" for name, one in told.items())
 
     def files(self, node: Node, tool: str) -> list[str]:
@@ -81,22 +105,32 @@ class Support:
         return Counter(call.tool for call in calls if call.tool in writing)
 
     @cached_property
-    def edited(self) -> list[str]:
-        """The definitions that are not as they were generated, as in "nodes.refund"."""
-        workflow, generated = self.workflow, self.workflow.manifest.parts
-        modules = {one.module for one in workflow.definitions.values()}
-        found: list[str] = []
-        for module in sorted(modules if generated else ()):
-            file = f"{module}.py"
-            now = fingerprints(split(file, text_of(workflow.folder / file)))
-            changed = (name for name in now if now[name] != generated.get(file, {}).get(name))
-            found += [
-                key for name in changed if (key := f"{module}.{name}") in workflow.definitions
-            ]
-        return found
+    def edits(self) -> list[Edit]:
+        """Each once, less those that only rename."""
+        return list(dict.fromkeys(it for one in self.changes if one.risk for it in one.edits))
+
+    @property
+    def edited(self) -> bool:
+        return any(one.risk and one.topic not in _BESIDE_THE_CODE for one in self.changes)
 
     def is_edited(self, node: Node) -> bool:
-        return any(one.key in self.edited for one in node.code)
+        keys = {f"{one.file.removesuffix('.py')}.{one.within}" for one in self.edits}
+        return any(one.key in keys for one in node.code)
+
+    def outcome(self, run: RecordedRun) -> str:
+        """How the code as it stands fares. The compiler saw its own code repeat each run."""
+        return self.now[run.id].outcome if run.id in self.now else "repeats"
+
+    def calls_now(self, run: RecordedRun) -> list[Call]:
+        return self.now[run.id].made if run.id in self.now else run.recording.calls
+
+    def waiting(self, tool: str) -> list[RecordedRun] | None:
+        """The runs in which a call of this tool would wait now. None if that cannot be told."""
+        if "unknown" in map(self.outcome, self.runs):
+            return None
+        calls = {run.id: self.calls_now(run) for run in self.runs}
+        found = waiting(self.workflow, tool, self.workflow.rule_of(tool).approval, calls)
+        return None if found is None else [run for run in self.runs if run.id in found]
 
     @cached_property
     def untaken_edges(self) -> list[Edge]:
@@ -123,13 +157,13 @@ class Support:
                 yield Untaken(node.name, reason, needs(node, call))
         for decision in node.decisions:
             answers = self.answers(node, decision)
-            for field, options in decision.options.items():
-                given = [answer.get(field) for answer in answers]
+            for name, options in decision.options.items():
+                given = [answer.get(name) for answer in answers]
                 chosen = [one for each in given for one in (each if type(each) is list else [each])]
                 if others := [showing.on_one_line(one) for one in options if one not in chosen]:
                     either = wording.brief(wording.listed(others, "or"), 120)
-                    reason = f"No run chose {either} as the {field} in {decision.name}."
-                    yield Untaken(node.name, reason, (*here, f"the {field} should be {either}"))
+                    reason = f"No run chose {either} as the {name} in {decision.name}."
+                    yield Untaken(node.name, reason, (*here, f"the {name} should be {either}"))
 
 
 def needs(node: Node, call: ToolCall | None = None) -> tuple[str, ...]:
@@ -154,6 +188,10 @@ def why_open(workflow: Workflow, node: Node, decision: Decision) -> Finding:
 
 
 def _made(run: RecordedRun, node: Node, call: ToolCall) -> list[dict[str, Any]]:
+    return _like(run.visits[node.name].calls, node, call)
+
+
+def _like(calls: Iterable[Call], node: Node, call: ToolCall) -> list[dict[str, Any]]:
     """The arguments of each such call. Calls of one tool are told apart by their literals."""
     literals = {}
     for one in call.arguments if _has_twin(node, call) else ():
@@ -161,7 +199,7 @@ def _made(run: RecordedRun, node: Node, call: ToolCall) -> list[dict[str, Any]]:
             literals[one.name] = ast.literal_eval(one.code)
     return [
         one.arguments
-        for one in run.visits[node.name].calls
+        for one in calls
         if one.tool == call.tool
         if all(one.arguments.get(name, it) == it for name, it in literals.items())
     ]
@@ -171,5 +209,5 @@ def _has_twin(node: Node, call: ToolCall) -> bool:
     return sum(one.tool == call.tool for one in node.calls) > 1
 
 
-def _distinct(values: list[Any]) -> list[str]:
-    return list(dict.fromkeys(map(showing.on_one_line, values)))
+def _distinct(values: list[Any]) -> list[Any]:
+    return list({showing.on_one_line(one): one for one in values}.values())

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from freeze.runtime import Manifest
 from freeze.tools import Grants
 from freeze.web.showing import brief as brief
 from freeze.web.showing import counted as counted
@@ -14,6 +15,21 @@ _SOURCES = {
     "decision": "a model's answer to {}",
     "library": "{}",
     "unknown": "{}",
+}
+_AUTHORS: dict[str | None, str] = {
+    "person": "A person wrote its code, and the compiler tried it on the recorded runs.",
+    "model": "A model wrote its code, and the compiler tried it on the recorded runs.",
+    "lift": "The agent wrote its code in one run, and the compiler tried it on the others.",
+    "induce": "The compiler found its code by a search over what the runs read and wrote.",
+}
+_DECISIONS = {
+    "open-value": "chooses a value",
+    "open-text": "writes a text",
+    "open-row": "picks a row",
+    "open-list": "makes a list",
+    "open-branch": "chooses the way",
+    "marked": "a judgement that its author marked",
+    "own-decision": "added by an engineer",
 }
 _PROTECTIONS = {
     "approve": "may need approval",
@@ -50,6 +66,15 @@ def grants(given: Grants | None) -> list[str]:
         *(f"read files in {folder}/" for folder in given.read),
         *(f"read and write files in {folder}/" for folder in given.write),
     ]
+
+
+def author(manifest: Manifest) -> str:
+    return _AUTHORS.get(manifest.author or manifest.method, "Compiled from the recorded runs.")
+
+
+def open_for(code: str) -> str:
+    """What a decision is for, by the code of its finding."""
+    return _DECISIONS.get(code, "a judgement")
 
 
 def protection(name: str) -> str:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from freeze.runtime import Manifest
 from freeze.runtime.manifest import SECOND_OPINION
 from freeze.tools import Effect
+from freeze.tools.spec import Approval
 from freeze.trace import Trace
 
 START, END = "__start__", "__end__"
@@ -21,11 +22,12 @@ class Source(NamedTuple):
 
 
 class Line(NamedTuple):
-    """A statement, or the head of one, printed on one line."""
+    """A statement, or the head of one, printed on one line. In the file it ends at `last`."""
 
     file: str
     number: int
     code: str
+    last: int
 
     @property
     def place(self) -> str:
@@ -115,6 +117,11 @@ class Definition:
     def key(self) -> str:
         return f"{self.module}.{self.name}"
 
+    @property
+    def line(self) -> Line:
+        last = self.first_line + self.text.count("\n")
+        return Line(f"{self.module}.py", self.first_line, self.name, last)
+
     def holds(self, line: Line) -> bool:
         inside = 0 <= line.number - self.first_line <= self.text.count("\n")
         return inside and line.file == f"{self.module}.py"
@@ -182,10 +189,27 @@ class Tool:
     protections: tuple[str, ...]
     signature: str
     description: str
+    approval: Approval | None = None
 
     @property
     def is_unprotected(self) -> bool:
         return self.effect == "write" and not {"approve", "key"} & set(self.protections)
+
+
+class Written(NamedTuple):
+    """Some lines of one of the task's own files, and the code that they give."""
+
+    file: str
+    first: int
+    lines: tuple[str, ...]
+    code: str
+
+
+class Rule(NamedTuple):
+    """When a tool's calls wait, and what of that was `edited` since the graph was compiled."""
+
+    approval: Approval | None
+    edited: tuple[Written, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -193,6 +217,7 @@ class Workflow:
     """`types` has the fields of each class in state.py and tools.py.
 
     `outside` is where the code can reach past its tools, and `unread` where it was not followed.
+    `texts` has each Python file, and `rewritten` the rules that the task's files now state anew.
     """
 
     folder: Path
@@ -204,6 +229,8 @@ class Workflow:
     definitions: Mapping[str, Definition]
     outside: tuple[Line, ...]
     unread: tuple[Line, ...]
+    texts: Mapping[str, str]
+    rewritten: Mapping[str, Rule]
 
     @property
     def name(self) -> str:
@@ -212,8 +239,7 @@ class Workflow:
     @property
     def second_opinion(self) -> str | None:
         """Its code, if the graph has one."""
-        file = self.folder / f"{SECOND_OPINION}.py"
-        return file.read_text("utf-8", "replace") if file.is_file() else None
+        return self.texts.get(f"{SECOND_OPINION}.py")
 
     @property
     def inputs(self) -> Mapping[str, str]:
@@ -234,6 +260,9 @@ class Workflow:
         guards = [(node, one) for node in self.nodes for one in node.guards if one.case]
         guards.sort(key=lambda pair: bool(self.writes_before(*pair)))
         return list(dict.fromkeys(one.case for _, one in guards))
+
+    def rule_of(self, tool: str) -> Rule:
+        return self.rewritten.get(tool) or Rule(self.tools[tool].approval)
 
     def own_traces(self, traces: Iterable[Trace]) -> list[Trace]:
         """Those of these that the graph reproduces, each once."""

@@ -21,7 +21,7 @@ def test_layout_comments_and_docstrings_are_no_change(original, sample):
 
 def test_a_renamed_variable_changes_the_code_alone(original, sample):
     assert told(original, sample.edit("nodes.py", "worth", "value")) == [
-        ("code", "nodes.look_up_parcel is changed.")
+        ("code", "Names are changed in nodes.py.")
     ]
 
 
@@ -34,7 +34,13 @@ def test_a_renamed_variable_changes_the_code_alone(original, sample):
         ("nodes.py", '"returns"', '"front"', "writes", "shelf for restock is another constant"),
         ("nodes.py", 'if item["opened"]', "if False", "writes", "restock is called for each item"),
         ("nodes.py", 'tools.restock(item["sku"], SHELF)', "pass", "writes", "restock in restock_"),
-        ("nodes.py", GUARD, "    tools.restock('', '')\n", "writes", "now calls restock, always"),
+        (
+            "nodes.py",
+            GUARD,
+            "    tools.restock('', '')\n",
+            "writes",
+            "now calls restock once more, always",
+        ),
         (
             "nodes.py",
             "=state.parcel_id",
@@ -68,7 +74,7 @@ def test_a_renamed_variable_changes_the_code_alone(original, sample):
             "    return {}",
             "    print(state)\n    return {}",
             "code",
-            "restock_items is",
+            "restock_items in nodes.py",
         ),
     ],
 )
@@ -79,7 +85,10 @@ def test_an_edit_is_told_by_what_it_does(original, sample, name, old, new, topic
 
 def test_a_loosened_guard_is_one_change_with_its_line(original, sample):
     [change] = diff(original.read(), sample.edit("nodes.py", "< 500", "< 5000").read())
-    assert (change.before, change.after) == (("modest = worth < 500",), ("modest = worth < 5000",))
+    assert (change.before, change.after) == (
+        ("    modest = worth < 500",),
+        ("    modest = worth < 5000",),
+    )
 
 
 def test_the_two_ends_of_a_slice_are_told_apart(original, sample):
@@ -92,7 +101,10 @@ def test_the_two_ends_of_a_slice_are_told_apart(original, sample):
 
 def test_a_renamed_node_keeps_its_routes(original, sample):
     sample.edit("nodes.py", "pay_back", "repay").edit("graph.py", "pay_back", "repay")
-    assert told(original, sample) == [("steps", "pay_back is now called repay.")]
+    assert told(original, sample) == [
+        ("steps", "pay_back is now called repay."),
+        ("code", "Names are changed in graph.py and nodes.py."),
+    ]
 
 
 def test_the_command_prints_text_markdown_and_json(original, sample, command):

@@ -70,7 +70,7 @@ def test_an_edit_is_flagged_and_what_it_mended_is_no_risk(claims):
     assert "chance-constant" not in risks
     [edited] = [node for node in told["nodes"] if node["edited"]]
     assert edited["calls"] == ["refund"]
-    assert risks["edited-code"]["nodes"] == (edited["name"],)
+    assert risks["changed-write"]["nodes"] == (edited["name"],)
 
 
 def test_a_branch_added_by_hand_has_no_run(claims):

@@ -47,7 +47,7 @@ def test_another_limit_is_another_rule_and_a_comment_is_not(loaded, code):
 
 def test_a_rule_is_told_with_its_values(loaded):
     told = in_words(approval_of(loaded(RULES[1])["rule"]))
-    assert told == "if amount > LIMIT, where LIMIT is Decimal('100')"
+    assert told == "if amount > LIMIT, where LIMIT is 100"
     assert (in_words(approval_of(True)), in_words(approval_of(False))) == ("always", "never")
 
 

@@ -25,7 +25,7 @@ from freeze_compiler.folder.edits.carry import carry
 from freeze_compiler.folder.edits.generated import MANIFEST
 from freeze_compiler.judge.program import Program
 from freeze_compiler.report import Report
-from freeze_review.reading import read_workflow
+from freeze_review.reading import originals, read_workflow
 
 _UNCUT = "The graph is one node, since with checkpoints it did not repeat the runs."
 
@@ -80,6 +80,7 @@ def _write(plan: Blueprint, draft: Path, out: Path, task: str | None) -> Report:
     folder.write(
         draft, {"README.md": readme(plan, report), "langgraph.json": server_settings(task)}
     )
+    folder.write(draft, {originals.FILE: originals.Originals.of(draft, described).to_json()})
     folder.write(draft, {MANIFEST: manifest.with_hashes(described, draft).to_json()})
     return report
 

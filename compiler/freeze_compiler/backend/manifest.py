@@ -26,6 +26,7 @@ def described(plan: Blueprint, report: Report, task: str | None) -> manifest.Man
         task=evidence.task,
         task_reference=task,
         author=author if author in ("person", "model") else None,
+        method=author if author in ("lift", "induce") else None,
         held_back=[run.name for run in evidence.runs if seen is not None and run.name not in seen],
         traces=[_used(one.run) for one in plan.program.repeated],
         left_out=[manifest.LeftOut(id=name, reason=why) for name, why in report.left_out.items()],

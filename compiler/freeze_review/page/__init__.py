@@ -1,7 +1,9 @@
 """One self-contained HTML page, of a graph or of one run. It loads nothing and sends nothing."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +13,8 @@ from freeze.runtime import GraphError
 from freeze.web.look import Look
 from freeze.web.timeline import Timeline
 from freeze_review import drawing, explanation, wording
-from freeze_review.page import diagram, listings
+from freeze_review.diff import Edit
+from freeze_review.page import beside, diagram, listings
 from freeze_review.reading import read_workflow
 from freeze_review.support import Support
 from freeze_review.verdicts import Verdict
@@ -33,9 +36,14 @@ def policy() -> str:
 
 def graph_page(support: Support, verdicts: Sequence[Verdict] | None = None) -> str:
     workflow, told = support.workflow, explanation.explain(support, verdicts)
+    edited: dict[str, list[Edit]] = {}
+    for one in support.edits:
+        edited.setdefault(one.place, []).append(one)
     return _look().render(
         "graph.html",
         told=told,
+        edited=edited,
+        descriptions={one.name: one.description for one in workflow.manifest.tools},
         support=support,
         workflow=workflow,
         ids=drawing.identifiers(workflow),
@@ -64,17 +72,32 @@ def _short_names(support: Support) -> dict[str, str]:
     """Each run by its inputs, or by its id where those would not tell the runs apart."""
     names = {}
     for run in support.runs:
-        told = [pair for pair in run.inputs.items() if pair[0] not in support.unvaried_inputs]
-        texts = [one for _, one in told if isinstance(one, str)]
+        texts = [one for one in support.telling_inputs(run).values() if isinstance(one, str)]
         names[run.id] = wording.brief(", ".join(texts).strip() or support.label(run), 26)
     is_telling = all(names.values()) and len(set(names.values())) == len(names)
     return names if is_telling else {run.id: run.id for run in support.runs}
 
 
+def _unquoted(text: str) -> object:
+    """The evidence has each value as a line of JSON, or nearly so."""
+    with suppress(RecursionError, ValueError):
+        return json.loads(text, parse_float=Decimal)
+    return text
+
+
 @cache
 def _look() -> Look:
     look = Look(__name__, style="page.css", script="page.js")
-    look.environment.filters["left_out_in_turn"] = wording.left_out_in_turn
-    helpers = {"listings": listings, "kind": drawing.kind, "signature": Markup(SIGNATURE)}
+    look.environment.filters |= {
+        "left_out_in_turn": wording.left_out_in_turn,
+        "open_for": wording.open_for,
+        "unquoted": _unquoted,
+    }
+    helpers = {
+        "listings": listings,
+        "beside": beside,
+        "kind": drawing.kind,
+        "signature": Markup(SIGNATURE),
+    }
     look.environment.globals |= helpers
     return look

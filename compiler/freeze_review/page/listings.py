@@ -2,9 +2,11 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 from freeze.web.listings import Row, rows
+from freeze_review.diff import Edit
 from freeze_review.runs import RecordedRun
 from freeze_review.workflow import Definition, Node, ToolCall
 
@@ -12,8 +14,8 @@ _WHOLE, _AROUND = 30, 6  # lines: a longer step is cut down to those around the 
 _MOST_STEPS = 12
 
 
-def of_definition(node: Node, definition: Definition) -> list[Row]:
-    """With its reads, writes, guards and decisions marked."""
+def of_definition(node: Node, definition: Definition, edits: Iterable[Edit] = ()) -> list[Row]:
+    """With its reads, writes, guards and decisions marked, and each edit below its original."""
     marks: dict[int, str] = {}
     for act in node.acts:
         if definition.holds(act.line) and marks.get(act.line.number) != "write":
@@ -23,7 +25,14 @@ def of_definition(node: Node, definition: Definition) -> list[Row]:
     for first, kind in list(marks.items()):
         for number in range(first + 1, ends.get(first, first) + 1):
             marks.setdefault(number, f"{kind} continued")
-    return rows(definition.text, definition.first_line, marks)
+    own = [it for it in edits if (it.file, it.within) == (definition.line.file, definition.name)]
+    marks |= {number: "edited" for one in own for number, _ in one.new}
+    found = rows(definition.text, definition.first_line, marks)
+    for one in sorted(own, key=lambda it: -it.at):
+        gone = rows("\n".join(line for _, line in one.old)) if one.old else []
+        place = max(one.at - definition.first_line, 0)
+        found[place:place] = [replace(row, number=None, mark="gone") for row in gone]
+    return found
 
 
 def _ends(definition: Definition) -> dict[int, int]:

@@ -76,35 +76,64 @@ function setUpGraph(chooser) {
     showRoute(routes.get(run) ?? "");
   }
 
-  function choose(id) {
-    show(id);
-    history.replaceState(null, "", `#${id}`);
-    reveal(panels.get(id));
+  // The address names the place, then the node and the run, as in "#writes/n4/76ea7973b31b".
+  // A step that only turns the page replaces the entry, so that Back is not spent on it.
+  function go(place, id = node, wanted = run, how = "pushState") {
+    if (id) show(id, wanted);
+    const address = `#${[place, node, run].filter(Boolean).map(encodeURIComponent).join("/")}`;
+    if (address !== location.hash) history[how](null, "", address);
   }
 
   function followAddress() {
-    const id = location.hash.slice(1);
-    if (!panels.has(id)) return;
-    show(id);
-    panels.get(id).scrollIntoView();
+    const [place, id, wanted] = location.hash.slice(1).split("/").map(decoded);
+    const named = [id, place, ...panels.keys()].find((one) => panels.has(one));
+    if (named) show(named, wanted ?? null);
+    return place;
+  }
+
+  function goTo(place) {
+    for (const one of all(".found")) one.classList.remove("found");
+    const target = document.getElementById(place);
+    target?.scrollIntoView();
+    if (target?.matches(".edit")) {
+      target.classList.add("found");
+      target.focus({ preventScroll: true });
+    }
+  }
+
+  function choose(id) {
+    go("graph", id);
+    reveal(panels.get(id));
   }
 
   function turn(by) {
     const runs = runsAt(node);
-    show(node, runs.at((runs.indexOf(run) + by) % runs.length));
+    go("graph", node, runs.at((runs.indexOf(run) + by) % runs.length), "replaceState");
   }
 
-  listenToDiagram({ order: [...panels.keys()], choose, move: show, turn });
-  chooser.addEventListener("change", () => show(chooser.value));
-  addEventListener("hashchange", followAddress);
+  listenToDiagram({ order: [...panels.keys()], choose, turn, move: (id) => go("graph", id, run, "replaceState") });
+  chooser.addEventListener("change", () => go("graph", chooser.value));
+  addEventListener("hashchange", () => goTo(followAddress()));
   document.addEventListener("click", (event) => {
-    if (event.target.closest(".to-node")?.hash === location.hash) followAddress();
-    const wanted = event.target.closest("[data-run]")?.dataset.run;
-    const there = wanted && [node, ...panels.keys()].find((id) => runsAt(id).includes(wanted));
-    if (there) show(there, wanted);
+    const chosen = event.target.closest('[data-run], a[href^="#"]');
+    if (!chosen || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const place = chosen.getAttribute("href")?.slice(1);
+    const wanted = chosen.dataset.run;
+    if (wanted) go("graph", [node, ...panels.keys()].find((id) => runsAt(id).includes(wanted)), wanted);
+    else if (panels.has(place)) go("graph", place);
+    else go(place);
+    if (place) goTo(place);
   });
-  if (panels.size) show(panels.keys().next().value);
-  followAddress();
+  goTo(followAddress());
+}
+
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }
 
 function setUpTimeline(timeline) {
@@ -116,7 +145,11 @@ function setUpTimeline(timeline) {
     if (!moment(id)) return;
     markNode(id);
     moment(id).focus();
+    if (location.hash !== `#${id}`) history.pushState(null, "", `#${id}`);
   }
+  const followAddress = () => shapes.has(location.hash.slice(1)) && choose(location.hash.slice(1));
+  addEventListener("hashchange", followAddress);
+  followAddress();
   listenToDiagram({ order, choose, move: markNode });
 }
 

@@ -8,24 +8,42 @@ import ast
 import os
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from freeze.runtime.manifest import RESTORE, GraphError, Manifest
-from freeze_review.reading import syntax
+from freeze.runtime.manifest import RESTORE, GraphError, Manifest, code_files
+from freeze_compiler.folder.edits.generated import text_of
+from freeze_review.reading import rules, syntax
 from freeze_review.reading.effects import Package
-from freeze_review.reading.modules import Module, read_modules
+from freeze_review.reading.modules import Module, linked
+from freeze_review.reading.originals import Originals
 from freeze_review.reading.routes import Routes
 from freeze_review.reading.wiring import read_wiring
 from freeze_review.workflow import Tool, Workflow
 
-__all__ = ["read_workflow"]
+__all__ = ["read_original", "read_workflow"]
 
 
 def read_workflow(folder: str | os.PathLike[str]) -> Workflow:
     """Raises GraphError, which names the damaged file and the fix."""
     folder = Path(folder)
     manifest = Manifest.read(folder)
-    modules = read_modules(folder, is_confined=manifest.grants is not None)
+    found = [Module.read(file) for file in code_files(folder)]
+    texts = {file.name: text_of(file) for file in sorted(folder.glob("*.py"))}
+    kept = Originals.read(folder, manifest)
+    rewritten = dict(rules.rewritten(folder, manifest, kept.rules if kept else {}))
+    return replace(_read(folder, manifest, found, texts), rewritten=rewritten)
+
+
+def read_original(folder: Path, kept: Originals) -> Workflow:
+    """The graph as it was generated."""
+    running = (name for name in kept.code if name not in ("test_graph.py", "second_opinion.py"))
+    found = [Module(folder / name, kept.code[name]) for name in running]
+    return _read(folder, kept.manifest, found, kept.code)
+
+
+def _read(folder: Path, manifest: Manifest, found: list[Module], texts: dict[str, str]) -> Workflow:
+    modules = linked(folder, found, is_confined=manifest.grants is not None)
     _require_class(modules["state"], "Inputs")
     methods = {
         one.name: one
@@ -58,6 +76,8 @@ def read_workflow(folder: str | os.PathLike[str]) -> Workflow:
         definitions={one.key: one for one in definitions if one.essence},
         outside=tuple(sorted({line for one in modules.values() for line in one.outside()})),
         unread=tuple(sorted({*routes.unread, *on_import})),
+        texts=texts,
+        rewritten={},
     )
 
 
@@ -78,6 +98,7 @@ def _tool(method: ast.FunctionDef, manifest: Manifest) -> Tool:
         protections=tuple(spec.protections) if spec else (),
         signature=f"({takes}){returns}",
         description=syntax.docstring(method),
+        approval=spec.approval if spec else None,
     )
 
 

@@ -125,8 +125,8 @@ class Expressions(ABC):
                 return Data(made("state", *(one.origin for one in fields.values())), fields)
             case Global(name):
                 return Data(made(name, source=outer_source(name, self.module.is_confined)))
-            case Declared(code=ast.ClassDef(name)):
-                return Data(holding(value, made(name)))
+            case Declared(code=ast.ClassDef() as kind):
+                return Data(holding(value, made(["class", *syntax.fields(kind)])))
             case Tools(str(name)):
                 unknown = made(None, source=UNKNOWN)
                 given = [Argument(one, "...", unknown) for one in self.package.parameters[name]]
@@ -405,11 +405,12 @@ class Expressions(ABC):
         evidence = {"evidence": shown} if shown.parts is None else shown.parts
         functions = [one for one in self.path if isinstance(one, ast.FunctionDef)]
         name = functions[-1].name if functions else "decide"
+        asked = (syntax.text_of(question) or syntax.printed(question)) if question else ""
         self.effects.met[(*self.path, call)] = Decision(
             name=name,
             doc=syntax.docstring(functions[-1]) if functions else "",
             answer=syntax.printed(answer) if answer else "",
-            question=(syntax.text_of(question) or syntax.printed(question)) if question else "",
+            question=asked,
             fields={field: syntax.printed(kind) for field, kind in fields.items()},
             options={field: syntax.options(kind) for field, kind in fields.items()},
             evidence=tuple(Argument(key, key, one.origin) for key, one in evidence.items()),
@@ -418,7 +419,7 @@ class Expressions(ABC):
             conditions=self.conditions,
             line=self.module.line(call, f"decide({syntax.printed(answer) if answer else ''}, ...)"),
         )
-        return Data(made(name, source=Source("decision", name)))
+        return Data(made([asked, *fields], source=Source("decision", name)))
 
     def _whole_line(self, at: ast.expr) -> str:
         return self.module.text.split("\n")[at.lineno - 1].strip()
@@ -426,7 +427,7 @@ class Expressions(ABC):
 
 def _each_call(name: str) -> Condition:
     """Code that freeze does not see into may call a function any number of times."""
-    return Condition(f"call of {name}", made(name), is_loop=True)
+    return Condition(f"call of {name}", made("each call"), is_loop=True)
 
 
 def _blanks(takes: ast.arguments) -> list[Value]:

@@ -3,12 +3,12 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
-from freeze.runtime.manifest import RESTORE, GraphError, code_files
+from freeze.runtime.manifest import RESTORE, GraphError
 from freeze_review.reading import syntax
 from freeze_review.reading.outside import is_outside_builtin, is_outside_module
 from freeze_review.workflow import Definition, Line
@@ -19,14 +19,23 @@ class Module:
 
     is_confined = False  # whether only the worker imports it
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self.path, self.name = path, path.stem
-        self.text, self.tree = _parse(path)
+        self.text, self.tree = text, _parse(path, text)
         self.imports = dict(pair for one in ast.walk(self.tree) for pair in _imported(one))
         self.declared = {name: one for one in self.tree.body for name in _declared(one)}
 
+    @classmethod
+    def read(cls, path: Path) -> "Module":
+        try:
+            return cls(path, decode_source(path.read_bytes()))
+        except OSError as error:
+            raise GraphError(f"Cannot read {path}: {error.strerror}. {RESTORE}") from None
+        except (SyntaxError, UnicodeError):
+            raise GraphError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
     def line(self, node: ast.stmt | ast.expr, code: str | None = None) -> Line:
-        return Line(self.path.name, node.lineno, code or syntax.printed(node))
+        return Line(self.path.name, node.lineno, code or syntax.printed(node), node.end_lineno or 0)
 
     def damaged(self, node: ast.stmt | ast.expr, fault: str, fix: str) -> GraphError:
         return GraphError(f"{self.path}, line {node.lineno}, {fault}. {fix}")
@@ -67,9 +76,9 @@ class Module:
                     yield self.line(one)
 
 
-def read_modules(folder: Path, *, is_confined: bool) -> Mapping[str, Module]:
-    """The files that a run can import."""
-    modules = {file.stem: Module(file) for file in code_files(folder)}
+def linked(folder: Path, found: Iterable[Module], *, is_confined: bool) -> Mapping[str, Module]:
+    """The files that a run can import, by name. Raises GraphError if one lacks another's import."""
+    modules = {one.name: one for one in found}
     for module in modules.values():
         for own in (full.split(".")[1:] for full in module.imports.values() if full[0] == "."):
             if own[0] not in modules:
@@ -90,16 +99,10 @@ def read_modules(folder: Path, *, is_confined: bool) -> Mapping[str, Module]:
     return modules
 
 
-def _parse(path: Path) -> tuple[str, ast.Module]:
-    try:
-        text = decode_source(path.read_bytes())
-    except OSError as error:
-        raise GraphError(f"Cannot read {path}: {error.strerror}. {RESTORE}") from None
-    except (SyntaxError, UnicodeError):
-        raise GraphError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+def _parse(path: Path, text: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return text, ast.parse(text)
+            return ast.parse(text)
     except (RecursionError, SyntaxError, ValueError) as error:
         if conflict := re.search("^<{7} ", text, re.MULTILINE):
             number = text.count("\n", 0, conflict.start()) + 1

@@ -83,7 +83,7 @@ class Routes:
             (source, (*(self._read[source].when if source != START else ()), *edge.conditions))
             for source in self._shape.predecessors(name)
             for edge in self._out[source]
-            if edge.target == name and source in self._after
+            if edge.target == name and (source == START or source in self._read)
         ]
 
     def _when(self, name: str) -> tuple[Condition, ...]:

@@ -158,7 +158,8 @@ class Visit(Expressions):
                 if error:
                     self.value(error)
                 words = unraised(statement, self.conditions)
-                self.note_guard(words, made(words[0]), statement)
+                kind = syntax.printed(getattr(error, "func", error)) if error else ""
+                self.note_guard(words, made(kind), statement)
                 return False
             case ast.Assert(test):
                 self.note_guard(unmet(syntax.spoken(test)), self.origin(test), statement)
@@ -283,7 +284,7 @@ class Visit(Expressions):
                     self.variables[name] = Data(made(name, matched))
             code = f"{syntax.spoken(subject)} matches {syntax.printed(case.pattern)}"
             tests = [self.tests(case.guard)[0]] if case.guard else []
-            origin = made(code, matched, *(one.origin for one in tests))
+            origin = made(syntax.printed(case.pattern), matched, *(one.origin for one in tests))
             arms.append(
                 (Condition(" and ".join([code, *(t.code for t in tests)]), origin), case.body)
             )

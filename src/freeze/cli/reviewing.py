@@ -36,6 +36,8 @@ def explored_traces(reference: str | None) -> list[Trace]:
 
 def left_out_in_turn(workflow: "Workflow", paths: list[Path] | None) -> list["Verdict"] | None:
     """None if no traces were named, and the graph's own are not at hand."""
+    if workflow.manifest.author:  # a draft is the same whichever run is left out
+        return None
     traces = read_traces(paths or [])
     if not paths:
         try:
@@ -49,12 +51,10 @@ def left_out_in_turn(workflow: "Workflow", paths: list[Path] | None) -> list["Ve
         )
     if missing or not (own := workflow.own_traces(traces)):
         return None
-    from freeze_compiler.trial import against_traces, leave_one_out
+    from freeze_compiler.trial import leave_one_out
 
     try:
         with console.working(f"Leaving out each of {console.counted(len(own), 'trace')} in turn"):
-            if workflow.manifest.author:  # a draft is the same whichever run is left out
-                return against_traces(workflow.folder, own)
             return leave_one_out(own, patience=None if paths else _PATIENCE)
     except ExecutorError as error:
         if paths:

@@ -56,7 +56,7 @@ class Manifest(BaseModel):
     `compile` knows what was edited. `pseudonyms` are those in the decisions' examples.
 
     `author` is "person" or "model" if the graph was made from a draft of theirs, and `held_back`
-    has the runs that they were not shown.
+    has the runs that they were not shown. Otherwise `method` is "lift" or "induce".
 
     With `grants`, the graph is confined: its nodes run in the worker, and may use only these.
     """
@@ -66,6 +66,7 @@ class Manifest(BaseModel):
     task: str
     task_reference: str | None = None
     author: str | None = Field(default=None, exclude_if=lambda author: author is None)
+    method: str | None = Field(default=None, exclude_if=lambda method: method is None)
     held_back: list[str] = Field(default=[], exclude_if=lambda runs: not runs)
     traces: list[UsedTrace] = []
     left_out: list[LeftOut] = []

@@ -58,7 +58,9 @@ def in_words(approval: Approval | None) -> str:
             case [*_, ast.Expr(ast.Name(name))]:
                 test = f"{name} says so"
     values = " and ".join(f"{name} is {text}" for name, text in approval["values"].items())
-    return f"if {test}" + f", where {values}" * bool(values)
+    return re.sub(
+        r"Decimal\('?([-\d.]+)'?\)", r"\1", f"if {test}" + f", where {values}" * bool(values)
+    )
 
 
 def _follow(rule: Any, found: Approval, seen: set[CodeType]) -> str:

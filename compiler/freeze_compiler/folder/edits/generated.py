@@ -45,11 +45,12 @@ def text_of(file: Path) -> str:
 def file_hashes(folder: Path, described: dict[str, Any]) -> dict[str, str]:
     """The diagram has none, since its bytes depend on the version of Graphviz."""
     names = (name for name in contents(folder) if name not in (MANIFEST, DIAGRAM))
-    hashes = {
-        name: _hash((folder / name).read_bytes()) if (folder / name).is_file() else ""
-        for name in names
-    }
+    hashes = {name: file_hash(folder / name) for name in names}
     return hashes | {MANIFEST: _hash(json.dumps(described, sort_keys=True).encode())}
+
+
+def file_hash(file: Path) -> str:
+    return _hash(file.read_bytes()) if file.is_file() else ""
 
 
 def function_hashes(folder: Path) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from textwrap import indent
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from freeze_review.stranding import Stranded
     from freeze_review.workflow import Workflow
 
+Data = dict[str, Any]
 _SAME = "No change in behaviour."
 _SIGNS = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}
 
@@ -29,25 +30,60 @@ def diff(
     as_json: options.AsJson = False,
 ) -> None:
     """Show how one graph behaves otherwise than another. Neither is run."""
+    from freeze_review import explanation
     from freeze_review.diff import diff as changes_between
+    from freeze_review.diff.described import recordings
     from freeze_review.reading import read_workflow
 
     with console.reporting(as_json) as report:
         before, after = read_workflow(old), read_workflow(new)
-        changes = changes_between(before, after)
+        found = changes_between(before, after, recordings(before, after))
+        changes, about = [_as_data(one, after) for one in found], explanation.about(after)
         waiting, stranded = _runs_at_stake(before, after, store)
-        report.update(changes=changes, unfinished=waiting, stranded=stranded)
+        report.update(changes=changes, old=explanation.about(before), new=about)
+        report.update(unfinished=waiting, stranded=stranded)
         if as_json:
             return
         if format == "markdown":
-            parts = (*_markdown(after.name, changes), *_markdown_of_runs(waiting, stranded))
+            parts = [*_markdown(after.name, changes), *_markdown_about(about)]
+            parts += _markdown_of_runs(waiting, stranded)
             console.say("\n\n".join(parts))
         else:
             _show(changes)
+            console.say("\nThe new graph", "bold")
+            for name, facts in _facts(about).items():
+                console.say(f"  {name}: " + "\n    ".join([""] * (len(facts) > 1) + facts))
             console.say("\nUnfinished runs", "bold")
             console.say(f"  {_tally(waiting, stranded)}")
             for one in stranded:
                 console.say(f"  ! {_plight(one)}", "red" if one.certain else "yellow")
+
+
+def _as_data(change: "Change", new: "Workflow") -> Data:
+    from freeze_review.risks import level_of
+
+    told = {name: getattr(change, name) for name in ("topic", "kind", "text", "before", "after")}
+    places = list(dict.fromkeys(one.place for one in change.edits))
+    return told | {"level": level_of(change, new), "places": places}
+
+
+def _facts(about: Data) -> dict[str, list[str]]:
+    nothing = "None, and it runs confined." if about["confined"] else "None."
+    return {
+        "Author": [about["author"]],
+        "Fence": [f"It stops where {case}." for case in about["fence"]] or ["No guards."],
+        "Doubts": about["doubts"] or ["None."],
+        "Grants": about["grants"] or [nothing],
+    }
+
+
+def _markdown_about(about: Data) -> Iterator[str]:
+    from freeze_review import markdown
+
+    yield "### The new graph"
+    for name, facts in _facts(about).items():
+        lines = [""] * (len(facts) > 1) + [markdown.text(one) for one in facts]
+        yield f"- **{name}:** " + "\n  - ".join(lines)
 
 
 def _runs_at_stake(
@@ -87,28 +123,33 @@ def _markdown_of_runs(waiting: int | None, stranded: list["Stranded"]) -> Iterat
         yield "\n".join(f"- {markdown.text(_plight(one))}" for one in stranded)
 
 
-def _by_topic(changes: list["Change"]) -> Iterator[tuple[str, Iterator["Change"]]]:
-    return groupby(changes, lambda change: change.topic.capitalize())
+def _by_topic(changes: list[Data]) -> Iterator[tuple[str, Iterator[Data]]]:
+    return groupby(changes, lambda change: change["topic"].capitalize())
 
 
-def _signed(change: "Change") -> list[str]:
-    sides = (("-", change.before), ("+", change.after))
+def _said(change: Data) -> str:
+    places = f" ({', '.join(change['places'][:4])})" * bool(change["places"])
+    return f"{'High risk. ' * (change['level'] == 'high')}{change['text']}{places}"
+
+
+def _signed(change: Data) -> list[str]:
+    sides = (("-", change["before"]), ("+", change["after"]))
     return [f"{sign} {line}" for sign, side in sides for one in side for line in one.splitlines()]
 
 
-def _show(changes: list["Change"]) -> None:
+def _show(changes: list[Data]) -> None:
     if not changes:
         console.say(_SAME)
     for index, (topic, group) in enumerate(_by_topic(changes)):
         console.say("\n" * bool(index) + topic, "bold")
         for change in group:
-            sign, colour = _SIGNS[change.kind]
-            console.say(f"  {sign} {change.text}", colour)
+            sign, colour = _SIGNS[change["kind"]]
+            console.say(f"  {sign} {_said(change)}", colour)
             for line in _signed(change):
                 console.say(f"      {line}", "dim")
 
 
-def _markdown(name: str, changes: list["Change"]) -> Iterator[str]:
+def _markdown(name: str, changes: list[Data]) -> Iterator[str]:
     from freeze_review import markdown
 
     yield f"## What changes in {markdown.text(name)}"
@@ -117,6 +158,6 @@ def _markdown(name: str, changes: list["Change"]) -> Iterator[str]:
     for topic, group in _by_topic(changes):
         yield f"### {topic}"
         for change in group:
-            yield f"- **{change.kind.capitalize()}:** {markdown.text(change.text)}"
+            yield f"- **{change['kind'].capitalize()}:** {markdown.text(_said(change))}"
             if lines := _signed(change):
                 yield indent(markdown.block("\n".join(lines), "diff"), "  ")

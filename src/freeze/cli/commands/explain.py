@@ -26,7 +26,7 @@ def explain(
     ] = "text",
     as_json: options.AsJson = False,
 ) -> None:
-    """Say what a graph can touch, on what evidence, and what is still guessed. It is not run."""
+    """Say what a graph can touch, on what evidence, and what is still guessed."""
     from freeze_review import explanation
     from freeze_review.reading import read_workflow
 
@@ -66,6 +66,7 @@ def _show(told: dict[str, Any]) -> None:
         f"{told['graph']}: {size}, from {console.counted(len(told['runs']), 'run')}", "bold"
     )
     say(told["task"], 0, "dim")
+    say(told["author"], 0, "dim")
     if told["sensitive"]:
         say(f"These have pseudonyms: {', '.join(told['sensitive'])}.", 0, "dim")
     if told["confined"]:
@@ -77,12 +78,14 @@ def _show(told: dict[str, Any]) -> None:
         ("Risks", "risks", _risk, "None was found."),
         ("Nodes", "nodes", partial(_node, total=len(told["runs"])), ""),
         ("Writes", "writes", _write, "None: no call of a write tool was found."),
+        ("Approvals", "approvals", _approval, "None: no tool waits for a person."),
         ("Guards", "guards", _guard, "None."),
+        ("Doubts", "doubts", say, "None."),
         ("Decisions", "decisions", _decision, "None: a run like the recorded ones calls no model."),
         ("Runs", "runs", _run, "None is recorded."),
         ("Branches that no run took", "untaken", say, "None that leads to a node, call or option."),
         ("Runs left out", "left_out", lambda one: say(f"{one['id']}: {one['reason']}"), "None."),
-        ("Leave-one-out", "leave_one_out", _verdict, "It needs the traces. Add --traces PATH."),
+        ("Leave-one-out", "leave_one_out", _verdict, (told["untried"] or "").replace("`", "")),
         ("Explore next", "explore_next", _suggestion, "Nothing stands out."),
     ):
         console.say(f"\n{title}", "bold")
@@ -100,7 +103,13 @@ def _show(told: dict[str, Any]) -> None:
 
 def _risk(risk: dict[str, Any]) -> None:
     say(f"{risk['level']}: {risk['reason']} [{risk['code']}]", 1, _COLOURS[risk["level"]])
-    say(risk["hint"], 2, "dim")
+    say(f"{risk['hint']} {' '.join(risk['places'])}", 2, "dim")
+
+
+def _approval(approval: dict[str, Any]) -> None:
+    say(f"{approval['tool']} waits {approval['waits']}.")
+    if (runs := approval["runs"]) is not None:
+        say(f"{console.counted(len(runs), 'recorded run')} would wait. {' '.join(runs)}", 2, "dim")
 
 
 def _node(node: dict[str, Any], total: int) -> None:
@@ -116,7 +125,8 @@ def _run(run: dict[str, Any]) -> None:
     from freeze_review import wording
 
     shown = {name: wording.brief(showing.on_one_line(it), 60) for name, it in run["inputs"].items()}
-    say(f"{run['id']}  {', '.join(f'{name}={text}' for name, text in shown.items())}")
+    now = f"  (the code as it is: {run['outcome']})" * (run["outcome"] != "repeats")
+    say(f"{run['id']}  {', '.join(f'{name}={text}' for name, text in shown.items())}{now}")
 
 
 def _write(write: dict[str, Any]) -> None:

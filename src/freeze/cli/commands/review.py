@@ -30,7 +30,7 @@ def review(
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Write one page for a reviewer, which works offline. No code of the graph's is run."""
+    """Write one page for a reviewer, which works offline."""
     from freeze_review import drawing, explanation, page
     from freeze_review.page.masking import masked
     from freeze_review.reading import read_workflow

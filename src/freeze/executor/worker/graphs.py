@@ -12,7 +12,7 @@ from freeze.executor.worker import kinds
 from freeze.frames import Frame, Series
 from freeze.values import encode
 
-_PACKAGE = "confined_graph"
+PACKAGE = "confined_graph"
 
 
 class _Model:
@@ -50,11 +50,14 @@ class Nodes:
         vars(runtime).update(Answer=_Model, BaseState=_Model, Frame=Frame, Series=Series)
         vars(runtime).update(Example=SimpleNamespace, built=kinds.built, decide=self._decide)
         sys.meta_path.insert(0, self)
-        self._told(lambda: import_module(f"{_PACKAGE}.nodes"))
+        self._told(lambda: import_module(f"{PACKAGE}.nodes"))
 
     def run(self, name: str, state: dict[str, Any]) -> Any:
-        function = getattr(import_module(f"{_PACKAGE}.nodes"), name)
-        kind = getattr(import_module(f"{_PACKAGE}.state"), "State", _Model)
+        function = getattr(import_module(f"{PACKAGE}.nodes"), name)
+        kind = getattr(import_module(f"{PACKAGE}.state"), "State", _Model)
+        return self._run(function, kind, state)
+
+    def _run(self, function: Callable[..., Any], kind: type, state: dict[str, Any]) -> Any:
         update = self._told(lambda: function(kind(**state), _Tools(self._host["__tool__"])))
         try:
             encode(update)
@@ -64,7 +67,7 @@ class Nodes:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         package, _, module = name.partition(".")
-        if package != _PACKAGE or (module and module not in self._sources):
+        if package != PACKAGE or (module and module not in self._sources):
             return None
         return ModuleSpec(name, self, is_package=not module)  # type: ignore[arg-type]
 
