@@ -114,6 +114,6 @@ def test_the_command_prints_text_markdown_and_json(original, sample, command):
     assert '+ SHELF = "``` <b>"' in command("diff", *folders).out
     markdown = command("diff", *folders, "--format", "markdown").out
     assert '  ````diff\n  - SHELF = "returns"\n  + SHELF = "``` <b>"\n  ````' in markdown
-    assert r"now expects \<i\>\*x\*." in markdown
+    assert r"expects \<i\>\*x\* tests otherwise" in markdown
     changes = json.loads(command("diff", *folders, "--json").out)["changes"]
-    assert [change["topic"] for change in changes] == ["writes", "guards", "guards"]
+    assert [change["topic"] for change in changes] == ["writes", "guards"]
