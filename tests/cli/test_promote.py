@@ -110,7 +110,8 @@ def test_an_edit_that_breaks_one_recorded_run_fails_whatever_the_tests_say(gate)
 def test_what_looks_personal_is_a_warning(gate):
     recording = next(Path(GRAPH).glob("recordings/*"))
     edit(recording, '"total"', '"remark": "Call +44 20 7946 0958", "total"')
-    (warning,) = gate(SLOW, code=0)["warnings"]
+    edited, warning = gate(SLOW, code=0)["warnings"]
+    assert "[edited-recording]" in edited
     assert "a phone number in find_claim.remark" in warning
 
 

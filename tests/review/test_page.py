@@ -137,6 +137,68 @@ def test_it_follows_the_colour_scheme_and_fits_a_narrow_screen(review, compiled)
     shape(page, "ASKS A MODEL").click()
     assert 0 < page.locator(f"{PANEL} h3").bounding_box()["y"] < 640
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    links = (one.bounding_box() for one in page.locator("nav a").all())
+    assert all(box["x"] + box["width"] <= 340 for box in links)
+
+
+def test_a_doubled_amount_leads_to_its_line_and_to_what_the_runs_come_to(review, claims):
+    [call] = [one for _, one in claims.read().writes if one.tool == "refund"]
+    [amount] = [one.code for one in call.arguments if one.name == "amount"]
+    page = review(claims.edit("nodes.py", f"={amount},", f"={amount} * 2,").folder)
+    first = page.locator("#risks li").first
+    assert first.inner_text().split()[:5] == ["high", "The", "amount", "for", "refund"]
+    first.locator("a").click()
+    was, now = (page.locator(f".edit:focus .{side}") for side in ("gone", "edited"))
+    assert now.locator("mark").inner_text().strip() == "* 2"
+    assert was.inner_text() == now.inner_text().replace(" * 2", "")
+    assert was.bounding_box()["y"] == now.bounding_box()["y"] < 900
+    assert page.locator("#evidence .tag:text-is('differs')").count() == 4
+    assert "24 as the amount, where the run gave 12" in page.inner_text("#evidence")
+    card = page.inner_text("#writes .card:has(.now)")
+    assert "Pay a customer back." in card and "Nobody is asked first" in card
+    assert "2 of 6 recorded runs would wait" in page.inner_text("#approvals")
+
+
+def test_the_address_holds_the_place_through_back_and_reload(review, compiled):
+    page = review(compiled)
+
+    def place():
+        return page.inner_text(f"{PANEL} h3"), page.inner_text(f"{PANEL} [aria-pressed=true]")
+
+    places = [place()]
+    for step in (
+        shape(page, "may need approval"),
+        page.locator(f"{PANEL} button[aria-pressed=false]").first,
+        shape(page, "ASKS A MODEL"),
+    ):
+        step.click()
+        places.append(place())
+    page.click("#theme")
+    page.click("nav >> text=Evidence")
+    page.reload()
+    assert page.evaluate("document.documentElement.dataset.theme") == "dark"
+    assert 0 <= page.locator("#evidence").bounding_box()["y"] < 450
+    for earlier in reversed(places):
+        page.go_back()
+        page.wait_for_selector(f"{PANEL} [aria-pressed=true]:text-is('{earlier[1]}')")
+        assert place() == earlier
+    assert len(set(places)) == 4
+
+
+def test_long_and_right_to_left_text_is_whole_and_in_order_on_a_phone(review, traces):
+    long, hebrew = 'She said "no".\\ ' * 900 + "THE END", "\u05e9\u05dc\u05d5\u05dd!"
+    trace = traces["C-11"]
+    step = replace(trace.steps[0], code=f'greet("{hebrew}", "\u05d0", 1)')
+    inputs = {"long": long, "rows": [{"n": n} for n in range(300)], "name": hebrew}
+    page = review(replace(trace, inputs=inputs, steps=(step,)).save("traces"))
+    page.set_viewport_size({"width": 340, "height": 640})
+    for folded in page.locator("summary").all():
+        folded.click()
+    assert long in page.inner_text("main") and page.locator(".grid td").count() == 300
+    assert page.locator(f".text:text-is('{hebrew}')").evaluate("it => it.matches(':dir(rtl)')")
+    first, second = (one.bounding_box() for one in page.locator(".row bdi").all())
+    assert first["x"] < second["x"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
 
 
 def test_a_trace_is_a_timeline(review, traces, tmp_path):
