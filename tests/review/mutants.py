@@ -1,4 +1,4 @@
-"""Edits of a graph's own code, found by its syntax alone: those that matter, and those that don't."""
+"""Edits of a graph's own code, found by its syntax alone: the harmful and the harmless."""
 
 import ast
 import copy

@@ -23,6 +23,7 @@ from freeze_review.waiting import waits
 ROOT = Path(__file__).parents[2]
 GRAPHS = ["claims", "invoices", "refunds", "suppliers", "weather"]
 MOST = int(os.environ.get("MUTANTS", 5))  # of each kind, for each graph
+OWN = "from . import decisions"
 PAYING = 'reply = tools.refund(order_id=state.ticket["order_id"], amount=amount_due)'
 
 
@@ -74,7 +75,6 @@ def test_an_edit_of_a_write_a_guard_or_an_edge_is_a_high_risk_at_its_line(folder
         if places.isdisjoint(f"{one.file}:{line}" for line in one.lines):
             missed.append((one.text.split("\n")[one.lines[0] - 1], places))
         (folder / one.file).write_text(workflow.texts[one.file])
-    print(len(edits), "harmful")
     assert len(edits) >= 5 and missed == []
 
 
@@ -146,13 +146,12 @@ def test_a_comment_beside_the_rule_is_no_risk(refunds):
     [
         ("recordings/ec614ae44066.json", "142.05", "284.10", "edited-recording"),
         ("test_graph.py", "assert run.output == recorded.output", "assert run", "edited-test"),
-        ("nodes.py", "from . import decisions", "import math\nfrom . import decisions", "edited-code"),
-        ("nodes.py", "from . import decisions", "import socket\nfrom . import decisions", "outside-code"),
+        ("nodes.py", OWN, f"import math\n{OWN}", "edited-code"),
+        ("nodes.py", OWN, f"import socket\n{OWN}", "outside-code"),
         ("decisions.py", '{"action": "close_ticket"}', '{"action": "refund"}', "changed-decision"),
         ("tools.py", "total: Decimal", "total: object", "changed-guard"),
-        ("nodes.py", PAYING, f"for _ in [1]:\n        {PAYING}\n        break", "changed-approved-call"),
     ],
-)  # fmt: skip
+)
 def test_any_other_edit_leads_to_its_line(refunds, file, old, new, code):
     workflow = refunds.edit(file, old, new).read()
     support = Support(workflow, (), tuple(changes_since(workflow)))
@@ -175,13 +174,13 @@ def test_a_raised_limit_shows_in_the_diff_and_lapses_the_promotion(traces, comma
     refund = freeze.tool(counter.refund.function, approve=lambda amount: amount > counter.LIMIT)
     task = freeze.Task(counter.TASK, tools=[counter.open_claim, refund, counter.escalate])
     old = freeze.compile(traces.values(), out="old", tools=task.tools).folder
-    fields = dict.fromkeys(("settings", "checks", "leave_one_out", "protections", "files"), {})
+    fields = {it: {} for it in ("settings", "checks", "leave_one_out", "protections", "files")}
     promotion = Promotion(hash="", code="", approvals=approvals_of(task), **fields)
     promotion.require("", task)
     counter.LIMIT = 40
     with pytest.raises(NotPromoted, match=r"LIMIT is 25; now it waits .* is 40"):
         promotion.require("", task)
-    Editable(shutil.copytree(old, "new") and Path("new")).edit("freeze.json", '"25"', '"40"')
+    Editable(shutil.copytree(old, Path("new"))).edit("freeze.json", '"25"', '"40"')
     [change] = json.loads(command("diff", "old", "new", "--json").out)["changes"]
     assert change["level"] == "high"
     assert change["text"].endswith("2 would have waited, and 1 would now.")

@@ -7,7 +7,7 @@ from typing import get_args
 
 from freeze_review import wording
 from freeze_review.diff import edits as editing
-from freeze_review.diff.change import Change, Topic
+from freeze_review.diff.change import Change, Kind, Topic
 from freeze_review.diff.described import as_described
 from freeze_review.diff.edits import Edit
 from freeze_review.diff.topics import by_topic
@@ -68,12 +68,12 @@ def _others(edits: list[Edit], old: Workflow, new: Workflow) -> Iterator[Change]
     real = (one for one in edits if not one.is_renaming)
     for (file, within), group in groupby(real, lambda one: (one.file, one.within)):
         own = tuple(group)
-        kind = "added" if not any(it.old for it in own) else "changed"
+        kind: Kind = "added" if not any(it.old for it in own) else "changed"
         kind = "removed" if not any(it.new for it in own) else kind
         where = f"{within} in {file}" if within else file
         text = f"{where} is changed." if kind == "changed" else f"Code is {kind}: {where}."
         nodes = [n for n in new.nodes if any(one.key == _key(own[0]) for one in n.code)]
-        change = Change("code", kind, text, nodes=tuple(n.name for n in nodes), edits=own)  # type: ignore[arg-type]
+        change = Change("code", kind, text, nodes=tuple(n.name for n in nodes), edits=own)
         writes = list(dict.fromkeys(call.tool for node in nodes for call in node.writes))
         if file == _SECOND and file in old.texts:
             yield replace(change, topic="guards", risk="changed-guard")

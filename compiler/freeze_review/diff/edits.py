@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from freeze_review.workflow import Line
 
@@ -117,8 +117,8 @@ def _hunks(old: Sequence[object], new: Sequence[object]) -> Iterator[tuple[range
     most = min(len(old), len(new))
     head = next((n for n in range(most) if old[n] != new[n]), most)
     tail = next((n for n in range(most - head) if old[~n] != new[~n]), most - head)
-    middles = (side[head : len(side) - tail] for side in (old, new))
-    for how, a, b, c, d in SequenceMatcher(None, *middles, autojunk=most > 2000).get_opcodes():
+    was, now = (side[head : len(side) - tail] for side in (old, new))
+    for how, a, b, c, d in SequenceMatcher(None, was, now, autojunk=most > 2000).get_opcodes():
         if how != "equal":
             yield range(head + a, head + b), range(head + c, head + d)
 
@@ -175,7 +175,7 @@ def _statements(text: str) -> Iterator[_Statement]:
         yield from (_Statement(*it, within, scope) for it in _flattened(top, ""))
 
 
-def _flattened(node: ast.AST, depth: str) -> Iterator[tuple[str, str, range]]:
+def _flattened(node: Any, depth: str) -> Iterator[tuple[str, str, range]]:
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return
     names = ("body", "cases", "handlers", "orelse", "finalbody")

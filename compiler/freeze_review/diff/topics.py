@@ -57,7 +57,7 @@ def _of(
     changes: Iterable[Change], was: _Placed[Act] | None, now: _Placed[Act] | None
 ) -> list[Change]:
     """Each as a change of this call, guard or decision."""
-    node, act = now or was  # type: ignore[misc]
+    node, act = next(filter(None, (now, was)))
     found = []
     for one in changes:
         sides = zip(one.about or (), (was, now), strict=True)

@@ -48,7 +48,7 @@ def _marked(old: str, new: str) -> list[tuple[tuple[str, bool], ...]]:
     sides = [re.findall(r'"[^"]*"|\w+|\s+|.', line) for line in (old, new)]
     if not (old and new) or max(map(len, sides)) > _LONGEST:
         return [((line, False),) for line in (old, new)]
-    steps = SequenceMatcher(None, *sides, autojunk=False).get_opcodes()
+    steps = SequenceMatcher(None, sides[0], sides[1], autojunk=False).get_opcodes()
     return [
         tuple(("".join(sides[0][a:b]), how != "equal") for how, a, b, _, _ in steps if a < b),
         tuple(("".join(sides[1][c:d]), how != "equal") for how, _, _, c, d in steps if c < d),

@@ -12,7 +12,7 @@ _HAS_RIGHT = re.compile(f"[{_RIGHT}]")
 _RUN = re.compile(f"([{_RIGHT}](?:[^A-Za-z\"'\n]*[{_RIGHT}])?)")
 _QUOTED = re.compile(r"""("[^"\n]*"|(?<!\w)'[^'\n]*')""")
 _LONG = 1200  # characters, past which a value is folded
-_COLLECTION = list | tuple | set | frozenset
+_COLLECTIONS = (dict, list, tuple, set, frozenset)
 
 
 def isolated(text: str) -> Markup:
@@ -33,7 +33,7 @@ def laid_out(value: Any) -> Markup:
     """A record as its fields, like records as a table, and a text with no escapes."""
     if isinstance(value, str):
         return Markup('<span class="text" dir="auto">{}</span>').format(visible(value))
-    if not (isinstance(value, dict | _COLLECTION) and len(value)):
+    if not (isinstance(value, _COLLECTIONS) and len(value)):
         return Markup("<code>{}</code>").format(isolated(on_one_line(value)))
     if isinstance(value, dict):
         pairs = (_tag("dt", _name(key)) + _tag("dd", laid_out(it)) for key, it in dict.items(value))
@@ -49,13 +49,13 @@ def laid_out(value: Any) -> Markup:
 
 def is_long(value: Any) -> bool:
     lines = value.count("\n") if isinstance(value, str) else 0
-    many = isinstance(value, dict | _COLLECTION) and len(value) > 15
+    many = isinstance(value, _COLLECTIONS) and len(value) > 15
     return many or lines > 15 or len(on_one_line(value)) > _LONG
 
 
 def gist(value: Any) -> str:
     """What a folded value says of itself."""
-    if isinstance(value, dict | _COLLECTION):
+    if isinstance(value, _COLLECTIONS):
         return counted(len(value), "field" if isinstance(value, dict) else "item")
     text = value if isinstance(value, str) else on_one_line(value)
     return f"{brief(' '.join(text[:400].split()), 60)} ({len(text):,} characters)"
