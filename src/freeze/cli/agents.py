@@ -37,7 +37,7 @@ def taken_up(
     run: Run, folder: Path, task: str | None, model: str | Replay | None, store: Store
 ) -> AgentRuns:
     """Without a `model` it gets the one that it began with, which needs a key only if asked."""
-    setup = _setup_in(folder)
+    setup = setup_in(folder)
     if not (reference := task or setup.get("task")):
         raise FreezeError("This run began in Python. Say where its tools are, with --task FILE.")
     if model is None and (replies := Path(setup.get("replay") or "")).is_file():
@@ -55,7 +55,7 @@ def taken_up(
     return AgentRuns(agent._settings, found.task, store, setup["name"], traces)
 
 
-def _setup_in(folder: Path) -> dict[str, Any]:
+def setup_in(folder: Path) -> dict[str, Any]:
     """What an agent's run began with, from the folder of its version."""
     file = folder / SETUP
     try:

@@ -23,6 +23,7 @@ from freeze.runtime.versions import home_of
 from freeze.tools.lookup import find_task
 
 if TYPE_CHECKING:
+    from freeze.learning import Learner
     from freeze.temporal.remote import Remote
 
 Action = Callable[[Runner, Run], Run]
@@ -51,7 +52,7 @@ class Setup:
         return model_from(self.model, self.replay)
 
     @cached_property
-    def graph(self) -> Graph:
+    def graph(self) -> "Graph | Learner":
         if self.promoted:  # before freeze.json may name a module to import
             Promotion.verified(self.folder)
         reference = self.task or Manifest.read(self.folder).task_reference
@@ -183,6 +184,10 @@ def carry_on(
             if setup.hand_off is not None:
                 raise InputError("Workers carry this run on. Give --hand-off to `freeze worker`.")
             setup = replace(setup, queue=queue)
+        elif "learning" in store.runs.terms(run_id).settings:
+            from freeze.cli.learning import taken_up
+
+            setup = taken_up(before, setup, store)
         else:
             setup = replace(setup, folder=home_of(before, store))
         run = setup.finish(before, action)

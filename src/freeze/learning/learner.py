@@ -84,6 +84,8 @@ def learn(
     rules, given = _rules(explore, agreements, bound, audit_every, promoted), agent._own(given)
     memory = Memory(Store(store), given, name, rules)
     origin = {"task": found.reference} if found else {}
+    if isinstance(model, str) and "?" not in model:  # its settings may hold a key
+        origin["model"] = model
     writer = own if drafter is None else resolve_model(drafter)
     return Learner(memory, Workforce(given, agent, own, memory, origin), writer, background)
 

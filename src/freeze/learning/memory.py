@@ -38,7 +38,7 @@ class Memory:
         if not (versions := store.versions):
             versions = Path(tempfile.mkdtemp(prefix="freeze-"))
             weakref.finalize(self, shutil.rmtree, versions, ignore_errors=True)
-        self.home = versions / "learned" / self.id
+        self.home = home_of(self.id, versions)
         first = rules or Rules()
         self._known = -1, State(name=name, rules=first, wanted=first.explore)
 
@@ -60,6 +60,10 @@ class Memory:
     def known(self) -> State:
         """As it was last read or stored here."""
         return self._known[1]
+
+    @property
+    def has_begun(self) -> bool:
+        return self._rows.state(self.id) is not None or self.home.exists()
 
     def may_compile(self, stack: ExitStack) -> bool:
         """Take the right to, until the stack closes, unless another process has it."""
@@ -146,6 +150,10 @@ class Memory:
             except OSError as error:
                 raise GraphError(f"Cannot write {folder}: {error.strerror}.") from None
         return folder
+
+
+def home_of(learner: str, versions: Path) -> Path:
+    return versions / "learned" / Path(learner).name
 
 
 def _write_whole(folder: Path, files: Mapping[str, str]) -> None:

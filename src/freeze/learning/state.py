@@ -69,6 +69,12 @@ class Version(BaseModel):
     next_audit: int = 0
     latest: list[bool] = []  # whether each of its latest runs went to the agent
 
+    @property
+    def news(self) -> str:
+        """Its standing, as a person is told when that changes."""
+        said = {"shadow": "is in shadow", "trusted": "is trusted", "retired": "is retired"}
+        return f"Version {self.number} {said[self.standing]}. {self.why}".strip()
+
     def agree(self, case: str) -> bool:
         """Says whether it counts."""
         if is_new := case not in self.cases:

@@ -1,5 +1,6 @@
 """The agent and the graphs that do a task's runs."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from freeze.agent import Agent, AgentRuns
-from freeze.agent.runs import questions_of
+from freeze.agent.runs import SETUP, questions_of
+from freeze.folders import write_atomically
 from freeze.journal.caller import Caller
 from freeze.journal.history import History, Visit
 from freeze.journal.records import Run, Terms
@@ -74,8 +76,13 @@ class Workforce:
         for graph in list(self._graphs.values()):
             graph.close()
 
-    @property
+    @cached_property
     def _mark(self) -> dict[str, Any]:
+        """What the command needs besides is in a file, so that no database says what code may do."""
+        setup = {"version": 1, **self._origin, "settings": self.settings.as_data()}
+        text = json.dumps(setup | {"rules": self._memory.known.rules.model_dump()}, default=str)
+        if not (file := self._memory.home / SETUP).exists() or file.read_text("utf-8") != text:
+            write_atomically(file, text.encode())
         return {MARK: self._memory.id}
 
 
