@@ -23,6 +23,7 @@ from freeze.trace import Trace
 from freeze_compiler.evidence.retiring import retired
 from freeze_review.promotion.decisions import fit_model, only_judgements
 from freeze_review.promotion.settings import TABLE, CheckName, Settings
+from freeze_review.promotion.shadow import in_shadow, in_words, shadow_of
 from freeze_review.promotion.standing import Check, enough_runs, protected_writes
 from freeze_review.promotion.typecheck import type_errors
 from freeze_review.verdicts import Verdict
@@ -62,7 +63,8 @@ class Candidate:
         """A run on which the code as it stands does not agree has that verdict instead."""
         if "agreement" in self.settings.skip:
             return []
-        own = self.workflow.own_traces(self.traces)
+        if not (own := self.workflow.own_traces(self.traces)):
+            return []
         now = self.against_traces(self.workflow.folder, own)
         if self.workflow.manifest.author:  # a draft is the same whichever run is left out
             return now
@@ -138,7 +140,11 @@ class Candidate:
     def _agreement(self) -> Check:
         manifest, settings = self.workflow.manifest, self.settings
         check = partial(Check.made, "agreement")
-        if missing := self.workflow.missing_traces(self.traces):
+        shadow = shadow_of(self.workflow.folder)
+        missing = self.workflow.missing_traces(self.traces)
+        if shadow and (missing or shadow.disagreements > settings.max_differences):
+            return in_shadow(shadow, settings)  # a learned version's traces stay in the store
+        if missing:
             return check(
                 f"It lacks {len(missing)} of the traces that it was compiled from.",
                 "Promote where they are, or name them with --traces PATH.",
@@ -174,7 +180,8 @@ class Candidate:
         runs = counted(len(verdicts), "run") + " that it was not shown" * (not manifest.author)
         return check(
             f"Of {runs}, it agrees on {agrees}, defers on {defers} and differs on {differs}. "
-            + self._bound([one for _, one in verdicts]),
+            + self._bound([one for _, one in verdicts])
+            + (f" {in_words(shadow)}" if shadow else ""),
             fix,
             tuple(
                 f"{one.trace}, {kind}, {one.outcome}: {one.reason}"

@@ -108,7 +108,9 @@ def show(status: Status) -> None:
     for version in status.versions:
         console.say(f"  {version.number}  {version}")
         is_near = version.folder.is_relative_to(Path.cwd())
-        console.say(f"     {version.folder.relative_to(Path.cwd()) if is_near else version.folder}", "dim")
+        console.say(
+            f"     {version.folder.relative_to(Path.cwd()) if is_near else version.folder}", "dim"
+        )
     if status.to_look_at:
         console.say("\nTo look at", "bold")
     for remark in status.to_look_at[:_MOST_REMARKS]:

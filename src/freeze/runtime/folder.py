@@ -64,15 +64,14 @@ class Folder:
         manifest = Manifest.read(path)
         path = path.resolve()
         sources = _sources(path)
-        tools = [signature(spec) for spec in manifest.tools]
-        grants = [manifest.grants] if manifest.grants else []
-        version = digest([manifest.task, manifest.task_reference, tools, sources, *grants])[:16]
+        version = _version(manifest, sources)
         if expected not in (None, version):
             raise GraphError(f"{path} has been changed. Put back the graph's files as they were.")
         package = f"freeze_graph_{digest([str(path), version])[:16]}"
+        confined = bool(manifest.grants)
         with _IMPORTING:
             if package not in sys.modules:
-                sys.meta_path.insert(0, _Snapshot(package, path, sources, confined=bool(grants)))
+                sys.meta_path.insert(0, _Snapshot(package, path, sources, confined=confined))
                 import_module(package)
 
         def member(module: str, name: str, fits: Callable[[Any], bool]) -> Any:
@@ -105,6 +104,17 @@ class Folder:
             sources=sources,
             answers={it.__name__: it for it in asking.values() if _is_answer(it)},
         )
+
+
+def version_in(path: Path) -> str:
+    """The version of the graph in this folder, without running its code."""
+    return _version(Manifest.read(path), _sources(path))
+
+
+def _version(manifest: Manifest, sources: Mapping[str, bytes]) -> str:
+    tools = [signature(spec) for spec in manifest.tools]
+    grants = [manifest.grants] if manifest.grants else []
+    return digest([manifest.task, manifest.task_reference, tools, sources, *grants])[:16]
 
 
 def place_of(error: BaseException, folder: Path) -> str | None:

@@ -31,10 +31,14 @@ def demo(
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Explore, compile, test and run an example, with no API key."""
+    """Learn one example, and take another through each step, with no API key."""
     with console.reporting(as_json) as report, tempfile.TemporaryDirectory() as scratch:
-        copy_example(folder or Path(scratch))
-        with chdir(folder or scratch):
+        copy_example("invoices", home := folder or Path(scratch))
+        copy_example("kegs", home / "kegs")
+        _check_confinement()
+        with chdir(home / "kegs"):
+            report["learning"] = _learn()
+        with chdir(home):
             _perform(report)
         if folder:
             console.say(f"\nThe generated code is in {folder / report['graph']['folder']}.")
@@ -43,14 +47,34 @@ def demo(
     raise typer.Exit(0 if report["ok"] else FAILED)
 
 
+def _check_confinement() -> None:
+    from freeze.executor import probe
+
+    if problem := probe.confinement_problem():
+        console.note(
+            f"This machine cannot confine an agent's code: {problem}. The demo goes on, since its "
+            "replies come with freeze. See `freeze doctor`.",
+            "yellow",
+        )
+
+
+def _learn() -> dict[str, Any]:
+    from freeze.cli.learning_demo import perform
+    from freeze.executor import Local
+
+    console.say("Part one: a task that learns by itself", "bold")
+    return perform(Local(confinement="preferred"))
+
+
 def _perform(report: dict[str, Any]) -> None:
     from freeze.cli.batch import jobs_for, run_batch
     from freeze.cli.replay import Replay
     from freeze.cli.runs import Setup
-    from freeze.executor import Local, probe
+    from freeze.executor import Local
     from freeze.inputs import Spelling
     from freeze.journal.reports import summary
 
+    console.say("\nPart two: the same steps, one by one", "bold")
     console.say("A bakery reconciles its suppliers' invoices with a SQLite ledger.")
     console.say(
         "Each run posts one invoice, and answers with its variance from what was delivered."
@@ -60,12 +84,6 @@ def _perform(report: dict[str, Any]) -> None:
     _stage("1. Explore", "explore", _TASK, "--replay", _EXPLORE_REPLIES, "--yes")
     replies = Replay(_EXPLORE_REPLIES)
     replies.announce()
-    if problem := probe.confinement_problem():
-        console.note(
-            f"This machine cannot confine an agent's code: {problem}. The demo goes on, since its "
-            "replies come with freeze. See `freeze doctor`.",
-            "yellow",
-        )
     trusting = Local(confinement="preferred")
     explored = explore.explore_each(
         found, replies.inputs, replies, consent="given", executor=trusting
@@ -92,7 +110,8 @@ def _perform(report: dict[str, Any]) -> None:
     faults = report["ledger_faults"] = importlib.import_module("ledger").audit()
     console.say("\n".join(faults) or "Every entry is as expected.csv has it.")
 
-    report["ok"] = tests["ok"] and not faults and all(each.status == "done" for each in runs)
+    all_done = report["learning"]["ok"] and all(each.status == "done" for each in runs)
+    report["ok"] = tests["ok"] and not faults and all_done
     if report["ok"]:
         report["model_calls"] = _count_calls(traces, runs) | {
             "drafting": drafted["model_calls"] if drafted else 0

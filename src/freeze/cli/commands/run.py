@@ -116,7 +116,9 @@ def run(
         )
         if is_task:
             flags = ("--store", without_password(store)) if store else ()
-            console.note(f"To see what has been learned: {console.command('status', folder, *flags)}")
+            console.note(
+                f"To see what has been learned: {console.command('status', folder, *flags)}"
+            )
     raise typer.Exit(exit_code(statuses))
 
 
