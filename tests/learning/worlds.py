@@ -23,7 +23,7 @@ class World:
         self.odd, self.renamed = set(), False
         self.slips, self.slip_at, self.slipped = slips, set(), set()
         self.asked, self.drafting, self.calls = Counter(), 0, 0
-        self.draft = None
+        self.draft = self.slip_amount = None
         self.hook = lambda event: None
         self._chance = random.Random(7)
         self.task = freeze.Task(self.TEXT, self.tools(), **settings)
@@ -46,7 +46,11 @@ class World:
         slips = self._chance.random() < self.slips or (number, self.asked[number]) in self.slip_at
         if slips and "amount = " in code:
             self.slipped |= {number} if self.asked[number] == 1 else set()
-            code = re.sub(r"amount = .*", f"amount = {self._chance.randint(900, 999)}", code)
+            code = re.sub(
+                r"amount = .*",
+                f"amount = {self.slip_amount or self._chance.randint(900, 999)}",
+                code,
+            )
         return freeze.Reply(f"```python\n{code}\n```", 100, 20, 0.01)
 
     def write(self, number, *what):
@@ -92,11 +96,6 @@ class Returns(World):
         "the postage. Otherwise decline it. Answer with the amount paid."
     )
     LOOK = "order = get_order(number)\nprint(order)"
-    DRAFT = (
-        "order = get_order(number)\n"
-        "if order['days'] > 30:\n    decline(number)\n    final_answer(0)\n"
-        "amount = order['total'] - order['postage']\nrefund(number, amount)\nfinal_answer(amount)"
-    )
     approve = False
 
     def order(self, number):

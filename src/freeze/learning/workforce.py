@@ -78,7 +78,7 @@ class Workforce:
 
     @cached_property
     def _mark(self) -> dict[str, Any]:
-        """What the command needs besides is in a file, so that no database says what code may do."""
+        """The agent's settings go in a file, so that no database says what code may do."""
         setup = {"version": 1, **self._origin, "settings": self.settings.as_data()}
         text = json.dumps(setup | {"rules": self._memory.known.rules.model_dump()}, default=str)
         if not (file := self._memory.home / SETUP).exists() or file.read_text("utf-8") != text:
