@@ -20,6 +20,7 @@ PLACES_IN_WHEEL = {
     "compiler/freeze_compiler": "freeze_compiler",
     "compiler/freeze_review": "freeze_review",
     "examples/invoices": "freeze/examples/invoices",
+    "examples/kegs": "freeze/examples/kegs",
 }
 # What working in a checkout leaves behind. It is planted, so that the build must leave it out.
 LITTER = [

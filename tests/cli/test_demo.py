@@ -4,6 +4,8 @@ import json
 def test_the_demo_goes_the_whole_way_without_graphviz(command, office):
     done = command("demo kept --json", PATH="")
     report = json.loads(done.stdout)
+    assert report["learning"]["ok"]
+    assert [it["standing"] for it in report["learning"]["versions"]] == ["retired", "trusted"]
     assert report["ledger_faults"] == []
     assert report["tests"]["passed"] > 0
     assert len(report["graph"]["decisions"]) == 1

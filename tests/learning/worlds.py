@@ -184,6 +184,7 @@ class Meters(World):
         @freeze.tool(effect="read")
         def read_meters(number: int) -> list[dict]:
             """A site's meters. The rate is 3 a unit."""
+            self.hook("read")
             rows = self.meters(number)
             names = {"used": "reading"} if self.renamed else {}
             return [{names.get(k, k): v for k, v in row.items()} for row in rows]
