@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import libcst as cst
@@ -37,6 +37,7 @@ class Origins:
     def __init__(self, run: Run, evidence: Evidence) -> None:
         self._run, self._brief = run, evidence.brief
         self._others = [one for one in evidence.runs if one is not run]
+        self._is_typed = cache(self._seems_typed)
 
     def literals(self, script: Script, at_hand: Mapping[Place, Mapping[str, Any]]) -> list[Literal]:
         """Those that have a source. `at_hand` has the values at each statement, by their code."""
@@ -53,10 +54,10 @@ class Origins:
         uses = {name: _uses(script, nodes, name, value) for name, value in inputs.items()}
         written = {node for act in script.acts for node in find(act, cst.BaseExpression)}
         found: list[Literal] = []
+        is_result = cache(lambda text: text not in self._run.inputs and not _BY_ID.search(text))
         for node in nodes:
-            results = at_hand.get(script.place_of[node], {})
-            results = {text: it for text, it in results.items() if text not in self._run.inputs}
-            results = {text: it for text, it in results.items() if not _BY_ID.search(text)}
+            values = at_hand.get(script.place_of[node], {})
+            results = {text: it for text, it in values.items() if is_result(text)}
             # With one run, no other would show that a short number in a write was typed back.
             lone = node in written and not self._others
             literal = self._traced(node, inputs, uses, results, _is_handed_on(script, node), lone)
@@ -77,7 +78,7 @@ class Origins:
         named = [name for name, it in inputs.items() if _as(name, it, value)]
         exact = [_as(name, inputs[name], value) for name in named]
         own = value is not NOT_A_LITERAL and self.is_own(value)
-        read = [text for text, it in results.items() if same(it, value) and (own or handed_on)]
+        read = [text for text, it in results.items() if (own or handed_on) and same(it, value)]
         read = sorted(read, key=lambda text: ("len(" in text, len(text)))[:_MOST_SOURCES]
         likely = [name for name in inputs if self._is_typed(name, uses[name])]
         if named:
@@ -101,7 +102,7 @@ class Origins:
         sources = tuple(dict.fromkeys(_spliced(node, one) for one in parts))
         return Literal(node, sources, sure and not _spliced(node, texts))
 
-    def _is_typed(self, name: str, uses: int) -> bool:
+    def _seems_typed(self, name: str, uses: int) -> bool:
         """Whether a literal that equals this input is more likely that input than a constant."""
         value = self._run.inputs[name]
         unlike = (one for one in self._others if not same(one.inputs[name], value))
