@@ -2,6 +2,8 @@
 
 import runpy
 import shutil
+from datetime import date
+from decimal import Decimal
 from random import Random
 
 import pytest
@@ -9,6 +11,7 @@ from tests.compiler.emitting import emitted, recorded
 
 import freeze
 from freeze.testing import Recording, replay
+from freeze_compiler.evidence.matching import Index, same
 from freeze_compiler.evidence.runs import gather
 from freeze_compiler.propose import induce
 
@@ -134,3 +137,12 @@ def test_the_search_finds_a_rule_in_long_lists_on_a_small_budget():
     assert not draft.reasons
     assert len(draft.answers) == 3
     assert "> least" in draft.source
+
+
+def test_an_index_finds_what_comparing_with_each_would():
+    values = [7, 7.0, 7 + 1e-12, "7", "7.0", 7.5, "7.5", Decimal(7), True, 1, None, "A", "a"]
+    values += [[7], (7.0,), {"n": 7}, {"n": 7.0}, 1e20, 10**20, float("inf"), "inf", date.min]
+    index = Index(values)
+    for value in values:
+        alike = [n for n, other in enumerate(values) if same(value, other, loosely=True)]
+        assert index.places(value) == alike

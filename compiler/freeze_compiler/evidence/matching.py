@@ -48,7 +48,8 @@ class Index:
         self._places: dict[object, list[int]] = {}
         self._others = [n for n, it in enumerate(values) if type(it) not in (str, int)]
         for place, value in enumerate(values):
-            self._places.setdefault(_key(value), []).append(place)
+            for key in (float, (float, str(value))) if type(value) is float else (_key(value),):
+                self._places.setdefault(key, []).append(place)
 
     def places(self, value: Any) -> list[int]:
         return sorted([n for n in self._near(value) if same(value, self._values[n], loosely=True)])
@@ -56,9 +57,9 @@ class Index:
     def _near(self, value: Any) -> Iterable[int]:
         keys: Iterable[object]
         if (key := _key(value)) is not None:
-            keys = (key, None)
+            keys = (key, None, (float, value) if type(value) is str else float)
         elif type(value) is float and abs(value) < 1e11:  # past that, noise is more than a unit
-            keys = {str(value), str(round(value)), None}
+            keys = {str(value), str(round(value)), None, float}
         else:
             return range(len(self._values)) if isinstance(value, str | Number) else self._others
         return (place for one in keys for place in self._places.get(one, ()))

@@ -2,8 +2,10 @@
 
 import builtins
 import keyword
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, count
 
 import libcst as cst
 
@@ -40,6 +42,7 @@ class _Hush:
     def __init__(self, whole: Script) -> None:
         self._whole = whole
         self._taken = {one.value for one in find(whole.module, cst.Name)} | whole.inputs
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
         self.printed: list[str] = []
 
     def step(self, step: Step, *, is_last: bool) -> str:
@@ -122,8 +125,8 @@ class _Hush:
         names = (
             ["reply"] if self._whole.is_write(called(call)) else [noun, f"{called(call)}_result"]
         )
-        names += (f"{names[0]}_{number}" for number in range(2, len(self._taken) + 3))
-        name = next(one for one in names if self._is_free(one))
+        numbered = (f"{names[0]}_{number}" for number in self._numbers[names[0]])
+        name = next(one for one in chain(names, numbered) if self._is_free(one))
         self._taken |= {name}
         return f"{name} = {code(call)}\n"
 

@@ -1,6 +1,6 @@
 """Which row of a list a write is about."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,7 +28,7 @@ def deal(rows: Rows, due: Sequence[Event], span: range | None) -> dict[Event, in
     unique = [call for call in due if replies[repr(call.result)] == 1]
     owners: dict[Event, int] = {}
     for call in due:
-        scores = dict.fromkeys(span, 0.0)
+        scores: dict[int, float] = defaultdict(float)
         for name, own, index, weight, telling in marks:
             using = _used(call, own, index)
             for place in using if len(using) < len(span) or telling else ():
@@ -38,9 +38,8 @@ def deal(rows: Rows, due: Sequence[Event], span: range | None) -> dict[Event, in
         taken = {n for earlier, n in owners.items() if earlier.tool == call.tool}
         # Of rows that look alike, a run gets to each in turn.
         last = max(owners.values(), default=-1)
-        best = max((scores[n], n not in taken, n > last, -n) for n in scores)[-1] * -1
-        if scores[best]:
-            owners[call] = best
+        if ranks := [(it, n not in taken, n > last, -n) for n, it in scores.items() if it]:
+            owners[call] = -max(ranks)[-1]
     return owners
 
 
