@@ -1,10 +1,9 @@
-"""What ten times the traces, the steps in a trace, or the rows in a result costs the compiler.
+"""What ten times the rows, the loop's items, the steps or the traces costs the compiler.
 
-The task filters a list, looks up each row that passes, and writes. One run in five does so in a
-loop; the others make one call a step and type the values back. Each compile has a fresh process,
-and the least CPU time of the repeats counts. Imports are left out, since they would flatter the
-ratio. The exit status is 1 if a ratio is above 15, a process takes 1 GB, or a graph is not frozen
-whole: a search that gave up would be quick too.
+Each compile has a fresh process, which first compiles a tiny task, since imports would flatter the
+ratio. Processor time is that of the compiler, ruff and mypy, and leaves out the worker that runs
+the drafts. Elapsed time has it all, but needs a quiet machine. A task must be frozen whole: a
+search that gave up would be quick too. A folder from 20,000 rows is weighed against its traces.
 """
 
 import argparse
@@ -12,125 +11,100 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from random import Random
 from typing import NamedTuple
 
-import freeze
+from support.loans import Style, added_up, explore, in_a_loop, step_by_step, typed_back
+from support.ratios import Ratio, report
 
-MOST_TIMES, MOST_MEGABYTES = 15, 1000
-TASK = (
-    "For each loan at branch {branch} that is more than {days} days late, send its borrower "
-    "a reminder. Answer with the number of reminders."
-)
-LOOP = """\
-late = [loan for loan in list_loans(branch) if loan["days_late"] > days]
-for loan in late:
-    remind(find_borrower(loan["borrower_id"])["email"], loan["loan_id"])
-final_answer(len(late))"""
+MOST_TIMES, MOST_MEMORY, MOST_FOLDER = 12, 1000, 1  # the last two in MB
 COMPILE = """
 import json, os, resource, sys, time
 from pathlib import Path
 from freeze import Trace, compile
-folder = Path(sys.argv[1])
-traces = [Trace.load(path) for path in folder.glob("*.json")]
-start = time.process_time() + sum(os.times()[2:4])
-report = compile(traces, out=folder / sys.argv[2])
-seconds = time.process_time() + sum(os.times()[2:4]) - start
+def clocks():
+    return time.process_time() + sum(os.times()[2:4]), time.perf_counter()
+for folder in map(Path, sys.argv[2:]):
+    traces = [Trace.load(path) for path in folder.glob("*.json")]
+    start = clocks()
+    report = compile(traces, out=folder / sys.argv[1])
+    spent = [end - began for began, end in zip(start, clocks())]
+    if report.decisions or report.left_out or report.findings:
+        sys.exit(f"It was not frozen whole: {report}")
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-peak /= 1e6 if sys.platform == "darwin" else 1e3
-print(json.dumps([seconds, peak, not (report.decisions or report.left_out or report.findings)]))
+print(json.dumps([*spent, peak / (1e6 if sys.platform == "darwin" else 1e3)]))
 """
 
 
 class Size(NamedTuple):
-    traces: int
-    late: int  # loans, each of which takes two steps
+    style: Style
     rows: int
+    late: int  # loans, each of which is an item of the loop, or two steps
+    traces: int = 3
 
 
 class Cost(NamedTuple):
-    seconds: float
+    processor: float
+    elapsed: float
     megabytes: float
-    frozen: bool
 
 
-GROWTHS = {
-    "traces, 5 to 50": (Size(5, 4, 20), Size(50, 4, 20)),
-    "steps, 12 to 120": (Size(5, 5, 80), Size(5, 59, 80)),
-    "rows, 100 to 1,000": (Size(5, 4, 100), Size(5, 4, 1000)),
+GROWTHS: dict[str, tuple[str, Callable[[int], Size]]] = {
+    "rows": ("2,000 rows, with code", lambda n: Size(added_up, 2000 * n, 600 * n)),
+    "typed-rows": ("2,000 rows, with no code", lambda n: Size(typed_back, 2000 * n, 5)),
+    "items": ("100 items in a loop", lambda n: Size(in_a_loop, 200 * n, 100 * n)),
+    "steps": ("20 steps of code", lambda n: Size(partial(step_by_step, steps=20 * n), 400, 300)),
+    "typed-steps": ("40 steps with no code", lambda n: Size(typed_back, 40 * n, 20 * n)),
+    "traces": ("5 traces", lambda n: Size(in_a_loop, 20, 4, 5 * n)),
 }
 
 
-def explore(number: int, size: Size) -> freeze.Trace:
-    rng = Random(number)
-    branch, days = f"B{number + 10}", rng.randint(5, 30)
-    count = size.late + number % 3 - 1
-    lateness = [days + rng.randint(1, 40) for _ in range(count)]
-    lateness += [rng.randint(0, days) for _ in range(size.rows - count)]
-    rng.shuffle(lateness)
-    ids = iter(rng.sample(range(10_000, 100_000), 3 * size.rows))
-    emails = {f"P{next(ids)}": f"reader{next(ids)}@example.org" for _ in lateness}
-    loans = [
-        {"loan_id": f"L{next(ids)}", "borrower_id": who, "days_late": late, "format": kind}
-        for who, late in zip(emails, lateness, strict=True)
-        for kind in [rng.choice(["book", "map", "score"])]
-    ]
-
-    def list_loans(branch: str) -> list[dict[str, str | int]]:
-        """All the loans of a branch."""
-        return loans
-
-    def find_borrower(borrower_id: str) -> dict[str, str]:
-        """A borrower's details."""
-        return {"borrower_id": borrower_id, "email": emails[borrower_id]}
-
-    def remind(email: str, loan_id: str) -> str:
-        """Send a reminder."""
-        return "Sent."
-
-    steps = [f"print(list_loans({branch!r}))"]
-    for loan in (loan for loan, late in zip(loans, lateness, strict=True) if late > days):
-        steps.append(f"print(find_borrower({loan['borrower_id']!r}))")
-        steps.append(f"print(remind({emails[loan['borrower_id']]!r}, {loan['loan_id']!r}))")
-    steps = [*steps, f"final_answer({count})"] if number % 5 else [LOOP]
-    tools = [freeze.tool(one, effect="read") for one in (list_loans, find_borrower)]
-    model = freeze.ScriptedModel([f"```python\n{step}\n```" for step in steps])
-    agent = freeze.Agent(tools=[*tools, freeze.tool(remind)], model=model, max_steps=len(steps))
-    return agent.run(TASK, inputs={"branch": branch, "days": days})
+def explored(size: Size, folder: Path) -> Path:
+    for number in range(size.traces):
+        explore(number, size.style, rows=size.rows, late=size.late).save(folder)
+    return folder
 
 
-def compiled(folder: Path, out: str) -> Cost:
-    return Cost(*json.loads(subprocess.check_output([sys.executable, "-c", COMPILE, folder, out])))
+def compiled(out: str, *folders: Path) -> Cost:
+    return Cost(
+        *json.loads(subprocess.check_output([sys.executable, "-c", COMPILE, out, *folders]))
+    )
 
 
-def measure(sizes: tuple[Size, Size], repeats: int) -> list[Cost]:
+def megabytes(files: Iterator[Path]) -> float:
+    return sum(file.stat().st_size for file in files if file.is_file()) / 10**6
+
+
+def measure(name: str, repeats: int, scratch: Path) -> Iterator[Ratio]:
     """The two sizes take turns, so that a busy moment weighs on both."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch, name) for name in ("small", "large")]
-        for folder, size in zip(folders, sizes, strict=True):
-            for number in range(size.traces):
-                explore(number, size).save(folder)
-        turns = [[compiled(folder, f"graph{n}") for folder in folders] for n in range(repeats)]
-    return [min(costs) for costs in zip(*turns, strict=True)]
+    what, size = GROWTHS[name]
+    tiny = explored(Size(typed_back, 8, 3), scratch / "tiny")
+    folders = [explored(size(n), scratch / f"times{n}") for n in (10, 1)]
+    turns = [[compiled(f"graph{n}", tiny, it) for it in folders] for n in range(repeats)]
+    large, small = (Cost(*zip(*costs, strict=True)) for costs in zip(*turns, strict=True))
+    yield Ratio(f"processor seconds, ten times {what}", large[0], small[0], MOST_TIMES)
+    yield Ratio("  elapsed seconds", large[1], small[1], MOST_TIMES)
+    yield Ratio("  peak MB, to the most allowed", [max(large[2])], [MOST_MEMORY], 1)
+    if "rows" in name:
+        kept = megabytes((folders[0] / "graph0").rglob("*"))
+        traces = megabytes(folders[0].glob("*.json"))
+        yield Ratio("  MB, the folder to its traces", [kept], [traces], MOST_FOLDER / traces)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--repeats", type=int, choices=range(1, 10), default=3, metavar="1-9")
-    repeats, missed = parser.parse_args().repeats, False
-    print(f"{'':<22}{'small':>9}{'large':>9}{'ratio':>8}{'memory':>10}{'frozen':>8}")
-    for name, sizes in GROWTHS.items():
-        small, large = measure(sizes, repeats)
-        ratio, frozen = large.seconds / small.seconds, small.frozen and large.frozen
-        times = f"{small.seconds:>8.2f}s{large.seconds:>8.2f}s{ratio:>8.1f}"
-        print(f"{name:<22}{times}{large.megabytes:>7.0f} MB{'yes' if frozen else 'no':>8}")
-        missed |= ratio > MOST_TIMES or large.megabytes >= MOST_MEGABYTES or not frozen
-    print(f"Targets: a ratio of at most {MOST_TIMES}, under {MOST_MEGABYTES} MB, frozen whole.")
-    raise SystemExit(missed)
+    parser.add_argument("--only", choices=GROWTHS, nargs="+", default=GROWTHS)
+    parser.add_argument("--repeats", type=int, choices=range(1, 10), default=1, metavar="1-9")
+    options, status = parser.parse_args(), 0
+    for name in options.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            status |= report(measure(name, options.repeats, Path(scratch)))
+    return status
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
