@@ -37,11 +37,15 @@ class Sampler:
         _with_lists(run, note)
         self.run = run
         self._limits = {*limits, *(it for path, it in cells(run.inputs) if not path[1:])}
-        self.tables = {
+        self._tables = {
             path: table
             for path, table in found.items()
             if len(table.rows) > _LONG and max(map(len, table.lists)) > longer_than
         }
+
+    def thins(self, spread: int) -> bool:
+        """Whether such a sample leaves out a good part of some table."""
+        return any(len(table.rows) >= 2 * spread for table in self._tables.values())
 
     def sample(self, spread: int, used: Any, most: float = math.inf) -> Run:
         """`spread` rows of each table are taken at even distances.
@@ -49,7 +53,7 @@ class Sampler:
         The rows that a value in `used` singles out stay too, unless they are more than `most`, and
         so do those that the kept rows of another table refer to.
         """
-        tables, named = list(self.tables.values()), {cell for _, cell in cells(used)}
+        tables, named = list(self._tables.values()), {cell for _, cell in cells(used)}
         for table in tables:
             table.take(spread, self._limits)
             if len(acted_on := table.having(named)) <= most:
@@ -58,7 +62,7 @@ class Sampler:
             ids = {it for other in tables if other is not table for it in other.ids()}
             if len(joined := table.having(ids)) <= _FEW_ALIKE * spread:
                 table.kept |= joined
-        places = {path: table.places() for path, table in self.tables.items()}
+        places = {path: table.places() for path, table in self._tables.items()}
         return _with_lists(
             self.run, lambda path, it: _part(it, next(places[path])) if path in places else it
         )

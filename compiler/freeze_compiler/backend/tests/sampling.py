@@ -15,7 +15,7 @@ from freeze_compiler.judge.folders import Played, play
 from freeze_compiler.judge.program import Program
 
 _SMALL = 50_000  # characters in a run's inputs and calls, up to which it is kept whole
-_SPREADS = (30, 120, 480)  # in each try
+_SPREADS = (30, 120, 480, 1920)  # in each try
 _MOST_ACTED_ON = 200  # rows of one table
 
 
@@ -27,7 +27,7 @@ def sampled(folder: Folder, program: Program, whole: Played) -> Played:
     nodes = ast.walk(ast.parse(program.draft.source))
     sampler = Sampler(run, [one.value for one in nodes if isinstance(one, ast.Constant)])
     used = [_done(attempt), [one.evidence for one in attempt.asked]]
-    for spread in _SPREADS if sampler.tables else ():
+    for spread in filter(sampler.thins, _SPREADS):
         shorter = sampler.sample(spread, used, _MOST_ACTED_ON)
         part = play(folder, program.judge, shorter, whole.verdict.answers)
         shown = _done(part.verdict.attempt)  # a real file may give what the whole run did not

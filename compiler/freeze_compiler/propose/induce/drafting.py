@@ -55,7 +55,7 @@ def _from_samples(evidence: Evidence, budget: int) -> Draft | None:
     """
     limits = numbers_in(evidence.brief)
     samplers = [Sampler(run, limits, _SEARCHED_WHOLE) for run in evidence.runs]
-    for spread in _SPREADS if any(one.tables for one in samplers) else ():
+    for spread in (it for it in _SPREADS if any(one.thins(it) for one in samplers)):
         runs = tuple(one.sample(spread, _used(one.run)) for one in samplers)
         with suppress(CompileError):
             draft = _draft(replace(evidence, runs=runs), evidence, budget)
