@@ -372,7 +372,7 @@ def test_litellm_reads_no_env_file_changes_no_variable_and_fetches_nothing(provi
 
 def test_no_model_that_we_name_to_users_is_deprecated():
     root, table = Path(__file__).parents[2], load_litellm().model_cost
-    patterns = ("docs/*.md", "examples/**/*.md", "examples/**/*.py", "src/**/*.*")
+    patterns = ("README.md", "docs/*.md", "examples/**/*.md", "examples/**/*.py", "src/**/*.*")
     files = [it for each in patterns for it in root.glob(each) if "__pycache__" not in it.parts]
     text = " ".join(file.read_text(errors="ignore") for file in files if file.is_file())
     named = set(re.findall(r"\b(?:gpt|claude|gemini)-[\w.-]*\w", text))
