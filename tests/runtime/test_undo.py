@@ -152,6 +152,14 @@ def test_a_run_that_is_pruned_while_it_is_cancelled_is_not_called_undone(
     assert not key or graph.get(run).status == "done"
 
 
+def test_cancel_answers_while_another_holds_the_run(load, store, monkeypatch):
+    monkeypatch.setattr("freeze.journal.runner.CANCEL_PATIENCE", 0.05)
+    run = (graph := load()).run(D101)
+    with Store(store).own(run.id), pytest.raises(FreezeError, match="Another process is at work"):
+        graph.cancel(run)
+    assert graph.cancel(run).status == "cancelled"
+
+
 def test_a_run_keeps_its_wish_to_be_undone_on_failure(load, world, shelving, shelver, unshelve):
     task = shelving(undo=unshelve(), budget=freeze.Budget(writes=1))
     parked = load(tools=task, undo_on_failure=True).run(D101)

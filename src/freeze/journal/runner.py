@@ -21,6 +21,8 @@ from freeze.tools import Task, Tool, ToolSpec, by_name
 from freeze.tools.signatures import differences
 from freeze.trace import Call, Trace
 
+CANCEL_PATIENCE = 10.0  # seconds, since the run's owner may be in a tool that hangs
+
 
 class Runner(ABC):
     """Takes answers to runs' questions, and carries each on. Several threads may use it at once.
@@ -119,7 +121,7 @@ class Runner(ABC):
 
     def cancel(self, run: str | Run, *, undo: bool = False, by: str | None = None) -> Run:
         """End a run. With `undo`, take back its writes, newest first, even if it has ended."""
-        with self._store.own(run_id := self._seen(run).id):
+        with self._store.own(run_id := self._seen(run).id, CANCEL_PATIENCE):
             run = self.get(run_id)
             if run.status == "undone" or (run.status == "cancelled" and not undo):
                 return run
