@@ -7,6 +7,7 @@ from typing import Any
 from freeze.tools.approval import in_words
 from freeze_compiler.evidence.marks import Marks
 from freeze_review import drawing, wording
+from freeze_review.classifiers import classifier_of
 from freeze_review.editing import changes_since
 from freeze_review.promotion.settings import Settings
 from freeze_review.promotion.standing import Standing, enough_runs, standing
@@ -205,4 +206,5 @@ def _decision(support: Support, node: Node, decision: Decision) -> Data:
         "when": wording.when(node, decision.conditions),
         "fields": dict(decision.fields),
         "sees": list(map(_argument, decision.evidence)),
+        "classifier": classifier_of(support.workflow, decision),
     }

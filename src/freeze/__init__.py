@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from freeze.learning import learn
     from freeze.model import Reply, ScriptedModel
     from freeze.runtime import load
+    from freeze.runtime.training import train
     from freeze.tools import Budget, Task, Tool, tool
     from freeze.trace import Trace
     from freeze_compiler.pipeline import compile, draft
@@ -34,6 +35,7 @@ __all__ = [
     "load",
     "record",
     "tool",
+    "train",
 ]
 
 # Each name loads on first use, so a production process never imports the compiler.
@@ -56,6 +58,7 @@ _HOMES = {
     "load": "freeze.runtime",
     "record": "freeze.adapters",
     "tool": "freeze.tools",
+    "train": "freeze.runtime.training",
 }
 
 if not TYPE_CHECKING:  # else a type checker would accept any misspelt name

@@ -5,7 +5,7 @@ from tests.review import counter
 import freeze
 
 
-def test_stats_name_what_stops_runs_and_a_decision_that_fits_a_rule(compiled, command, monkeypatch):
+def test_stats_name_what_stops_runs_and_what_they_saved(compiled, command, monkeypatch):
     notes = {"illness": "Fever, flu or bed, {}.", "cancelled": "The show was off, {}."}
     causes = [*notes] * 7
     for number, cause in enumerate(causes):
@@ -21,4 +21,3 @@ def test_stats_name_what_stops_runs_and_a_decision_that_fits_a_rule(compiled, co
     assert "no model     1 of 17" in text
     assert "about 16 model calls" in text  # 15 runs at the explorer's 2, less the 14 spent
     assert "2 runs: open_claim returned something new" in text
-    assert "In all 18 cases, CauseAnswer.cause is" in text

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from freeze.cli import console
@@ -12,8 +11,6 @@ from freeze.journal.records import Run
 from freeze.journal.store import Store
 from freeze.runtime import GraphError, Manifest
 from freeze.runtime.versions import home_of
-from freeze.testing import Recording
-from freeze_review.logged_rules import Case, fitting_rules
 
 _SPENT = ("model_calls", "tokens", "cost")
 _MOST_STOPS = 5
@@ -30,20 +27,18 @@ def stats_of(runs: Sequence[Run], store: Store) -> list[dict[str, Any]]:
 
 def _of_graph(name: str, runs: list[Run], store: Store) -> dict[str, Any]:
     done = [run for run in runs if run.status == "done"]
-    cases: dict[str, list[Case]] = defaultdict(list)
+    outcomes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     without_model = 0
     for run in runs:
         entries = store.calls.entries(run.id)
-        decisions = [one for one in entries if one.kind == "decision" and one.state == "finished"]
-        without_model += run.status == "done" and not run.model_calls and not decisions
-        for one in decisions:
-            cases[one.tool].append((one.arguments["evidence"], one.result))
+        asked = sum(one.kind == "decision" and one.state == "finished" for one in entries)
+        for decision, classifier, outcome in store.classified.of_run(run.id) if asked else ():
+            outcomes[decision, classifier][outcome] += 1
+            asked -= outcome == "answered"
+        without_model += run.status == "done" and not run.model_calls and not asked
     explored = None
     with suppress(GraphError):  # its copy of the graph may be gone
-        folder = home_of(runs[0], store)
-        explored = _mean_exploration(Manifest.read(folder))
-        for decision, case in _recorded(folder):
-            cases.get(decision, []).append(case)
+        explored = _mean_exploration(Manifest.read(home_of(runs[0], store)))
     spent = {what: sum(getattr(run, what) for run in runs) for what in _SPENT}
     return {
         "graph": name,
@@ -55,10 +50,15 @@ def _of_graph(name: str, runs: list[Run], store: Store) -> dict[str, Any]:
         "spent": spent,
         "saved": explored
         and {what: it and it * len(done) - spent[what] for what, it in explored.items()},
-        "rules": [
-            {"decision": decision, **vars(found)}
-            for decision, own in sorted(cases.items())
-            for found in fitting_rules(own)
+        "classifiers": [
+            {
+                "decision": decision,
+                "answered": tally["answered"],
+                "audits": tally.total() - tally["answered"],
+                "agreed": tally["agreed"],
+                "off": store.classified.is_off(classifier),
+            }
+            for (decision, classifier), tally in outcomes.items()
         ],
     }
 
@@ -70,13 +70,6 @@ def _mean_exploration(manifest: Manifest) -> dict[str, float | None] | None:
     return {
         what: sum(getattr(one, what) for one in traces) / len(traces) or None for what in _SPENT
     }
-
-
-def _recorded(folder: Path) -> Iterator[tuple[str, Case]]:
-    """A rule has to fit the explored runs too, or the graph's tests would refuse it."""
-    for path in sorted(folder.glob("recordings/*.json")):
-        for one in Recording.read(path).answers:
-            yield one.decision, (one.evidence or {}, one.answer)
 
 
 def _stops(runs: list[Run]) -> list[dict[str, Any]]:
@@ -112,9 +105,10 @@ def _lines(graph: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for place, stop in enumerate(graph["stops"][:_MOST_STOPS]):
         count = console.counted(stop["runs"], "run")
         yield "stopped" * (not place), f"{count}: {stop['reason']} (latest: {stop['latest']})"
-    for place, one in enumerate(graph["rules"]):
-        rule = f"In all {one['cases']} cases, {one['decision']}.{one['field']} {one['rule']}."
-        yield "could freeze" * (not place), rule
+    for place, one in enumerate(graph["classifiers"]):
+        audits = f"agreed in {one['agreed']:,} of {console.counted(one['audits'], 'audit')}"
+        did = f"{one['decision']}: answered {one['answered']:,}, and {audits}."
+        yield "classifier" * (not place), did + " Its audits have switched it off." * one["off"]
 
 
 def _amounts(spent: dict[str, float | None]) -> str:

@@ -58,6 +58,15 @@ class Form:
         """The fields in which null is a value."""
         return [name for name, field in self._fields.items() if _is_optional(field)]
 
+    @property
+    def open_fields(self) -> list[str]:
+        """Those that are not one choice among options, or a yes or no."""
+        return [
+            name
+            for name, field in self._fields.items()
+            if _is_list(field) or not (name in self._options or _kind(field) is bool)
+        ]
+
     def general_schema(self) -> dict[str, Any]:
         """As in every run: without the changing options."""
         return Form(self._kind, {}).schema()

@@ -1,4 +1,4 @@
-"""A graph's decision: answered by a model or a person, and journalled."""
+"""A graph's decision: answered by a classifier, a model or a person, and journalled."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,6 +12,7 @@ from freeze.model import Message, Reply, ask, asks_twice, judging, model_name
 from freeze.model.forms import Form
 from freeze.model.replies import Unusable
 from freeze.runtime.answers import Answer
+from freeze.runtime.classifying import LocalAnswer
 from freeze.runtime.judgement import Judgement
 from freeze.runtime.nodes import TURN, VISIT, Turn, current
 from freeze.runtime.state import field_names
@@ -56,7 +57,7 @@ def decide(
             pseudonyms=manifest.pseudonyms if turn.bindings.real_data else (),
         )
         try:
-            entry = _keep(turn, entry, *_ask(turn, judgement))
+            entry = _keep(turn, entry, *_judged(turn, entry, judgement))
         except Exception as error:  # even from a user's own model: no node may catch it and guess
             raised = f"The model raised {type(error).__name__}: {error}"
             reason = f'"{about}" {error if isinstance(error, ModelUnavailable) else raised}'
@@ -82,8 +83,19 @@ def _offered(turn: Turn, form: Form, offer: Offer) -> dict[str, Any]:
         raise turn.history.stopped from None
 
 
+def _judged(turn: Turn, entry: Entry, judgement: Judgement) -> tuple[dict[str, Any], str]:
+    """The answer, and who gave it. What is noted here commits together with it."""
+    local = LocalAnswer.to(judgement, turn, entry)
+    if local and not local.is_audited:
+        local.note_given()
+        return local.values, "its classifier"
+    answer, by = _ask(turn, judgement)
+    if local:
+        local.note_audit(answer)
+    return answer, by
+
+
 def _ask(turn: Turn, judgement: Judgement) -> tuple[dict[str, Any], str]:
-    """The answer, and the name of the model that gave it."""
     model = turn.bindings.models.get(judgement.form.name, turn.bindings.model)
     if model is None:
         raise ModelUnavailable("This needs a model. Resume the run with one.")

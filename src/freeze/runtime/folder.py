@@ -16,6 +16,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
+from freeze.classifier.stored import FOLDER, Classifier
+from freeze.errors import DefinitionError
 from freeze.runtime import waits
 from freeze.runtime.answers import Answer
 from freeze.runtime.manifest import RESTORE, SECOND_OPINION, GraphError, Manifest, code_files
@@ -39,10 +41,11 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Folder:
-    """`version` is a hash of what decides a run's course: the code, task, tools and grants.
+    """`version` is a hash of what decides a run's course: the code, task, tools, grants and
+    classifiers.
 
     `decisions` maps each function that asks one to the name of its answer's class.
-    `answers` has those classes by name.
+    `answers` has those classes by name, and `classifiers` what has learnt to give them.
     """
 
     path: Path
@@ -55,6 +58,7 @@ class Folder:
     decisions: Mapping[str, str]
     sources: Mapping[str, bytes]
     answers: Mapping[str, type[Answer]]
+    classifiers: Mapping[str, Classifier]
 
     @classmethod
     def read(cls, path: Path, *, expected: str | None = None) -> Self:
@@ -64,7 +68,8 @@ class Folder:
         manifest = Manifest.read(path)
         path = path.resolve()
         sources = _sources(path)
-        version = _version(manifest, sources)
+        classifiers = classifiers_in(path)
+        version = _version(manifest, sources, classifiers)
         if expected not in (None, version):
             raise GraphError(f"{path} has been changed. Put back the graph's files as they were.")
         package = f"freeze_graph_{digest([str(path), version])[:16]}"
@@ -103,18 +108,38 @@ class Folder:
             decisions=_decisions(asking),
             sources=sources,
             answers={it.__name__: it for it in asking.values() if _is_answer(it)},
+            classifiers=classifiers,
         )
+
+    def require_decisions(self, names: Iterable[str]) -> None:
+        if unknown := [name for name in names if name not in self.decisions]:
+            known = ", ".join(self.decisions) or "none"
+            raise DefinitionError(f"This graph has no decision {unknown[0]!r}. It has: {known}.")
+
+
+def classifiers_in(folder: Path) -> dict[str, Classifier]:
+    """By the name of the answer's class. It runs no code."""
+    found = {}
+    for file in sorted(folder.glob(f"{FOLDER}/[!.]*.json")):
+        try:
+            found[file.stem] = Classifier.parse(file.read_bytes())
+        except (OSError, ValueError) as fault:
+            raise GraphError(f"Cannot use {file}: {fault}.") from None
+    return found
 
 
 def version_in(path: Path) -> str:
     """The version of the graph in this folder, without running its code."""
-    return _version(Manifest.read(path), _sources(path))
+    return _version(Manifest.read(path), _sources(path), classifiers_in(path))
 
 
-def _version(manifest: Manifest, sources: Mapping[str, bytes]) -> str:
+def _version(
+    manifest: Manifest, sources: Mapping[str, bytes], classifiers: Mapping[str, Classifier]
+) -> str:
     tools = [signature(spec) for spec in manifest.tools]
     grants = [manifest.grants] if manifest.grants else []
-    return digest([manifest.task, manifest.task_reference, tools, sources, *grants])[:16]
+    learnt = [one.key for one in classifiers.values()]
+    return digest([manifest.task, manifest.task_reference, tools, sources, *grants, *learnt])[:16]
 
 
 def place_of(error: BaseException, folder: Path) -> str | None:

@@ -110,9 +110,7 @@ def _stale(folder: Folder, how: str) -> GraphError:
 
 
 def _by_answer(folder: Folder, models: Mapping[str, str | Model]) -> dict[str, Model]:
-    if unknown := [name for name in models if name not in folder.decisions]:
-        known = ", ".join(folder.decisions) or "none"
-        raise DefinitionError(f"This graph has no decision {unknown[0]!r}. It has: {known}.")
+    folder.require_decisions(models)
     return {folder.decisions[name]: resolve_model(model) for name, model in models.items()}
 
 

@@ -10,6 +10,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from freeze.classifier.stored import FOLDER
 from freeze.folders import make_private
 from freeze.journal.records import Run, Terms
 from freeze.journal.runner import changed_tools
@@ -28,14 +29,15 @@ def keep(folder: Folder, store: Store) -> None:
         return
     files = {f"{name}.py": source for name, source in folder.sources.items()}
     files["freeze.json"] = folder.manifest.to_json().encode()
+    files |= {f"{FOLDER}/{name}.json": it.to_json() for name, it in folder.classifiers.items()}
     try:
         recordings = folder.path.glob("recordings/*.json")
         files |= {f"recordings/{path.name}": path.read_bytes() for path in recordings}
         make_private(store.versions)
         draft = Path(tempfile.mkdtemp(dir=store.versions, prefix="."))
         try:
-            (draft / "recordings").mkdir(mode=0o700)
             for name, content in files.items():
+                (draft / name).parent.mkdir(mode=0o700, exist_ok=True)
                 (draft / name).touch(mode=0o600)
                 (draft / name).write_bytes(content)
             draft.rename(home)

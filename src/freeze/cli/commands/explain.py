@@ -153,6 +153,8 @@ def _decision(decision: dict[str, Any]) -> None:
     say(f"{decision['name']}, {decision['when']}: {decision['question']}")
     say(f"{decision['reason']} [{decision['code']}]", 2)
     say(decision["hint"], 2, "dim")
+    if classifier := decision["classifier"]:
+        say(classifier["summary"], 2)
 
 
 def _verdict(verdict: dict[str, Any]) -> None:

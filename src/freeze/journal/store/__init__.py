@@ -7,6 +7,7 @@ from datetime import datetime
 from freeze.journal.databases.location import IN_MEMORY, Location, open_database
 from freeze.journal.store.calls import Calls
 from freeze.journal.store.checkpoints import Checkpoints
+from freeze.journal.store.classified import Classified
 from freeze.journal.store.learning import Learning
 from freeze.journal.store.queues import Queues
 from freeze.journal.store.runs import Runs
@@ -27,6 +28,7 @@ class Store:
         tables = Tables(self._database)
         self.calls = Calls(tables)
         self.runs = Runs(tables, self.calls, self._database.name)
+        self.classified = Classified(tables)
         self.queues = Queues(tables)
         self.checkpoints = Checkpoints(tables)
         self.served = Served(tables)

@@ -166,6 +166,9 @@ class Runs:
         pruned = "(SELECT id FROM runs WHERE pruned_at IS NOT NULL)"
         for table in ("calls", "questions", "queued", "served", "lessons", "remarks", "uncounted"):
             self._tables.change(f"DELETE FROM {table} WHERE run IN {pruned}")
+        self._tables.change(
+            f"DELETE FROM classified WHERE outcome = 'answered' AND run IN {pruned}"
+        )
         for table in ("checkpoints", "channels", "task_writes"):
             self._tables.change(f"DELETE FROM {table} WHERE thread IN {pruned}")
         self._tables.change("DELETE FROM runs WHERE pruned_at IS NOT NULL AND run_key IS NULL")

@@ -91,6 +91,16 @@ MIGRATIONS = [
     """
     ALTER TABLE calls ADD COLUMN asked TEXT NOT NULL DEFAULT 'null';
     CREATE INDEX open_questions ON questions (asked_at) WHERE answered_at IS NULL;
+    CREATE TABLE classified (
+        run TEXT, position INTEGER,
+        decision TEXT NOT NULL,
+        subject TEXT NOT NULL, -- digest
+        classifier TEXT NOT NULL, -- digest
+        outcome TEXT NOT NULL,
+        made_at TEXT NOT NULL,
+        PRIMARY KEY (run, position)
+    );
+    CREATE INDEX classified_by_outcome ON classified (classifier, outcome, made_at);
     CREATE TABLE served (
         run TEXT PRIMARY KEY,
         started_by TEXT NOT NULL, -- value
