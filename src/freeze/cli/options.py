@@ -63,6 +63,13 @@ HandOff = Annotated[
 HandOffModel = Annotated[
     str | None, Option("--hand-off-model", metavar="NAME", help="That agent's, if not --model.")
 ]
+Drafter = Annotated[
+    str | None, Option("--drafter", metavar="NAME", help="For a task: who drafts, if not --model.")
+]
+Bound = Annotated[
+    float | None,
+    Option("--bound", metavar="RATE", help="For a task: trust a graph only at this rate of error."),
+]
 Question = Annotated[
     int | None,
     Option("--question", metavar="N", help="Refuse unless this is still the run's open question."),

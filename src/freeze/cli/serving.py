@@ -24,10 +24,9 @@ def serve(setups: list[Setup], host: str, port: int, **options: Any) -> None:
     import uvicorn  # isort: skip
 
     graphs = [setup.graph for setup in setups]
-    by_name = {setup.folder.resolve().name: setup for setup in setups}
 
-    def cue(run: Run) -> None:
-        by_name[run.graph].cue(run)
+    def cue(runner: object, run: Run) -> None:
+        next(it for it in setups if it.graph is runner).cue(run)
 
     # Before any run is taken up, since a port in use often means a second server.
     with _listening(host, port) as listener:

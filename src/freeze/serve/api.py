@@ -60,7 +60,7 @@ def routes(service: Service) -> APIRouter:
             raise NotFound(f"There is no graph {graph!r}.")
         found = service.store.runs.find(
             status or (),
-            graphs=service.workflows[graph].graphs if graph else service.graphs,
+            graphs=service.workflows[graph].graphs if graph else service.workflows.graphs(),
             key=key,
             text=search,
             before=service.get(before) if before else None,

@@ -13,6 +13,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from freeze.errors import FreezeError, InputError
 from freeze.journal.records import Run
+from freeze.journal.runner import Runner
 from freeze.limits import REQUEST_BYTES, REQUESTS_A_MINUTE
 from freeze.serve import api, description, mcp
 from freeze.serve.access import Access, Door
@@ -20,7 +21,7 @@ from freeze.serve.carrier import log
 from freeze.serve.refusals import headers_of, status_of
 from freeze.serve.service import Service
 from freeze.serve.webhook import Webhook
-from freeze.serve.workflows import workflow_of
+from freeze.serve.workflows import Workflows
 
 PUBLIC = ("/health", "/sign-in")
 
@@ -33,7 +34,7 @@ def create_app(
     slots: int = 8,
     rate: int = REQUESTS_A_MINUTE,
     queue: str | None = None,
-    before: Callable[[Run], object] = lambda run: None,
+    before: Callable[[Runner, Run], object] = lambda runner, run: None,
 ) -> FastAPI:
     """An ASGI application for what `freeze.load` and `freeze.learn` gave, to run or to mount.
 
@@ -44,7 +45,7 @@ def create_app(
     minute. `webhook` is a URL that hears when a run waits or ends, signed with
     $FREEZE_WEBHOOK_SECRET. `before` is called on a run's thread, ahead of each of its turns.
     """
-    workflows = [workflow_of(each) for each in graphs]
+    workflows = Workflows(graphs)
     hook = Webhook(webhook, os.environ.get("FREEZE_WEBHOOK_SECRET")) if webhook else None
     service = Service(workflows, slots=slots, queue=queue, webhook=hook, before=before)
     access = Access(service.store, token or os.environ.get("FREEZE_TOKEN", "").strip(), rate)
@@ -78,7 +79,7 @@ def create_app(
         return api.as_json({"status": "ok"})
 
     general = app.openapi
-    app.openapi = lambda: description.completed(general(), workflows)  # type: ignore[method-assign]
+    app.openapi = lambda: description.completed(general(), workflows.values())  # type: ignore[method-assign]
     return app
 
 

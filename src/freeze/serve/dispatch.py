@@ -1,7 +1,7 @@
 """Sees to it that each run which a server took on gets its turns, here or on a worker."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, partial
@@ -11,9 +11,10 @@ from freeze import settings
 from freeze.errors import FreezeError, StoreError
 from freeze.journal.records import Run
 from freeze.journal.runner import Runner, cut_off_by
+from freeze.runtime import Graph
 from freeze.serve.carrier import Carrier, log
 from freeze.serve.webhook import Webhook
-from freeze.serve.workflows import Workflow
+from freeze.serve.workflows import Workflows
 
 if TYPE_CHECKING:
     from freeze.temporal.remote import Remote
@@ -27,27 +28,28 @@ class Dispatcher:
 
     def __init__(
         self,
-        graphs: Mapping[str, Workflow],
+        workflows: Workflows,
         *,
         slots: int,
         queue: str | None,
         webhook: Webhook | None,
-        before: Callable[[Run], object],
+        before: Callable[[Runner, Run], object],
     ) -> None:
-        self._graphs, self._store = graphs, next(iter(graphs.values())).store
+        self._workflows, self._store = workflows, workflows.store
         self._queue, self._webhook, self._before = queue, webhook, before
-        self._submitting = self._workers if queue else None  # a wrong address shows at the start
+        if queue:
+            _ = self._workers  # a wrong address shows at the start
         self.carrier = Carrier(slots)
         self._a_run_stopped = threading.Event()
         self._began, self._has_woken_workers = datetime.now(UTC), False
         self.carrier.repeat(self._take_up_orphans, settings.lease_seconds(), self.carrier.stopping)
         if webhook:
-            announce = partial(webhook.announce, self._store, graphs)
+            announce = partial(webhook.announce, self._store, workflows.graphs)
             self.carrier.repeat(announce, _WORD_OF_WORKERS, self._a_run_stopped)
 
     def begin(self, run: Run, by: str) -> None:
         self._enter(run, by)
-        if self._submitting:
+        if self._is_for_workers(run):
             self._carry_on(run)
         else:
             self.carrier.take(run.id, partial(self._carry_on, run))
@@ -58,6 +60,15 @@ class Dispatcher:
 
     def interject(self, action: Action, run: Run) -> Future[Run]:
         return self.carrier.aside(partial(self._act, action, run))
+
+    def _runner_of(self, run: Run) -> Runner:
+        workflow = self._workflows.of(run)
+        assert workflow
+        return workflow.runner
+
+    def _is_for_workers(self, run: Run) -> bool:
+        """Workers have graphs alone, so a learning task's runs stay here."""
+        return bool(self._queue) and isinstance(self._runner_of(run), Graph)
 
     def _enter(self, run: Run, started_by: str | None = None) -> None:
         self._store.served.enter(run.id, started_by, announce=self._webhook is not None)
@@ -71,8 +82,9 @@ class Dispatcher:
 
     def _here(self, action: Action, run: Run) -> Run:
         try:
-            self._before(run)
-            return action(self._graphs[run.graph].runner, run)
+            runner = self._runner_of(run)
+            self._before(runner, run)
+            return action(runner, run)
         except SystemExit as ending:
             return self._fail(run, cut_off_by(ending, run))
         finally:
@@ -80,8 +92,8 @@ class Dispatcher:
 
     def _carry_on(self, run: Run) -> Run:
         """With nobody waiting to be told of an error, it goes on the run's record."""
-        if self._submitting:
-            return self._submitting.submit(run, self._queue or "")
+        if self._is_for_workers(run):
+            return self._workers.submit(run, self._queue or "")
         if self.carrier.stopping.is_set():
             return run
         try:
@@ -104,7 +116,9 @@ class Dispatcher:
     def _take_up_orphans(self) -> None:
         """The runs from before this server began, and those that have long stood still."""
         still = datetime.now(UTC) - timedelta(seconds=settings.lease_seconds())
-        for run_id in self._store.served.under_way(self._graphs, max(self._began, still)):
+        for run_id in self._store.served.under_way(
+            self._workflows.graphs(), max(self._began, still)
+        ):
             if not self._store.queues.of(run_id):
                 self.carrier.take(run_id, partial(self._take_up, run_id))
             elif not self._has_woken_workers:  # a kill may have come before its workflow began

@@ -5,18 +5,18 @@ An action is in the store before it is acknowledged. The run then goes on in the
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
 from anyio.to_thread import run_sync
 
-from freeze.errors import DefinitionError, InputError
+from freeze.errors import InputError
 from freeze.journal.records import Question, Run
 from freeze.journal.runner import Runner
 from freeze.serve.dispatch import Action, Dispatcher
 from freeze.serve.refusals import Conflict, NotFound
-from freeze.serve.workflows import Workflow
+from freeze.serve.workflows import Workflow, Workflows
 
 GLANCE = 0.1  # seconds between looks at a run that another thread or process has
 _LAST_CALLS = 20  # seconds that they have, at the end
@@ -25,19 +25,16 @@ _LAST_CALLS = 20  # seconds that they have, at the end
 class Service:
     """`options` are the dispatcher's."""
 
-    def __init__(self, workflows: Iterable[Workflow], **options: Any) -> None:
-        self.workflows = _by_name(list(workflows))
-        self.graphs = {name: it for it in self.workflows.values() for name in it.graphs}
-        self.store = next(iter(self.workflows.values())).store
-        self._dispatcher = Dispatcher(self.graphs, **options)
+    def __init__(self, workflows: Workflows, **options: Any) -> None:
+        self.workflows, self.store = workflows, workflows.store
+        self._dispatcher = Dispatcher(workflows, **options)
         self.stopping = self._dispatcher.carrier.stopping
 
     def stop(self) -> None:
         self._dispatcher.carrier.stop(_LAST_CALLS)
 
     def get(self, run_id: str) -> Run:
-        """The store may hold other graphs' runs too, which are not this server's to show."""
-        if (run := self.store.runs.having(run_id)) and run.graph in self.graphs:
+        if (run := self.store.runs.having(run_id)) and self.workflows.of(run):
             return run
         raise NotFound(f"This server has no run {run_id!r}.")
 
@@ -48,7 +45,7 @@ class Service:
 
         def store_and_hand_on() -> Run:
             run = workflow.start(inputs, key)
-            if run.graph not in self.graphs:
+            if not self.workflows.of(run):
                 raise Conflict(f"The key {key!r} belongs to run {run.id} of {run.graph}.")
             if run.status == "running":
                 self._dispatcher.begin(run, by)
@@ -168,14 +165,3 @@ def _not_open(run: Run, number: int, asked: Question | None) -> str:
     if asked is None:
         return f"Run {run.id} has asked no question {number}. Its status is {run.status}."
     return f"Question {number} of run {run.id} was already {asked.outcome} by {asked.answered_by}."
-
-
-def _by_name(workflows: list[Workflow]) -> dict[str, Workflow]:
-    names = [it.name for it in workflows]
-    if not workflows:
-        raise DefinitionError("Give at least one graph or learning task to serve.")
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise DefinitionError(f"Two of these are named {twice[0]}. Rename one, or serve it apart.")
-    if len({it.store.name for it in workflows}) > 1:
-        raise DefinitionError("A server has one store. Load each graph with the same store=.")
-    return dict(zip(names, workflows, strict=True))

@@ -3,7 +3,7 @@
 import base64
 import json
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
@@ -29,9 +29,9 @@ class Webhook:
         self._client = httpx.Client(timeout=_SECONDS_TO_ANSWER)
         self._retries: dict[str, tuple[float, float]] = {}  # by run: when, and after what pause
 
-    def announce(self, store: Store, graphs: Collection[str]) -> None:
+    def announce(self, store: Store, graphs: Callable[[], Collection[str]]) -> None:
         """Send what is due. A message is owed until it is taken, even across restarts."""
-        for run_id in store.served.unannounced(graphs):
+        for run_id in store.served.unannounced(graphs()):
             due, pause = self._retries.get(run_id, (0, 0.5))
             run = store.runs.having(run_id) if due <= time.monotonic() else None
             if run is None or run.status == "running":

@@ -1,16 +1,12 @@
 """`freeze run`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from freeze.cli import console, executors, options
 from freeze.cli.exits import exit_code
-from freeze.errors import InputError
-
-if TYPE_CHECKING:
-    from freeze.cli.runs import Setup
 
 
 @executors.for_graphs
@@ -60,13 +56,8 @@ def run(
     decision_models: options.DecisionModels = None,
     hand_off: options.HandOff = None,
     hand_off_model: options.HandOffModel = None,
-    drafter: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For a task: who drafts, if not --model.")
-    ] = None,
-    bound: Annotated[
-        float | None,
-        typer.Option(metavar="RATE", help="For a task: trust a graph only at this rate of error."),
-    ] = None,
+    drafter: options.Drafter = None,
+    bound: options.Bound = None,
     imports: executors.Imports = None,
     read: executors.Read = None,
     write: executors.Write = None,
@@ -85,6 +76,7 @@ def run(
     """
     from freeze.cli.batch import jobs_for, run_batch
     from freeze.cli.runs import Setup
+    from freeze.cli.tasks import learning_tasks, names_a_task
     from freeze.inputs import Spelling
     from freeze.journal.databases.location import without_password
 
@@ -97,12 +89,7 @@ def run(
             queue=queue if engine == "temporal" else None,
             wait=not no_wait,
         )
-        for_a_task = {"--drafter": drafter, "--bound": bound, "--import": imports}
-        for_a_task |= {"--read": read, "--write": write}
-        if is_task := _names_a_task(folder):
-            setup = _learning(setup, drafter, bound, imports or [], read or [], write or [])
-        elif given := [flag for flag, value in for_a_task.items() if value is not None]:
-            raise InputError(f"{given[0]} is for a task's file, and {folder} is a graph.")
+        [setup] = learning_tasks([setup], drafter, bound, imports, read, write)
         spelling = Spelling(decimal_mark, day_first, encoding, sheet)
         jobs = jobs_for(setup, pairs or [], inputs, key, spelling)
         runs = report["runs"] = console.LongList(kept=as_json)
@@ -114,45 +101,9 @@ def run(
             workers=workers,
             out=out,
         )
-        if is_task:
+        if names_a_task(folder):
             flags = ("--store", without_password(store)) if store else ()
             console.note(
                 f"To see what has been learned: {console.command('status', folder, *flags)}"
             )
     raise typer.Exit(exit_code(statuses))
-
-
-def _names_a_task(given: Path) -> bool:
-    return not given.is_dir() and (given.suffix == ".py" or ":" in given.name)
-
-
-def _learning(
-    setup: "Setup",
-    drafter: str | None,
-    bound: float | None,
-    imports: list[str],
-    read: list[Path],
-    write: list[Path],
-) -> "Setup":
-    from freeze.cli.learning import Learning
-    from freeze.executor.choice import chosen
-
-    for_a_graph = {
-        "--dry-run": setup.dry_run,
-        "--undo-on-failure": setup.undo_on_failure,
-        "--engine": setup.queue,
-        "--decision-model": setup.decision_models,
-        "--no-hand-off": setup.hand_off is False,
-        "--hand-off-model": setup.hand_off_model,
-        "--task": setup.task,
-    }
-    if given := [flag for flag, value in for_a_graph.items() if value]:
-        raise InputError(f"{given[0]} is for a graph's folder, and {setup.folder} is a task.")
-    if not (setup.model or setup.replay):
-        raise InputError("An agent does a task's first runs, and needs a model. Give --model.")
-    return Learning(
-        *(setup.folder, None, setup.model, setup.replay, setup.store),
-        drafter=drafter,
-        agent={"imports": imports, "executor": chosen().granted(read, write)},
-        rules={"bound": bound, "promoted": setup.promoted},
-    )

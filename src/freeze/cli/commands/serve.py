@@ -39,6 +39,11 @@ def serve(
     decision_models: options.DecisionModels = None,
     hand_off: options.HandOff = None,
     hand_off_model: options.HandOffModel = None,
+    drafter: options.Drafter = None,
+    bound: options.Bound = None,
+    imports: executors.Imports = None,
+    read: executors.Read = None,
+    write: executors.Write = None,
     store: options.Store = None,
     task: options.OtherTask = None,
 ) -> None:
@@ -48,11 +53,13 @@ def serve(
     """
     from freeze.cli.runs import Setup
     from freeze.cli.serving import serve
+    from freeze.cli.tasks import learning_tasks
 
     shared = (task, model, replay, store, decision_models, hand_off, hand_off_model)
     with console.reporting(as_json=False):
+        setups = [Setup(folder, *shared, promoted=promoted) for folder in folders]
         serve(
-            [Setup(folder, *shared, promoted=promoted) for folder in folders],
+            learning_tasks(setups, drafter, bound, imports, read, write),
             host,
             port,
             slots=slots,
