@@ -21,7 +21,11 @@ def learning_tasks(
     """The setups, with each that names a task made one that learns it."""
     tasks = [it for it in setups if names_a_task(it.folder)]
     if not tasks:
-        for_a_task = {"--drafter": drafter, "--bound": bound, "--import": imports}
+        for_a_task: dict[str, object] = {
+            "--drafter": drafter,
+            "--bound": bound,
+            "--import": imports,
+        }
         for_a_task |= {"--read": read, "--write": write}
         if given := [flag for flag, value in for_a_task.items() if value is not None]:
             raise InputError(f"{given[0]} is for a task's file, and {setups[0].folder} is a graph.")
