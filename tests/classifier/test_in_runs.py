@@ -103,3 +103,9 @@ def test_another_embedding_under_the_same_name_is_not_used(untrained, monkeypatc
 def test_the_review_page_tells_of_it(desk, command):
     command("review", desk.folder, "--out", page := desk.folder.parent / "page.html")
     assert "texts that it was not trained on" in page.read_text()
+
+
+def test_the_command_says_what_it_learnt_and_why_not(untrained, command):
+    words = ("train", untrained.folder, "--store", untrained.store, "--embedding", "words")
+    assert "no threshold" in command(*words, "--agreement", "0.999", code=1).out
+    assert "has a classifier" in command(*words).out

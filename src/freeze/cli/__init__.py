@@ -29,6 +29,7 @@ from freeze.cli.commands import (
     test,
     tokens,
     traces,
+    train,
     worker,
 )
 from freeze.cli.exits import BAD_INPUT
@@ -52,6 +53,7 @@ for _command in (
     review.review,
     diff.diff,
     promote.promote,
+    train.train,
     run.run,
     status.status,
     status.pin,

@@ -175,7 +175,7 @@ def _sketch(schema: dict[str, Any]) -> str:
     fields = []
     for name, field in schema["properties"].items():
         forms = field.get("anyOf", ())
-        choices = [it.get("enum") or _ALL_OF_TYPE.get(str(it.get("type"))) for it in forms]
+        choices = [it.get("enum") or _ALL_OF_TYPE.get(str(it.get("type")), []) for it in forms]
         if field.keys() != {"anyOf"} or not all(choices):
             return f"one JSON object of this schema: {_compact(schema)}"
         fields.append(f"{as_json(name)}: {' | '.join(as_json(x) for it in choices for x in it)}")
