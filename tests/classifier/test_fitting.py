@@ -57,6 +57,8 @@ def test_facts_with_no_bearing_only_hold_it_to_what_it_has_seen():
     assert layout.covers(ticket(5000, message))  # ids and days move on
     assert not layout.covers(ticket(1, message, amount=20_000))
     assert not layout.covers(ticket(1, message, amount=-5))
+    assert not layout.covers(ticket(1, message, amount="NaN"))
+    assert not layout.covers(ticket(1, message, paid="not yet"))
     assert not layout.covers(ticket(1, message, tier="staff"))
     assert not layout.covers(ticket(1, f"{message} It cost 9,000."))
     assert not layout.covers(ticket(1, message) | {"ticket.flagged": [True]})

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -15,9 +15,10 @@ from freeze.values import as_rows, digest, plain
 LEAST_SEEN = 10  # what fewer cases showed is unknown, and stays out of the folder
 _MOST_KINDS = 12
 _TAIL = 0.01  # a rule for the rare extremes would not show in the log, so they go to the model
+_GREATEST = 1e300
 _NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
-_CODE = re.compile(r"(?=\S*[^\W\d])[!-~]*[\d@][!-~]*")  # an id or an address
+_CODE = re.compile(r"(?=\S*[^\W\d])(?=\S*[\d@])[!-~]+")  # an id or an address
 
 Case = dict[str, list[Any]]  # the values at each path, such as "ticket.message"
 
@@ -83,6 +84,9 @@ class Layout(BaseModel):
             return False
         if any(mark not in self.kinds[path] for path, mark in self.kinds_in(case)):
             return False
+        unread = case.keys() - {*self.texts, *self.kinds}
+        if any(_is_wording(value) for path in unread for value in case[path]):
+            return False
         spans = ((self.ranges.get(name, (1, 0)), it) for name, it in self.measures(case).items())
         return all(span is None or span[0] <= number <= span[1] for span, number in spans)
 
@@ -90,9 +94,15 @@ class Layout(BaseModel):
         return ((path, _mark(repr(it))) for path in self.kinds for it in case.get(path, ()))
 
     def measures(self, case: Case) -> dict[str, float]:
+        """An id has digits, but no size."""
+        sized = {
+            path: [it for it in values if not _is_code(it)]
+            for path, values in case.items()
+            if path not in self.kinds
+        }
         return {
             f"the {which} number in {path}": pick(numbers)
-            for path, numbers in numbers_in(case, case.keys() - self.kinds.keys()).items()
+            for path, numbers in numbers_in(sized, sized).items()
             for which, pick in (("least", min), ("greatest", max))
         }
 
@@ -123,17 +133,21 @@ def _numbers(value: Any) -> list[float]:
             return []
     if isinstance(value, date):
         return [value.toordinal() - date(2020, 1, 1).toordinal()]
-    if isinstance(value, str) and _CODE.fullmatch(value) and not _NUMBER.match(value):
-        return []
+    if isinstance(value, float | Decimal) and not Decimal(value).is_finite():
+        return [_GREATEST]
     spelt = f"{value:f}" if isinstance(value, float) else str(value)
     # In a text, a mark before three digits groups them. It need only be read alike each time.
     grouping = r"[.,](?=\d{3}(?!\d)|.*[.,])" if isinstance(value, str) else ","
     figures = (re.sub(grouping, "", it).replace(",", ".") for it in _NUMBER.findall(spelt))
-    return [max(-1e300, min(float(it), 1e300)) for it in figures]
+    return [max(-_GREATEST, min(float(it), _GREATEST)) for it in figures]
+
+
+def _is_code(value: object) -> bool:
+    return isinstance(value, str) and bool(_CODE.fullmatch(value)) and not _DAY.fullmatch(value)
 
 
 def _is_wording(value: object) -> bool:
-    if not isinstance(value, str) or _CODE.fullmatch(value):
+    if not isinstance(value, str) or _is_code(value):
         return False
     return any(map(str.isalpha, value)) and not _DAY.fullmatch(value)
 

@@ -36,7 +36,9 @@ def fitted(
     """The learnt fields of a `Classifier`, from cases that come oldest first. Raises Unfit."""
     layout = Layout.of([case for case, _ in logged])
     logged = [it for it in {repr(it): it for it in logged}.values() if layout.text(it[0])]
-    texts, text_of = np.unique([layout.text(case) for case, _ in logged], return_inverse=True)
+    spelt = [layout.text(case) for case, _ in logged]
+    texts = {text: number for number, text in enumerate(sorted(set(spelt)))}
+    text_of = np.array([texts[text] for text in spelt])
     if len(texts) < _LEAST_TEXTS:
         raise Unfit(
             f"It needs {_LEAST_TEXTS} texts that differ in more than their numbers, and has "
@@ -44,7 +46,7 @@ def fitted(
         )
     _, firsts, labels = np.unique([repr(answer) for _, answer in logged], True, True)
     answers, cases = [logged[n][1] for n in firsts], [case for case, _ in logged]
-    vectors = embedding.embed(model, texts.tolist())[text_of]
+    vectors = embedding.embed(model, list(texts))[text_of]
     # A text that comes again teaches nothing, and is no further evidence of being right.
     counted = np.full(len(cases), False)
     counted[np.unique(np.c_[text_of, labels], axis=0, return_index=True)[1]] = True
