@@ -13,6 +13,7 @@ from tests.review.conftest import Editable
 import freeze
 from freeze.runtime.promotion import NotPromoted, Promotion, approvals_of
 from freeze_review import explanation, rehearsal, risks
+from freeze_review.diff import diff
 from freeze_review.editing import changes_since
 from freeze_review.promotion.settings import Settings
 from freeze_review.reading import read_workflow
@@ -157,6 +158,13 @@ def test_any_other_edit_leads_to_its_line(refunds, file, old, new, code):
     support = Support(workflow, (), tuple(changes_since(workflow)))
     found = {one.code: one for one in risks.risks(support, Settings(), {})}
     assert new.split("\n")[0] in line_at(refunds.folder, found[code].places[0])
+
+
+def test_an_edit_of_code_that_may_write_files_is_a_changed_write(original, sample):
+    for side in (original, sample):
+        side.edit("freeze.json", '"grants": null', '"grants": {"write": ["reports"]}')
+    sample.edit("nodes.py", "    return {}", "    open('reports/all', 'w')\n    return {}")
+    assert [one.risk for one in diff(original.read(), sample.read())] == ["changed-write"]
 
 
 def test_a_folder_without_originals_still_tells_an_edit_from_a_comment(tmp_path):

@@ -23,6 +23,7 @@ def diff(old: Workflow, new: Workflow, more: Iterable[Change] = ()) -> list[Chan
     edits = list(_edits(old, new))
     running = [one for one in edits if _runs(one.file)]
     told = [_traced(one, running, new) for one in by_topic(old, new)]
+    told += _files(running, new)
     claimed = {edit for one in told for edit in one.edits}
     rest = _others([one for one in edits if one not in claimed], old, new)
     changes = [*as_described(old, new), *told, *rest, *more]
@@ -58,6 +59,16 @@ def _traced(change: Change, edits: list[Edit], new: Workflow) -> Change:
     near = (one for one in real if one.file == "graph.py" or _key(one) in keys)
     found = [one for one in own if not one.is_renaming] or own or list(near) or real or edits
     return replace(change, edits=tuple(found))
+
+
+def _files(edits: list[Edit], new: Workflow) -> Iterator[Change]:
+    """The reader cannot tell which call of a library writes a file, so any may."""
+    folders = new.manifest.grants.write if new.manifest.grants else ()
+    if folders and (own := [it for it in edits if it.file == "nodes.py" and not it.is_renaming]):
+        keys = set(map(_key, own))
+        nodes = tuple(n.name for n in new.nodes if any(it.key in keys for it in n.code))
+        text = f"Code that may write the files in {wording.listed(folders)} is changed."
+        yield Change("writes", "changed", text, nodes=nodes, risk="changed-write", edits=(*own,))
 
 
 def _others(edits: list[Edit], old: Workflow, new: Workflow) -> Iterator[Change]:
