@@ -87,6 +87,8 @@ class _Player:
         self._here: list[Call] = []
         self._new: list[Call] = []
         self._count = 0
+        asked = (one for node in workflow.nodes for one in node.decisions)
+        self._blanks = {one.answer: dict.fromkeys(one.fields) for one in asked}
         self._has_pandas = "pandas" in (workflow.manifest.grants or Grants()).imports
         code = workflow.texts["state.py"] + workflow.texts.get("decisions.py", "")
         self._own_names = {real: own for own, real in _ALIAS.findall(code)}
@@ -131,7 +133,9 @@ class _Player:
                 if not (found := [one for one in self._answers if one.decision == decision]):
                     raise _Ended("unknown", "It asks a model what the run was not asked.")
                 self._answers.remove(found[0])
-                return Call(name, {}, self._fields(found[0].answer))
+                return Call(
+                    name, {}, self._blanks.get(decision, {}) | self._fields(found[0].answer)
+                )
             case "__raised__", [[kind, *_], message, _, place]:
                 outcome: Outcome = "stops" if kind == "GuardTripped" else "differs"
                 raise _Ended(outcome, f"It stops at {place} ({kind}: {message}).")

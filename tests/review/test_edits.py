@@ -100,6 +100,14 @@ def test_the_replay_in_the_worker_repeats_what_the_runtime_does(folder):
     assert [list(now[run.id].calls) for run in runs] == [list(run.visits) for run in runs]
 
 
+def test_the_replay_knows_the_states_defaults_and_an_answers_unasked_fields(refunds):
+    refunds.edit("state.py", "class State(Inputs):", "class State(Inputs):\n    late: bool = False")
+    refunds.edit("decisions.py", '"refund"]\n', '"refund"]\n    why: str | None = None\n')
+    refunds.edit("nodes.py", "    ).action", "    )\n    action = action.why or action.action")
+    refunds.edit("graph.py", "if state.action", "if state.late or state.action")
+    assert {one["outcome"] for one in told(refunds)["runs"]} == {"repeats"}
+
+
 def test_edited_code_is_not_run_with_the_reviewers_rights(refunds, tmp_path):
     mark = f"open({str(tmp_path / 'mark')!r}, 'w').close()"
     runs = told(refunds.append("graph.py", mark))["runs"]
@@ -163,7 +171,7 @@ def test_any_other_edit_leads_to_its_line(refunds, file, old, new, code):
 def test_an_edit_of_code_that_may_write_files_is_a_changed_write(original, sample):
     for side in (original, sample):
         side.edit("freeze.json", '"grants": null', '"grants": {"write": ["reports"]}')
-    sample.edit("nodes.py", "    return {}", "    open('reports/all', 'w')\n    return {}")
+    sample.edit("nodes.py", "    return {}", "    state.parcel.to_csv('reports/all')\n    return {}")
     assert [one.risk for one in diff(original.read(), sample.read())] == ["changed-write"]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
-from typing import Any, get_type_hints
+from typing import Any, ClassVar, get_type_hints
 
 from freeze.errors import CodecError, ToolError
 from freeze.executor.worker import kinds
@@ -18,8 +18,12 @@ PACKAGE = "confined_graph"
 class _Model:
     """Stands in for pydantic's. The host has given each field its value or its default."""
 
+    model_defaults: ClassVar[dict[str, Any]] = {}
+
     def __init_subclass__(cls) -> None:
-        for name in cls.__annotations__.keys() & vars(cls).keys():
+        given = {name: it for name, it in vars(cls).items() if name in cls.__annotations__}
+        cls.model_defaults = cls.model_defaults | given
+        for name in given:
             delattr(cls, name)
 
     def __init__(self, /, **values: Any) -> None:

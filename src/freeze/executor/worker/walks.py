@@ -15,7 +15,7 @@ _MOST_STEPS = 10_000
 class _Builder:
     """Stands in for LangGraph's, with the ways of wiring that generated code has."""
 
-    def __init__(self, state: type) -> None:
+    def __init__(self, state: Any) -> None:
         self.state = state
         self.nodes: dict[str, Any] = {}
         self.ways: list[tuple[str, Callable[[Any], Any]]] = []
@@ -42,7 +42,8 @@ class Walk(Nodes):
 
     def answer(self, inputs: dict[str, Any]) -> Any:
         """The host hears of each node as it is entered."""
-        graph, state, due = self._graph, dict(inputs), [_START]
+        graph, due = self._graph, [_START]
+        state = graph.state.model_defaults | inputs
         for _ in range(_MOST_STEPS):
             if not due:
                 return state.get("output")
