@@ -171,7 +171,9 @@ def test_any_other_edit_leads_to_its_line(refunds, file, old, new, code):
 def test_an_edit_of_code_that_may_write_files_is_a_changed_write(original, sample):
     for side in (original, sample):
         side.edit("freeze.json", '"grants": null', '"grants": {"write": ["reports"]}')
-    sample.edit("nodes.py", "    return {}", "    state.parcel.to_csv('reports/all')\n    return {}")
+    sample.edit(
+        "nodes.py", "    return {}", "    state.parcel.to_csv('reports/all')\n    return {}"
+    )
     assert [one.risk for one in diff(original.read(), sample.read())] == ["changed-write"]
 
 
