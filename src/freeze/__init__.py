@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from freeze.model import Reply, ScriptedModel
     from freeze.runtime import load
     from freeze.runtime.training import train
-    from freeze.tools import Budget, Task, Tool, tool
+    from freeze.tools import Budget, Task, Tool, ask_user, tool
     from freeze.trace import Trace
     from freeze_compiler.pipeline import compile, draft
     from freeze_compiler.propose.model import ModelDrafts
@@ -29,6 +29,7 @@ __all__ = [
     "Task",
     "Tool",
     "Trace",
+    "ask_user",
     "compile",
     "draft",
     "learn",
@@ -52,6 +53,7 @@ _HOMES = {
     "Task": "freeze.tools",
     "Tool": "freeze.tools",
     "Trace": "freeze.trace",
+    "ask_user": "freeze.tools",
     "compile": "freeze_compiler.pipeline",
     "draft": "freeze_compiler.pipeline",
     "learn": "freeze.learning",

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from typing_extensions import TypedDict
 
 Effect = Literal["read", "write"]
+ASK_USER = "ask_user"
 # What code that claims to repeat a run need not read as the run did.
 CLOCK_AND_CHANCE = ("clock.now", "chance.seed")
 BUILT_IN = (
@@ -39,6 +40,12 @@ class ToolSpec:
     returns: dict[str, Any]
     protections: tuple[str, ...] = ()
     approval: Approval | None = None  # also None where an earlier release recorded the tool
+
+    @property
+    def asks_user(self) -> bool:
+        """Whether its call is a message to the user, and its result their reply."""
+        parameters = list(self.parameters.get("properties", ()))
+        return (self.name, self.effect, parameters) == (ASK_USER, "write", ["message"])
 
 
 def is_built_in(tool: str) -> bool:
