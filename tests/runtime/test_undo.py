@@ -134,6 +134,22 @@ def test_an_undo_that_replies_no_has_undone_nothing(load, shelving, shelver):
     assert (graph.answer(run, {"happened": False}).status, replies) == ("undone", [])
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"result": {"state": "declined"}},
+        {"status_code": 409},
+        {"shelved": False},
+        {"error": "The read timed out."},
+        "Error: 502 Bad Gateway",
+        {"moved": 98, "errors": ["row 7"]},
+    ],
+)
+def test_a_reply_that_leaves_room_for_doubt_is_put_to_a_person(load, shelving, shelver, reply):
+    graph = load(shelver(), tools=shelving(undo=lambda: reply))
+    assert graph.cancel(graph.run(D101), undo=True).status == "in_doubt"
+
+
 @pytest.mark.parametrize("key", ["k", None])
 def test_a_run_that_is_pruned_while_it_is_cancelled_is_not_called_undone(
     load, world, shelving, shelver, unshelve, store, monkeypatch, key

@@ -18,6 +18,14 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _FAILURE = re.compile(r"\W*(\w*error|failed|sorry|cannot|could not|unable)\b", re.IGNORECASE)
+_LOST = re.compile(
+    r"time[d -]*out|deadline|connect|reset|broken pipe|gateway|internal|server error|\b5\d\d\b"
+    r"|\bEOF|\bSSL|incomplete|no (response|reply|answer)",
+    re.IGNORECASE,
+)
+# The names of a reply's fields that say how the call went.
+_VERDICT = re.compile("(status|state|result|outcome|code|message|reason)$", re.IGNORECASE)
+_FLAG = re.compile("^(is_?)?(ok|success(ful)?|succeeded|accepted|approved|done|paid)$", re.I)
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
@@ -65,18 +73,41 @@ def standing(
 
     Words are weak evidence: "Claim rejected." is how a tool that rejects claims says yes.
     """
-    if _flags_failure(reply):
-        return "refused"
-    if said := _words(reply):
+    stems = tuple(word[:5].lower() for word in _WORD.findall(tool))
+
+    def in_own_words(said: str) -> str:
         for value in arguments.values():
             if isinstance(value, str) and value.strip():
                 said = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "*", said)
-        stems = tuple(word[:5].lower() for word in _WORD.findall(tool))
-        said = _WORD.sub(lambda it: "*" if it[0].lower().startswith(stems) else it[0], said)
-        if isinstance(reply, str) and _FAILURE.match(said):
-            return "refused"
+        return _WORD.sub(lambda it: "*" if it[0].lower().startswith(stems) else it[0], said)
+
+    def says_no(name: str, value: object) -> bool:
+        if name in arguments and arguments[name] == value:
+            return False
+        if isinstance(value, bool):
+            return not value and (bool(_FLAG.search(name)) or name.lower().startswith(stems))
+        if isinstance(value, int):
+            return bool(_VERDICT.search(name)) and 400 <= value < 600
+        is_said = isinstance(value, str) and bool(_VERDICT.search(name))
+        return is_said and is_refusal(in_own_words(str(value)).replace("_", " "))
+
+    if _flags_failure(reply) or (isinstance(reply, str) and _FAILURE.match(in_own_words(reply))):
+        return "unclear" if _may_be_made_anyway(reply, arguments) else "refused"
     tripped = f"but got {brief(reply)}" in stopped_by or "the reply's " in stopped_by
-    return "unclear" if tripped or is_refusal(said) or _holds_an_error(reply) else "accepted"
+    said = [("status", reply)] if isinstance(reply, str) else fields(reply)
+    doubted = tripped or _holds_an_error(reply) or any(says_no(*each) for each in said)
+    return "unclear" if doubted else "accepted"
+
+
+def _may_be_made_anyway(reply: object, arguments: Mapping[str, Any]) -> bool:
+    """A tool may report a lost reply, give back a False that it set, or list a few bad rows."""
+    if _LOST.search(str(reply)):
+        return True
+    if not isinstance(reply, dict):
+        return reply is False and any(value is False for value in arguments.values())
+    rest = {name: it for name, it in dict.items(reply) if name != "errors"}
+    counts = (it for name, it in rest.items() if not _VERDICT.search(str(name)))
+    return not _flags_failure(rest) and any(it and not isinstance(it, str) for it in counts)
 
 
 def is_refusal(reply: object) -> bool:
