@@ -1,17 +1,22 @@
 """What real clients' errors say of a write, and how long a call is waited for."""
 
+import asyncio
 import math
 import socket
 import sqlite3
+import sys
 import threading
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import httpx
+import psycopg
 import pytest
 import requests
 
@@ -135,6 +140,77 @@ def test_a_refusal_of_a_later_request_says_nothing_of_the_write(service, closed,
 
     assert all(attempt(work).unsure for work in (then_looks, falls_back, says_so))
     assert pauses == []
+
+
+@each_client
+def test_a_tool_that_has_changed_something_is_not_refused_or_repeated(
+    service, closed, send, pauses
+):
+    def charge_then(status, method="POST"):
+        send(service(), method)
+        send(service((status, "1")) if status else closed)
+
+    assert all(attempt(partial(charge_then, it)).unsure for it in (422, 429, None))
+    assert pauses == []
+    assert not attempt(partial(charge_then, 422, "GET")).unsure
+    assert sys.getprofile() is None
+
+
+def test_nor_is_a_coroutine_and_its_neighbour_is_not_blamed(service):
+    url, begun = service(), threading.Barrier(2)
+
+    async def book(posts):
+        async with httpx.AsyncClient(trust_env=False, verify=False) as client:
+            await asyncio.to_thread(begun.wait)
+            await asyncio.gather(*(client.post(url) for _ in range(posts)))
+            await asyncio.to_thread(begun.wait)
+        raise sqlite3.IntegrityError
+
+    with ThreadPoolExecutor(2) as pool:
+        outcomes = pool.map(lambda posts: attempt(partial(book, posts)), (0, 1))
+        assert [it.unsure for it in outcomes] == [False, True]
+
+
+@pytest.mark.parametrize("how", ["commit", "block", "autocommit", "rollback"])
+@pytest.mark.parametrize("driver", ["sqlite", "postgres"])
+def test_a_broken_constraint_takes_back_no_earlier_commit(request, driver, how):
+    if driver == "sqlite":
+        books = sqlite3.connect(":memory:", isolation_level=None if how == "autocommit" else "")
+    else:
+        url = request.getfixturevalue("postgres_server").url
+        books = psycopg.connect(url, autocommit=how == "autocommit")
+
+    def book():
+        with getattr(books, "transaction", lambda: books)() if how == "block" else nullcontext():
+            books.execute("INSERT INTO rooms VALUES (1)")
+        if how == "commit":
+            books.commit()
+        books.execute("INSERT INTO rooms VALUES (0)")
+
+    with closing(books):
+        books.execute("CREATE TEMPORARY TABLE rooms (number int CHECK (number > 0))")
+        books.commit()
+        assert attempt(book).unsure is (how != "rollback")
+
+
+def test_a_tool_stays_on_the_thread_that_its_connection_or_session_belongs_to():
+    class Desk:
+        def __init__(self, **settings):
+            self.books = sqlite3.connect(":memory:", **settings)
+
+        def thread(self):
+            self.books.execute("SELECT 1")
+            return threading.current_thread()
+
+    def callers():
+        tied, shared, local = Desk(), Desk(check_same_thread=False), threading.local()
+        local.guest = "Ada"
+        with closing(tied.books), closing(shared.books):
+            works = (tied.thread, shared.thread, lambda: local.guest and threading.current_thread())
+            return [attempt(it).result is threading.current_thread() for it in works]
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(callers).result() == [True, False, True]
 
 
 def test_a_broken_constraint_is_a_refusal_and_a_bug_is_not():

@@ -3,14 +3,18 @@
 import inspect
 import math
 import random
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from freeze import settings
 from freeze.errors import NeverMade
 from freeze.tools import Tool, faults, files, is_built_in
+from freeze.tools.changes import Changes
+from freeze.tools.threads import is_tied_to_this_thread
 from freeze.waiting import Overdue, awaited, halted, in_place, in_thread
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.2, 10.0
@@ -33,16 +37,22 @@ def attempt(tool: Tool, work: Callable[[], Any], fallback_limit: float | None = 
     limit = tool.timeout or fallback_limit or settings.tool_seconds()
     pauses, unsure = _Pauses(tool.retries), False
     while True:
+        changes = Changes()
         try:
-            return Outcome(_limited(tool, work, limit))
+            is_watched = tool.effect == "write" and not is_built_in(tool.name)
+            watched = partial(changes.during, work) if is_watched else work
+            return Outcome(_limited(tool, watched, limit))
         except Overdue:
             error: Exception = TimeoutError(f"{tool.name} did not answer within {limit:g} s.")
             if tool.timeout is None:  # that was all the time there is
                 return Outcome(error=error, unsure=True, passing=True)
         except Exception as raised:
             error = raised
-        is_refused = files.changed_nothing if is_built_in(tool.name) else faults.is_refused
-        refused, passing = is_refused(error), faults.is_passing(error)
+        if is_built_in(tool.name):
+            refused = files.changed_nothing(error)
+        else:
+            refused = faults.is_refused(error, after_a_change=changes.seen)
+        passing = faults.is_passing(error)
         unsure = not isinstance(error, NeverMade) and (unsure or not refused)
         again = passing if refused or tool.effect == "read" else tool.takes_idempotency_key
         if not (again and pauses.wait_after(error)):
@@ -72,7 +82,9 @@ class _Pauses:
 
 
 def _limited(tool: Tool, work: Callable[[], Any], limit: float) -> Any:
-    if limit == math.inf:
+    # Off the main thread, a limit takes another thread, which no default may force on a tool.
+    would_move = not tool.timeout and threading.current_thread() is not threading.main_thread()
+    if limit == math.inf or (would_move and is_tied_to_this_thread(tool.function)):
         return awaited(outcome) if inspect.isawaitable(outcome := work()) else outcome
     outcome = (in_thread if tool.timeout else in_place)(work, limit)
     return awaited(outcome, limit) if inspect.isawaitable(outcome) else outcome

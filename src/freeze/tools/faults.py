@@ -22,21 +22,31 @@ _BROKEN = (
 )
 # Gateways invent other codes in this range for requests that they gave up on.
 _REFUSING = {it for it in HTTPStatus if 400 <= it < 500} - {408, 424}
+_SENT_ELSEWHERE = (HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT)
 _DEEPEST = 8
 
 
-def is_refused(error: BaseException) -> bool:
+def is_refused(error: BaseException, *, after_a_change: bool = False) -> bool:
     """Whether the call is known to have changed nothing. Any other write is in doubt."""
-    if isinstance(error, Refused):
-        return True
+    if isinstance(error, Refused) or after_a_change:
+        return isinstance(error, Refused)
     layers = list(_layers(error))
     # A request that only reads may have come after the one that wrote.
-    if any(_field(it, "request", "method") in ("GET", "HEAD") for it in layers):
+    if any(field_of(it, "request", "method") in ("GET", "HEAD") for it in layers):
         return False
     # So may a second try, made while the first one's fault was being handled.
     if any(_is_broken(it) and not _says_no(it) for it in _chain(error) if it not in layers):
         return False
     return any(map(_says_no, layers))
+
+
+def may_have_changed(response: Any) -> bool:
+    """Whether an HTTP client's response is to a request that writes, and was not turned away."""
+    methods = (field_of(response, *path) for path in (["request", "method"], ["_method"]))
+    method = next((it for it in methods if isinstance(it, str)), field_of(response, "method"))
+    if not isinstance(method, str) or method.upper() not in ("POST", "PUT", "PATCH", "DELETE"):
+        return False
+    return (_status(response) or 0) not in (0, *_REFUSING, *_SENT_ELSEWHERE)
 
 
 def is_passing(error: BaseException) -> bool:
@@ -66,7 +76,7 @@ def _says_no(error: BaseException) -> bool:
 
 def _never_connected(error: BaseException) -> bool:
     # psycopg gives an error its `pgconn` only if the attempt to connect failed.
-    return bool(_NEVER_CONNECTED & _names(error)) or _field(error, "pgconn") is not None
+    return bool(_NEVER_CONNECTED & _names(error)) or field_of(error, "pgconn") is not None
 
 
 def _is_broken(error: BaseException) -> bool:
@@ -99,28 +109,28 @@ def _names(error: BaseException) -> set[str]:
     return {kind.__name__ for kind in type(error).__mro__}
 
 
-def _status(error: BaseException) -> int | None:
+def _status(error: object) -> int | None:
     names = ("status_code", "status", "http_status", "HTTPStatusCode")
-    found = (_field(holder, name) for holder in _holders(error) for name in names)
+    found = (field_of(holder, name) for holder in _holders(error) for name in names)
     return next((it for it in found if isinstance(it, int) and 100 <= it < 600), None)
 
 
 def _header(error: BaseException, name: str) -> str | None:
     for holder in _holders(error):
-        headers = _field(holder, "headers") or _field(holder, "HTTPHeaders") or holder
+        headers = field_of(holder, "headers") or field_of(holder, "HTTPHeaders") or holder
         for key, value in headers.items() if hasattr(headers, "items") else ():
             if str(key).lower() == name:
                 return str(value)
     return None
 
 
-def _holders(error: BaseException) -> list[Any]:
+def _holders(error: object) -> list[Any]:
     """Where a client keeps what it knows of the response."""
-    response = _field(error, "response")
-    return [error, response, _field(error, "resp"), _field(response, "ResponseMetadata")]
+    response = field_of(error, "response")
+    return [error, response, field_of(error, "resp"), field_of(response, "ResponseMetadata")]
 
 
-def _field(holder: Any, *path: str) -> Any:
+def field_of(holder: Any, *path: str) -> Any:
     for name in path:
         try:
             is_key = isinstance(holder, Mapping) and not hasattr(holder, name)
