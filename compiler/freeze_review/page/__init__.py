@@ -24,9 +24,9 @@ __all__ = ["SIGNATURE", "folder_page", "graph_page", "policy", "timeline_page"]
 SIGNATURE = '<meta name="generator" content="freeze review">'
 
 
-def folder_page(folder: Path) -> str:
-    """The page of the graph in this folder. Raises GraphError."""
-    return graph_page(explanation.supported(read_workflow(folder)))
+def folder_page(folder: Path, home: str = "") -> str:
+    """The page of the graph in this folder, with a link back to `home`. Raises GraphError."""
+    return graph_page(explanation.supported(read_workflow(folder)), home=home)
 
 
 def policy() -> str:
@@ -34,13 +34,14 @@ def policy() -> str:
     return _look().policy
 
 
-def graph_page(support: Support, verdicts: Sequence[Verdict] | None = None) -> str:
+def graph_page(support: Support, verdicts: Sequence[Verdict] | None = None, home: str = "") -> str:
     workflow, told = support.workflow, explanation.explain(support, verdicts)
     edited: dict[str, list[Edit]] = {}
     for one in support.edits:
         edited.setdefault(one.place, []).append(one)
     return _look().render(
         "graph.html",
+        home=home,
         told=told,
         edited=edited,
         descriptions={one.name: one.description for one in workflow.manifest.tools},

@@ -13,7 +13,8 @@ from fastapi import Depends, Request, Response
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from freeze.errors import FreezeError
 from freeze.journal.store import Store
@@ -23,6 +24,14 @@ from freeze.serve.refusals import Forbidden, NotSignedIn, TooLarge, TooOften
 
 _COOKIE = "freeze_sign_in"
 _SIGN_IN_LASTS = timedelta(hours=12)
+_ON_EVERY_REPLY = {
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",  # with no-referrer, our own forms would state no Origin
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
 
 
 class Access:
@@ -107,16 +116,26 @@ class Door:
         self._app, self._access, self._public, self._refuse = app, access, public, refuse
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message.setdefault("headers", [])
+                MutableHeaders(scope=message).update(_ON_EVERY_REPLY)
+            await send(message)
+
         app = self._app
         if scope["type"] == "http":
             request = Request(scope)
-            path = scope["path"].removeprefix(scope.get("root_path", ""))
             try:
-                holder = await self._access.admit(request, is_public=path in self._public)
-                request.state.holder = holder
+                is_public = path_of(request) in self._public
+                request.state.holder = await self._access.admit(request, is_public=is_public)
             except FreezeError as error:
                 app = await self._refuse(request, error)
-        await app(scope, receive, send)
+        await app(scope, receive, send_guarded)
+
+
+def path_of(request: Request) -> str:
+    """Within the application, wherever that is mounted."""
+    return str(request.scope["path"].removeprefix(request.scope.get("root_path", "")))
 
 
 def require(request: Request, *roles: Role) -> Holder:

@@ -15,8 +15,8 @@ from freeze.errors import FreezeError, InputError
 from freeze.journal.records import Run
 from freeze.journal.runner import Runner
 from freeze.limits import REQUEST_BYTES, REQUESTS_A_MINUTE
-from freeze.serve import api, description, mcp
-from freeze.serve.access import Access, Door
+from freeze.serve import api, description, inbox, mcp
+from freeze.serve.access import Access, Door, path_of
 from freeze.serve.carrier import log
 from freeze.serve.refusals import headers_of, status_of
 from freeze.serve.service import Service
@@ -24,6 +24,7 @@ from freeze.serve.webhook import Webhook
 from freeze.serve.workflows import Workflows
 
 PUBLIC = ("/health", "/sign-in")
+_FOR_PROGRAMS = ("api", "mcp", "health", "openapi.json")
 
 
 def create_app(
@@ -71,6 +72,7 @@ def create_app(
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=REQUEST_BYTES)  # if it is unstated
     app.add_middleware(Door, access=access, public=PUBLIC, refuse=_refuse)
     app.include_router(api.routes(service))
+    app.include_router(inbox.routes(service, access))
     app.add_route("/mcp", mcp.Endpoint(service), ["GET", "POST", "DELETE"])  # type: ignore[arg-type]
 
     @app.get("/health", include_in_schema=False)
@@ -84,13 +86,18 @@ def create_app(
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return api.as_json({"error": error.detail}, error.status_code, dict(error.headers or {}))
+    """As JSON for a program, and as a page for a person."""
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, it['loc']))}: {it['msg']}" for it in error.errors())
         error = InputError("; ".join(faults))
-    status = status_of(error)
-    if status == 503:  # its message says where the store is
+    status, message, headers = status_of(error), str(error), headers_of(error)
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, dict(error.headers or {})
+    elif status == 503:  # its message says where the store is
         log.warning("%s", error)
-    message = "The store cannot be reached. Try again." if status == 503 else str(error)
-    return api.as_json({"error": message}, status, headers_of(error))
+        message = "The store cannot be reached. Try again."
+    if path_of(request)[1:].partition("/")[0] in _FOR_PROGRAMS:
+        return api.as_json({"error": message}, status, headers)
+    response = inbox.refusal_page(request, status, message)
+    response.headers.update(headers)
+    return response

@@ -47,7 +47,7 @@ def _moments(store: Store, run: Run) -> Iterator[Moment]:
         yield from (Moment(name, node=name) for name in pending[:passed] if name not in journalled)
         pending = pending[passed:]
         own = list(group)
-        deeds = tuple(_deed(it, questions) for it in own if it.kind not in ("reply", "step"))
+        deeds = tuple(deed_of(it, questions) for it in own if it.kind not in ("reply", "step"))
         if own[0].id.is_an_agents:
             if surprise:
                 yield Moment("Handed to the agent", surprise=surprise)
@@ -77,7 +77,7 @@ def _nodes_done(store: Store, run: Run) -> list[str]:
     return []
 
 
-def _deed(entry: Entry, questions: list[Question]) -> Deed:
+def deed_of(entry: Entry, questions: list[Question]) -> Deed:
     notes = [_note(one) for one in questions if one.call == entry.id]
     if entry.kind == "write" and entry.state != "finished":
         was_sent = entry.state == "started"

@@ -7,6 +7,8 @@ from freeze.journal.records import FINAL, Run
 from freeze.journal.store.calls import stamp
 from freeze.journal.store.tables import Tables, Value, marks
 
+Place = tuple[str, str]  # in a list by age: a time as it is stored, and a run's id
+
 
 class Served:
     def __init__(self, tables: Tables) -> None:
@@ -31,6 +33,27 @@ class Served:
             *(stamp(untouched_since), *graphs),
         )
         return [run_id for (run_id,) in rows]
+
+    def asking(self, graphs: Collection[str], limit: int, after: Place = ("", "")) -> list[Place]:
+        """The runs that have stopped at a question, oldest question first."""
+        return self._tables.query(
+            # CROSS keeps SQLite from reading every run before it takes the first few.
+            "SELECT asked_at, run FROM questions CROSS JOIN runs WHERE id = run"
+            f" AND answered_at IS NULL AND status NOT IN {('running', *FINAL)!r}"
+            f" AND graph IN ({marks(graphs)}) AND (asked_at, run) > (?, ?)"
+            f" ORDER BY asked_at, run LIMIT {limit:d}",
+            *(*graphs, *after),
+        )
+
+    def stopped(self, graphs: Collection[str], limit: int, after: Place = ("", "")) -> list[Place]:
+        """The runs that cannot go on and have no question to ask, oldest first."""
+        return self._tables.query(
+            "SELECT created_at, id FROM runs WHERE status IN ('failed', 'needs_model')"
+            " AND NOT EXISTS (SELECT 1 FROM questions WHERE run = runs.id AND answered_at IS NULL)"
+            f" AND graph IN ({marks(graphs)}) AND (created_at, id) > (?, ?)"
+            f" ORDER BY created_at, id LIMIT {limit:d}",
+            *(*graphs, *after),
+        )
 
     def unannounced(self, graphs: Collection[str]) -> list[str]:
         """The runs that have stopped since they were last announced."""
