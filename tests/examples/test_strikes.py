@@ -1,4 +1,4 @@
-"""The strikes example from the command line: explored, compiled, tested and run on unseen input."""
+"""The strikes example, explored, compiled and run on unseen input: by command, and in Jupyter."""
 
 import csv
 import json
@@ -8,6 +8,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+import nbclient
+import nbformat
 import openpyxl
 import pytest
 from compile_examples import LEFT_BY_USE
@@ -96,3 +98,16 @@ def test_unseen_summaries_are_right_with_one_model_call_a_remark(folder, compile
         ]
         assert (run["status"], run["output"]) == ("done", sum(line[3] for line in lines))
         assert run["model_calls"] == judged
+
+
+def test_the_notebook_gives_the_results_that_it_shows(tmp_path):
+    def results(notebook):
+        outputs = (it for cell in notebook.cells for it in cell.get("outputs", ()))
+        return [it.data["text/plain"] for it in outputs if it.output_type == "execute_result"]
+
+    folder = shutil.copytree(EXAMPLE, tmp_path / "strikes", ignore=LEFT_BY_USE)
+    notebook = nbformat.read(folder / "strikes.ipynb", as_version=4)
+    shown = results(notebook)
+    assert results(nbclient.execute(notebook, cwd=str(folder), timeout=600)) == shown
+    lines, _ = summary("LA", 1997)
+    assert cells(folder, "LA", 1997)[1:] == [list(map(str, line)) for line in lines]
