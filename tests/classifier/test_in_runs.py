@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from tests.classifier.conftest import LOGGED, TASK, UNSEEN
@@ -58,7 +59,11 @@ def test_failed_audits_switch_it_off_for_good_and_void_the_old_answers(untrained
     assert not local(untrained.route(UNSEEN[:15]))
 
 
-def test_audits_that_agree_leave_it_on(untrained):
+@pytest.mark.each_store
+def test_audits_that_agree_leave_it_on(untrained, store):
+    if not isinstance(store, Path):
+        untrained.store = store
+        untrained.route(LOGGED)
     untrained.train(embedding="words", audit=0.5)
     untrained.route(UNSEEN[:20])
     assert 0 < len(local(untrained.route(UNSEEN[:30]))) < 30
@@ -100,7 +105,8 @@ def test_another_embedding_under_the_same_name_is_not_used(untrained, monkeypatc
     assert "not the one that it was trained with" in caplog.text
 
 
-def test_the_review_page_tells_of_it(desk, command):
+def test_the_review_page_and_the_diff_tell_of_it(desk, logged, command):
+    assert "has a new classifier" in command("diff", logged.folder, desk.folder).out
     command("review", desk.folder, "--out", page := desk.folder.parent / "page.html")
     assert "texts that it was not trained on" in page.read_text()
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import get_args
 
+from freeze.runtime.folder import classifiers_in
 from freeze_review import wording
 from freeze_review.diff import edits as editing
 from freeze_review.diff.change import Change, Kind, Topic
@@ -26,8 +27,18 @@ def diff(old: Workflow, new: Workflow, more: Iterable[Change] = ()) -> list[Chan
     told += _files(running, new)
     claimed = {edit for one in told for edit in one.edits}
     rest = _others([one for one in edits if one not in claimed], old, new)
-    changes = [*as_described(old, new), *told, *rest, *more]
+    changes = [*as_described(old, new), *told, *rest, *_classifiers(old, new), *more]
     return list(_with_lines(sorted(changes, key=lambda one: get_args(Topic).index(one.topic))))
+
+
+def _classifiers(old: Workflow, new: Workflow) -> Iterator[Change]:
+    was, now = classifiers_in(old.folder), classifiers_in(new.folder)
+    for name in sorted(was | now):
+        if name not in now:
+            yield Change("decisions", "removed", f"{name} no longer has a classifier.")
+        elif name not in was or was[name].key != now[name].key:
+            kind: Kind = "changed" if name in was else "added"
+            yield Change("decisions", kind, f"{name} has a new classifier. {now[name].trial}")
 
 
 def _runs(file: str) -> bool:

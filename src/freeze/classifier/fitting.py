@@ -19,7 +19,7 @@ from freeze.classifier.scoring import Array, Scorer, packed
 from freeze.classifier.stored import Trial, Unfit
 
 _LEAST_TEXTS, _FOLDS = 100, 5
-_TEXTS_A_CENTRE, _MOST_CENTRES = 25, 16  # for each answer
+_TEXTS_A_CENTRE, _MOST_CENTRES = 12, 16  # for each answer
 _LEAST_A_CENTRE = 5  # the mean of fewer would give a text away
 _UNLIKE = 0.02  # this share of the learnt texts, the least typical, counts as unlike the rest
 _LEAST_LIKENESS = 0.2

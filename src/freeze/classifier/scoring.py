@@ -12,6 +12,7 @@ from freeze.classifier.stored import Classifier
 from freeze.errors import ModelUnavailable
 
 Array = NDArray[Any]
+_PULL = 10  # of a near centre, which tells apart what one plane for each answer cannot
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,15 @@ class Scorer:
 
     def scores(self, vectors: Array) -> tuple[Array, Array, Array]:
         """For each: the likeliest answer, its chance, and the cosine to its nearest centre."""
-        logits = vectors @ self.weights.T + self.biases
+        cosines, nearest = vectors @ self.centres.T, np.zeros((len(vectors), len(self.biases)))
+        for owner in set(self.owners):
+            nearest[:, owner] = cosines[:, self.owners == owner].max(1)
+        # An answer too rare to have a centre must not lose its cases to the others for that.
+        pull = np.where(nearest, nearest, nearest.max(1, keepdims=True))
+        logits = vectors @ self.weights.T + self.biases + _PULL * pull
         picks = logits.argmax(1)
         chances = 1 / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
-        cosines = np.where(self.owners == picks[:, None], vectors @ self.centres.T, 0)
-        return picks, chances, cosines.max(1, initial=0)
+        return picks, chances, nearest[np.arange(len(picks)), picks]
 
 
 def sure_answer(stored: Classifier, text: str) -> dict[str, Any] | None:

@@ -18,7 +18,7 @@ from freeze.runtime.classifying import subject_of
 from freeze.runtime.folder import Folder
 from freeze.values import digest
 
-AGREEMENT, AUDIT = 0.965, 0.02
+AGREEMENT, AUDIT = 0.97, 0.02
 _MOST_ANSWERS = 50_000
 
 

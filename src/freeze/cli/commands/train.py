@@ -15,7 +15,7 @@ def train(
     ] = None,
     agreement: Annotated[
         float, typer.Option(metavar="SHARE", help="How often it must agree with the model.")
-    ] = 0.965,
+    ] = 0.97,
     audit: Annotated[
         float, typer.Option(metavar="SHARE", help="How much of its work the model checks.")
     ] = 0.02,
