@@ -57,11 +57,16 @@ def test_other_spellings_of_a_number(values, cell):
     assert values([cell], float) == [2375.5]
 
 
+def test_amounts_as_accounts_show_them(values):
+    assert values([" $(2,375.50)", " $-   ", "40.25-"], float) == [-2375.5, 0, -40.25]
+
+
 @pytest.mark.parametrize(
     ("cell", "day_first"),
     [
         *[(cell, None) for cell in ("45866", "20250728", "28-Jul-25", "7/28/25", "28.07.25")],
         *[(cell, None) for cell in ("28. 7. 2025", "28/07/2025 00:00:00", "7/28/2025 12:00 AM")],
+        *[(cell, None) for cell in ("2025年7月28日", "2025. 7. 28.", "2025년 7월 28일")],
         ("28/07/25", True),
     ],
 )

@@ -14,6 +14,7 @@ TOWNS = {
     "cp1251": ["Новосибирск", "Екатеринбург", "Нижний Новгород"],
     "cp1252": ["Düsseldorf", "Mönchengladbach", "Gießen", "Osnabrück"],
     "cp1253": ["Θεσσαλονίκη", "Ηράκλειο", "Ιωάννινα"],
+    "cp866": ["Новосибирск", "Екатеринбург", "Нижний Новгород"],
     "cp932": ["東京都千代田区", "さいたま市", "つくば市の研究所"],
     "gbk": ["北京市朝阳区", "上海市浦东新区", "广东省深圳市"],
     "utf-16-be": ["Łódź", "Århus"],
@@ -32,7 +33,10 @@ def test_a_code_page_is_told_from_the_text(read, encoding):
     assert (TOWNS[encoding][0] in notes[0]) != encoding.startswith("utf")
 
 
-@pytest.mark.parametrize(("town", "encoding"), [("Cēsis", "cp1257"), ("부산광역시", "cp949")])
+@pytest.mark.parametrize(
+    ("town", "encoding"),
+    [("Cēsis", "cp1257"), ("부산광역시", "cp949"), ("Muğla", "cp1254"), ("Śląsk", "iso8859-2")],
+)
 def test_too_little_text_gets_a_choice_and_no_guess(read, town, encoding):
     with pytest.raises(InputError, match="in doubt") as doubt:
         read(table([town], encoding), types=TYPES)

@@ -4,10 +4,12 @@ from decimal import Decimal
 from functools import partial
 from typing import Any, Literal
 
+import pandas
+import pyarrow
 import pytest
 
 from freeze.errors import InputError
-from freeze.inputs import Intake, Spelling, read_jobs
+from freeze.inputs import Expected, Intake, Spelling, read_jobs
 from freeze.limits import INPUT_FILE_BYTES, INPUT_ROW_TEXT, VALUE_DEPTH
 
 TYPES = {"claim_id": str, "amount": Decimal}
@@ -64,6 +66,7 @@ def test_files_as_people_save_them(read, name, content):
         ("in.json", '[{"claim_id": "1", "amount": 2},]', "ends with a comma"),
         ("in.csv", "claim_id,amount\n#REF!,2\n", "line 2.*mark of an error"),
         ("in.csv", "claim_id;amount\n1;2\n2;3\nSumme;\n", "line 4.*sum of the rows"),
+        ("in.csv", "claim_id;amount\n1;2\nSubtotal;2\n2;3\n", "line 3.*sum of the rows"),
         ("in.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as .xlsx"),
         ("in.parquet", b"PAR1\x15\x04", "cut off or is not Parquet"),
         ("in.json", "[1]", "item 1 is not an object"),
@@ -104,6 +107,15 @@ def test_text_becomes_the_input_s_type(read, cell, kind, spelling, expected):
 def test_text_that_does_not_fit_is_quoted(read, cell, kind):
     with pytest.raises(InputError, match=cell):
         read(f"it\n{cell}\n", types={"it": kind})
+
+
+def test_a_narrow_float_is_the_number_that_was_typed(read):
+    frame = pandas.DataFrame({"amount": [19.99, 1250.1]}, dtype="float32")
+    wanted = [{"amount": Decimal("19.99")}, {"amount": Decimal("1250.1")}]
+    assert read(frame.to_parquet(), "in.parquet", types={"amount": Decimal}) == wanted
+    intake = Intake({"amount": Expected(Decimal)}, dict)
+    for table in (frame, pyarrow.table(frame)):
+        assert [job.inputs for job in read_jobs(table, intake, Spelling())] == wanted
 
 
 def test_one_key_with_two_sets_of_inputs(read):

@@ -19,7 +19,13 @@ from freeze.wording import either, option
 
 _LONGEST = 120
 _SCIENTIFIC = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?[eE][-+]?[0-9]{1,2}")
+_AS_IN_ACCOUNTS = {
+    re.compile(r"^([$£€¥]) *\((.+)\)$"): r"(\1\2)",  # $(40.00)
+    re.compile(r"^[$£€¥] *-$|^- *[$£€¥]$"): "0",  # $ -
+    re.compile(r"^([0-9][0-9.,]*[.,][0-9]{2})-$"): r"-\1",  # 40.00-
+}
 _DAY_THEN_TIME = re.compile(r"(.{6,40}?),? ([0-9]{1,2}:[0-9:]{2,5}(?: ?[aApP][mM])?)")
+_YEAR_FIRST = re.compile(r"([0-9]{4})[年년.] ?([0-9]{1,2})[月월.] ?([0-9]{1,2})[日일.]?")
 _NUMERIC_DAY = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})")
 _SHORT_YEAR = re.compile(r"([0-9]{1,2}[- ][A-Za-z]{3,9}[- ])([0-9]{2})")
 _COMPACT_DAY = re.compile(r"(19|20)[0-9]{6}")
@@ -121,6 +127,8 @@ def _number(text: str, mark: Any) -> Decimal:
     if not text.isascii() and len(text) < _LONGEST:  # full-width digits, and Swiss thousands
         text = "".join(str(unicodedata.decimal(it, it)) for it in text.replace("\u2019", "'"))
         text = text.replace("\uff0e", ".").replace("\uff0c", ",")
+    for form, plain in _AS_IN_ACCOUNTS.items() if len(text) < _LONGEST else ():
+        text = form.sub(plain, text)
     if _SCIENTIFIC.fullmatch(text) and {".": ",", ",": "."}[mark] not in text:
         return Decimal(text.replace(",", "."))
     return convert.parse_amount(text, decimal_mark=mark)
@@ -145,6 +153,8 @@ def _days_in(text: str) -> dict[str, date]:
 def _spelt_day(text: str) -> date:
     if _COMPACT_DAY.fullmatch(text):
         text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
+    elif parts := _YEAR_FIRST.fullmatch(text):
+        text = "{}-{:0>2}-{:0>2}".format(*parts.groups())
     elif short := _SHORT_YEAR.fullmatch(text):
         text = f"{short[1]}{_year(short[2])}"
     try:

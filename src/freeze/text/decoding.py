@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -17,18 +18,10 @@ _WINDOWS = [f"cp{page}" for page in range(1250, 1258)]
 _SAVED_AS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *_WINDOWS,
-    *(
-        "cp850",
-        "cp874",
-        "cp932",
-        "cp949",
-        "mac-roman",
-        "koi8-r",
-        "gb18030",
-        "big5hkscs",
-        "euc_jis_2004",
-    ),
+    *("cp850", "cp852", "cp866", "cp874", "iso8859-2", "iso8859-5", "koi8-r", "mac-roman"),
+    *("cp932", "cp949", "gb18030", "big5hkscs", "euc_jis_2004"),
 )
+_CONTROL = re.compile("[\x80-\x9f]")  # what the ISO pages make of Windows' letters
 _TIED, _CLOSE = 0.9, 0.6  # as shares of the best guess's confidence
 
 
@@ -85,6 +78,7 @@ def _guess(path: Path, data: IO[bytes], note: Callable[[str], object]) -> str:
         sample, ignore_threshold=True, include_encodings=_SAVED_AS, compat_names=False
     )
     scores = {it["encoding"]: it["confidence"] for it in guesses if it["encoding"]}
+    scores = {it: scores[it] for it in scores if not _CONTROL.search(sample.decode(it, "replace"))}
     if not scores:
         raise InputError(f"{path} is not text that freeze can read. Save it again, in UTF-8.")
     best = max(scores, key=scores.__getitem__)
@@ -94,7 +88,8 @@ def _guess(path: Path, data: IO[bytes], note: Callable[[str], object]) -> str:
     if sample.decode(best, "replace") == sample.decode(_USUAL, "replace"):
         # Most such files are what they seem, so only another Windows page that ties casts doubt.
         tied = [it for it in close if it in _WINDOWS and scores[it] >= _TIED * scores[best]]
-        best, close = _USUAL, [_USUAL, *tied]
+        turkish = [it for it in close if it == "cp1254"]  # it differs only in Icelandic letters
+        best, close = _USUAL, [_USUAL, *tied, *turkish]
     lines = [line for line in sample.splitlines() if not line.isascii()] or [sample]
     if len(sample.decode(best, "replace")) == len(sample) and any(map(_is_utf8, lines)):
         raise InputError(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from ctypes import c_float
 from pathlib import Path
 from typing import IO, Any
 
@@ -33,14 +34,16 @@ def parquet_rows(path: Path, data: Path, names: Collection[str]) -> Iterator[Row
     try:
         with parquet.ParquetFile(data, pre_buffer=False, buffer_size=2**16) as file:
             rows = (row for part in file.iter_batches(_ROWS_AT_ONCE) for row in part.to_pylist())
+            narrow = _narrow_columns(file.schema_arrow)
             for number, row in enumerate(rows, 1):
-                yield _row(f"{path}, row {number}", row, names)
+                yield _row(f"{path}, row {number}", row, names, narrow)
     except (arrow.ArrowException, OSError) as error:
         raise InputError(f"{path} is cut off or is not Parquet ({error}). Save it again.") from None
 
 
 def python_rows(rows: Any, names: Collection[str]) -> Iterator[Row]:
     """From a frame of pandas or Polars, a table of Arrow, or any mappings."""
+    narrow = _narrow_columns(rows.schema if hasattr(type(rows), "schema") else rows)
     listed = getattr(type(rows), "to_dicts", None) or getattr(type(rows), "to_pylist", from_pandas)
     if isinstance(rows := listed(rows), Mapping) or not isinstance(rows, Iterable):
         raise InputError(f"Give a frame, a file or a list of dicts, not a {type(rows).__name__}.")
@@ -48,12 +51,36 @@ def python_rows(rows: Any, names: Collection[str]) -> Iterator[Row]:
         where = f"The row at position {position}"
         if not isinstance(row, Mapping):
             raise InputError(f"{where} is a {type(row).__name__}. Give a dict for each run.")
-        yield _row(where, row, names)
+        yield _row(where, row, names, narrow)
 
 
-def _row(where: str, given: Mapping[Any, Any], names: Collection[str]) -> Row:
+def _narrow_columns(table: Any) -> set[Any]:
+    """Those of 32-bit floats, in a frame of pandas or a schema of Arrow or Polars."""
+    kinds: Iterable[tuple[Any, Any]] = ()
+    if hasattr(type(table), "types"):
+        kinds = zip(table.names, table.types, strict=True)
+    elif isinstance(table, Mapping):
+        kinds = table.items()
+    elif hasattr(type(table), "iterrows"):
+        kinds = table.dtypes.items()
+    return {name for name, kind in kinds if str(kind).lower() in ("float", "float32")}
+
+
+def _as_typed(number: float) -> float:
+    """The shortest decimal with the same 32 bits: 19.99, and not 19.989999771118164."""
+    shorter = (float(f"{number:.{digits}g}") for digits in range(6, 10))
+    return next((it for it in shorter if c_float(it).value == number), number)
+
+
+def _row(
+    where: str, given: Mapping[Any, Any], names: Collection[str], narrow: Collection[Any]
+) -> Row:
     """Only what a run gets need be a value that freeze can carry."""
-    values = named(where, ((str(name), value) for name, value in given.items()), names)
+    cells = (
+        (str(name), _as_typed(it) if name in narrow and type(it) is float else it)
+        for name, it in given.items()
+    )
+    values = named(where, cells, names)
     try:
         return Row(where, {it: _plain(values[it]) if it in names else None for it in values})
     except CodecError as error:

@@ -12,6 +12,9 @@ _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|sum|summe|gesamt(summe)?|totaal|totale|suma|итого|合計|合计):?",
     re.IGNORECASE,
 )
+_SUBTOTAL = re.compile(
+    r"(sub-?total|grand total|sous-total|zwischensumme|小計|小计):?", re.IGNORECASE
+)
 
 
 def table_rows(
@@ -34,6 +37,11 @@ def table_rows(
                 f"{delimiter!r}."
             )
         label = str(filled[0]) if row else ""
+        if _SUBTOTAL.fullmatch(label):
+            raise InputError(
+                f"{where} begins with {label!r}, and may be the sum of the rows above. Remove it; "
+                "if it is a run, give the rows as JSON."
+            )
         pairs = zip(map(str, header), (None if it == "" else it for it in cells), strict=False)
         values = named(where, [(name, cell) for name, cell in pairs if name], names)
         if row:  # one behind, so that a last row is known as that before its cells are read

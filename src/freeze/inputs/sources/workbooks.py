@@ -17,7 +17,7 @@ from freeze.limits import INPUT_FILE_BYTES, MB
 from freeze.wording import option
 
 _DIGITS = 15  # what a spreadsheet keeps of a number, and shows; the rest is noise
-_PADDED = re.compile("00+")  # the format that shows 7 as 007
+_PADDED = re.compile("00+(-0+)*")  # the formats that show 7 as 007, or as 00000-0007
 _NOT_WORKED_OUT = object()
 
 
@@ -116,5 +116,12 @@ def _content(cell: Any) -> Any:
     number = float(f"{value:.{_DIGITS}g}")
     if not number.is_integer():
         return number
-    padded = _PADDED.fullmatch(cell.number_format)
-    return str(int(number)).zfill(len(padded[0])) if padded else int(number)
+    padded = _PADDED.fullmatch(re.sub(r'[\\"]', "", cell.number_format))
+    return _in_form(int(number), padded[0]) if padded else int(number)
+
+
+def _in_form(number: int, form: str) -> str:
+    text = str(number).zfill(form.count("0"))
+    for place in (len(form) - 1 - at for at in reversed(range(len(form))) if form[at] == "-"):
+        text = f"{text[:-place]}-{text[-place:]}"
+    return text
