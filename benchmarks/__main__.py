@@ -17,6 +17,7 @@ ONLY_BY_NAME = {
     "batch_memory",
     "compile_time",
     "kills",
+    "learning",
     "live_model",
     "many_machines",
     "published_runs",
