@@ -81,6 +81,8 @@ class Entry:
             rank,
             len(self.asked) == len(self.unmarked),  # a marked judgement stays one
             -len(self.repeated),
+            # A solved answer can stand in for any branch that a run's own code had.
+            sum(len(one.answers) for one in self.repeated) * (self.draft.author == "lift"),
             self._found("unseen-branch"),
         )
 

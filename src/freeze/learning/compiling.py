@@ -130,6 +130,8 @@ class Compilation:
             if verdict.startswith("differs") and not familiar.bar(_sights(trace)):
                 self._trouble = f"The new graph still gets run {lesson.run} wrong."
                 return None
+        if report.decisions and state.serving:  # a lucky answer may hide a branch that it lacks
+            familiar.doubt_what_misled(state.serving.familiar)
         code = Folder.read(out).version
         unlearned = [
             it for it in lessons if it.fresh and traces[it.run].id not in report.reproduced

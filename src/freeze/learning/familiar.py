@@ -91,6 +91,12 @@ class Familiar(BaseModel):
             field.barred = list({*field.barred, self._kept(spelling)})
         return bool(doubted)
 
+    def doubt_what_misled(self, earlier: "Familiar") -> None:
+        """Make newcomers of the values on which an earlier version went wrong."""
+        for name, field in earlier.fields.items():
+            if (own := self.fields.get(name)) and own.counts is not None:
+                own.newcomers |= {value: [] for value in field.barred}
+
     def is_barred(self, sights: Sights) -> bool:
         return any(self._kept(it) in field.barred for _, it, field in self._doubted(sights))
 

@@ -218,9 +218,9 @@ class Learner(Runner, Mappable):
 
     def _take_turn(self, before: Run, turn: Callable[..., Run], *given: Any) -> Run:
         ahead: list[Call] = []
-        if before.status not in FINAL:
-            self._store.learning.enter(self._memory.id, before.id)  # rides in the run's own commit
-            ahead = self._read_ahead(before) if before.is_an_agents else []
+        if before.is_an_agents and before.status not in FINAL:
+            self._store.learning.enter(self._memory.id, before.id)
+            ahead = self._read_ahead(before)
         run = turn(*given)
         if run.status == "undone":
             with self._memory.changing() as state:

@@ -14,7 +14,7 @@ _MORE_LESSONS = 2  # before a successor is compiled
 _MOST_LESSONS = 24
 _MOST_CASES = 1000
 _MOST_RETIRED = 10  # of those that never served
-_EARLY_RUNS, _EARLY_GAP = 100, 20  # a new version is audited more often
+_EARLY_RUNS, _EARLY_GAP = 60, 20  # a new version is audited more often
 _FREE_SETBACKS, _LONGEST_REST = 3, 500
 
 Stage = Literal["exploring", "shadow", "trusted"]

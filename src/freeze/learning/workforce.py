@@ -121,6 +121,8 @@ class Serving(Graph):
         return {tool.name for tool in self._task.tools if tool.effect == "read"}
 
     def _gate(self, visit: Visit) -> Caller:
+        if not visit.history.entries:  # here, since it then rides in a commit of the run's own
+            self._store.learning.enter(self.mark[MARK], visit.history.run_id)
         return _Watched(super()._gate(visit), visit.history, self._surprise_in)
 
     def _surprise_in(self, call: Call) -> str | None:
