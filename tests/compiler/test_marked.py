@@ -152,3 +152,14 @@ def test_a_judgement_for_each_row(tmp_path, code):
         "done",
         [("call_in", "Bo")],
     )
+
+
+def test_a_runs_own_branch_is_not_left_to_the_decision(tmp_path):
+    code = URGENT.replace("= decide", "= pet == 'Rex' or decide")
+    traces = [
+        explore(TRIAGE, Surgery(note=note), {"pet": pet}, *how)
+        for pet, (note, urgent) in NOTES.items()
+        for how in [(code,) if pet == "Rex" else (URGENT, urgent)]
+    ]
+    report = freeze.compile(traces, out=tmp_path / "graph")
+    assert " or decide" in next(one.source for one in report.drafts if one.chosen)

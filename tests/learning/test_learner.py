@@ -1,5 +1,6 @@
 """The rules of learning, each with few runs."""
 
+import json
 import threading
 from datetime import UTC, datetime
 
@@ -9,6 +10,7 @@ from tests.learning.worlds import Meters, Returns
 
 import freeze
 from freeze.errors import DefinitionError, InputError
+from freeze.executor import Local
 from freeze.journal.store import Store
 
 
@@ -179,3 +181,39 @@ def test_bad_settings_are_refused(settings, tmp_path):
     world = Meters(tmp_path)
     with pytest.raises(DefinitionError, match=next(iter(settings))):
         freeze.learn(world.task, **{"model": world, "store": ":memory:"} | settings)
+
+
+def test_a_run_that_fails_the_tasks_check_ends_the_trust(trusted, tmp_path):
+    world, learner = trusted(Meters(tmp_path, check=lambda inputs, _: inputs["number"] != 20))
+    failed, after = world.stream(learner, [20, 21])
+    assert (failed.status, after.is_an_agents, standings(learner)[0]) == ("failed", True, "retired")
+
+
+def test_no_dry_run_writes_a_file_and_a_models_own_words_may_differ(tmp_path, monkeypatch):
+    class Writer:
+        code = (
+            "note = decide('What should we tell them?', str, order=number)\n"
+            "with open('out/sent.txt', 'a') as sent:\n    sent.write(f'{number}\\n')\n"
+            "tell(number, note)\nfinal_answer('told')"
+        )
+        asked = 0
+
+        def complete(self, messages, *, schema=None):
+            self.asked += 1
+            note = f"Your order is {'really ' * self.asked}on its way."
+            answer = schema and json.dumps(dict.fromkeys(schema["properties"], note))
+            return freeze.Reply(answer or f"```python\n{self.code}\n```")
+
+    @freeze.tool(effect="write")
+    def tell(number: int, note: str) -> str:
+        """Write to the customer."""
+        return "sent"
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "out").mkdir()
+    agent = freeze.Agent(model=Writer(), executor=Local(write=["out"]))
+    task = freeze.Task("Log order {number}, and tell its customer.", [tell])
+    with freeze.learn(task, agent=agent, audit_every=1, **QUICK) as learner:
+        runs = [learner.run({"number": number}) for number in range(11, 19)]
+    assert (tmp_path / "out/sent.txt").read_text().split() == [str(n) for n in range(11, 19)]
+    assert (runs[-1].graph, learner.status().versions[0].audits) == ("task_v1", 2)

@@ -117,7 +117,8 @@ class Compilation:
                 traces.values(), out=out, task=self._workforce.reference, drafted=drafted, **where
             )
         except CompileError as error:
-            self._trouble = f"The lessons do not compile. {error}"
+            cause = str(error).partition("\n")[0]  # the rest quotes runs, which may be pruned
+            self._trouble = f"The lessons do not compile. {cause}"
             return None
         if self._find_slips(report, traces):
             return None
@@ -168,10 +169,9 @@ class Compilation:
             is_plain and not report.decisions and not report.left_out
         ):
             return False
-        task, settings = self._workforce.task, self._workforce.settings
         for run in odd:
             real = Conduct.of(traces[run])
-            dry = DryRuns(task, settings, traces[run].inputs, real, self._allowance)
+            dry = DryRuns(self._workforce, traces[run].inputs, real, self._allowance)
             again = dry.by_agent(None)
             how = again and not again.stale and again.difference(real, in_any_words=True)
             if again and how and (third := dry.by_agent(None)) and repeated([again, third]):

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from freeze.agent.loop import explore, first_trace
-from freeze.agent.settings import Settings
 from freeze.errors import ArgumentError, CodecError, InputError, ModelUnavailable
 from freeze.guards import GuardTripped
 from freeze.journal.gate import Gate, Manner
@@ -16,7 +15,7 @@ from freeze.journal.records import Stopped
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.learning.conduct import Conduct, matched, reworded
 from freeze.learning.tally import Stretch
-from freeze.learning.workforce import Serving
+from freeze.learning.workforce import Serving, Workforce
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.graph import Graph
@@ -61,14 +60,13 @@ class DryRuns:
 
     def __init__(
         self,
-        task: Task,
-        settings: Settings,
+        workforce: Workforce,
         inputs: dict[str, Any],
         real: Conduct,
         allowance: Allowance,
         ahead: Sequence[Call] = (),
     ) -> None:
-        self._task, self._settings, self._inputs = task, settings, inputs
+        self._workforce, self._task, self._inputs = workforce, workforce.task, inputs
         self._real, self._allowance, self._ahead = real, allowance, ahead
 
     def by_graph(self, graph: Serving) -> Conduct | None:
@@ -110,8 +108,9 @@ class DryRuns:
 
     def by_agent(self, folder: Folder | None) -> Conduct | None:
         """None if it gave no answer. The `folder` has replies for writes that the run lacks."""
-        tools = self._stand_in(self._settings.grants(Path.cwd()), folder)
-        settings = replace(self._settings, dry_run=True, stand_in=tools, confirm=None, on_step=None)
+        usual = replace(self._workforce.settings, questions=tuple(self._workforce.agent._questions))
+        tools = self._stand_in(usual.grants(Path.cwd()), folder)
+        settings = replace(usual, dry_run=True, stand_in=tools, confirm=None, on_step=None)
         history = History.in_memory(self._allowance.left)
         trace = first_trace(settings, self._task, self._inputs)
         try:

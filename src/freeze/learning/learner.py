@@ -11,7 +11,7 @@ from typing import Any, Self
 from freeze.agent import Agent
 from freeze.batch import Mappable, Target
 from freeze.bound import trials_for
-from freeze.errors import DefinitionError, InputError, KeyTaken, StoreError, TraceError
+from freeze.errors import DefinitionError, FreezeError, InputError, KeyTaken, StoreError, TraceError
 from freeze.executor.choice import chosen
 from freeze.inputs import Intake
 from freeze.journal.meter import Meter
@@ -29,7 +29,7 @@ from freeze.learning.status import Status
 from freeze.learning.study import Study
 from freeze.learning.workforce import Workforce
 from freeze.model import Model, resolve_model
-from freeze.runtime.manifest import GraphError
+from freeze.runtime.checking import NOT_ACCEPTED
 from freeze.tools import Budget, Task, Tool
 from freeze.tools.lookup import find_task
 from freeze.trace import Call, Trace
@@ -221,16 +221,24 @@ class Learner(Runner, Mappable):
         if before.is_an_agents and before.status not in FINAL:
             self._store.learning.enter(self._memory.id, before.id)
             ahead = self._read_ahead(before)
-        run = turn(*given)
+        trace = self._taken_trace(run := turn(*given))
+        self._note_mishap(run)
+        if run.status not in FINAL or before.status in FINAL or self._is_routine(run):
+            return self.get(run) if run.trace else run
+        meter = Meter(self._task.budget, run.model_calls, run.tokens, run.cost)
+        for step in (partial(self._study, run, trace, ahead), partial(self._compile_if_due, run)):
+            self._paid_for(step, run, Allowance(meter))
+        return self.get(run)
+
+    def _note_mishap(self, run: Run) -> None:
         if run.status == "undone":
             with self._memory.changing() as state:
                 state.lessons = [it for it in state.lessons if it.run != run.id]
-        if run.status not in FINAL or before.status in FINAL or self._is_routine(run):
-            return run
-        meter = Meter(self._task.budget, run.model_calls, run.tokens, run.cost)
-        for step in (partial(self._study, run, ahead), partial(self._compile_if_due, run)):
-            self._paid_for(step, run, Allowance(meter))
-        return self.get(run)
+        elif run.status == "failed" and (reason := run.reason or "").startswith(NOT_ACCEPTED):
+            with self._memory.changing() as state:
+                self._memory.remark(run.id, "failed check", reason)
+                if state.serving and state.serving.code == run.version:
+                    state.reject(state.serving, f"Run {run.id} failed the task's check.")
 
     def _is_routine(self, run: Run) -> bool:
         """Whether a trusted graph's run may be left for a later one to count."""
@@ -243,11 +251,11 @@ class Learner(Runner, Mappable):
         state, rows = self._memory.state(), self._store.learning
         readers = [it for it in state.versions if it.reads_ahead and it.standing != "retired"]
         if readers and not self._store.calls.entries(run.id):
-            task, calls = self._task, list[Call]()
+            calls: list[Call] = []
             nothing, no_model = Conduct(self._workforce.specs, ()), Meter(Budget(model_calls=0))
-            dry = DryRuns(task, self._workforce.settings, run.inputs, nothing, Allowance(no_model))
+            dry = DryRuns(self._workforce, run.inputs, nothing, Allowance(no_model))
             for version in readers:
-                with suppress(GraphError):  # which the study will report
+                with suppress(FreezeError):  # which the study will report
                     calls += dry.reads_of(self._workforce.graph(version))
             rows.set_read_ahead(run.id, [[it.tool, it.arguments, it.result] for it in calls])
         return [Call(*it) for it in (readers and rows.read_ahead(run.id)) or ()]
@@ -272,15 +280,21 @@ class Learner(Runner, Mappable):
                     used = allowance.meter
                     self._store.runs.set_usage(run.id, used.model_calls, used.tokens, used.cost)
 
-    def _study(self, run: Run, ahead: list[Call], allowance: Allowance) -> None:
+    def _study(
+        self, run: Run, trace: Trace | None, ahead: list[Call], allowance: Allowance
+    ) -> None:
         memory = self._memory
         with memory.changing() as state:
-            until = state.runs_until_audit
-            is_audited = not (run.is_an_agents or run.surprise) and until is not None and until <= 0
-            if is_audited and state.serving:
-                state.plan_audit(state.serving)  # now, so that no other process audits as well
+            serving, until = state.serving, state.runs_until_audit
+            is_served = serving and serving.code == run.version and not run.surprise
+            is_audited = bool(
+                is_served and run.status == "done" and until is not None and until <= 0
+            )
+            if serving and is_audited:
+                state.plan_audit(serving)  # now, so that no other process audits as well
             self._plan_counting(state)
-        if not (run.trace or is_audited or state.in_shadow) or not (real := self._conduct(run)):
+        is_of_use = trace or is_audited or (is_served and state.watches_every_run)
+        if not is_of_use or not (real := self._conduct(run, trace)):
             return
         study = Study(run, real, state, self._workforce, allowance, ahead)
         study.look(audit=is_audited)
@@ -293,10 +307,9 @@ class Learner(Runner, Mappable):
         until = state.runs_until_audit
         self._until_counting = min(_MOST_UNCOUNTED if until is None else until, _MOST_UNCOUNTED)
 
-    def _conduct(self, run: Run) -> Conduct | None:
+    def _conduct(self, run: Run, trace: Trace | None) -> Conduct | None:
         """None if there is nothing to learn from it."""
-        trace = self._taken_trace(run)
-        if run.status != "done" or (trace.flaw if trace else run.is_an_agents or run.surprise):
+        if run.status != "done" or (trace and trace.flaw):
             return None
         if trace:
             return Conduct.of(trace)

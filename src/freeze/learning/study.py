@@ -43,7 +43,7 @@ class Study:
         ahead: Sequence[Call],
     ) -> None:
         self._run, self._real, self._state, self._workforce = run, real, state, workforce
-        self._dry = DryRuns(workforce.task, workforce.settings, run.inputs, real, allowance, ahead)
+        self._dry = DryRuns(workforce, run.inputs, real, allowance, ahead)
         self._sights = sights_of(run.inputs, real.reads)
         # With no inputs, only what a run reads sets it apart.
         self._case = digest(run.inputs or [[it.tool, it.result] for it in real.reads])[:12]

@@ -8,6 +8,8 @@ from freeze.journal.undoing import listed, writes_made
 from freeze.runtime.nodes import Turn
 from freeze.values import decode, encode
 
+NOT_ACCEPTED = "The task's check did not accept the graph's answer"
+
 
 def checked(turn: Turn, output: Any) -> Any:
     """The answer, if the check accepts it. Raises Stopped.
@@ -25,5 +27,5 @@ def checked(turn: Turn, output: Any) -> Any:
     except Exception as error:
         raised = f"The task's check raised {type(error).__name__}: {error}".removesuffix(".")
         raise Stopped("failed", f"{raised}.{standing}") from None
-    refusal = f"The task's check did not accept the graph's answer, {reprlib.repr(output)}."
+    refusal = f"{NOT_ACCEPTED}, {reprlib.repr(output)}."
     raise Stopped("failed", refusal + standing) if writes else Surprise(refusal)

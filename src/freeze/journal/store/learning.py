@@ -77,6 +77,7 @@ class Learning:
         return next((files for (files,) in self._tables.query(where, learner, number)), None)
 
     def add_files(self, learner: str, number: int, files: str) -> None:
+        self.drop_files(learner, number)  # of a compile whose state was never stored
         self._tables.change("INSERT INTO learned_versions VALUES (?, ?, ?)", learner, number, files)
 
     def drop_files(self, learner: str, number: int) -> None:
