@@ -10,6 +10,7 @@ from freeze_review import drawing, wording
 from freeze_review.classifiers import classifier_of
 from freeze_review.editing import changes_since
 from freeze_review.promotion.settings import Settings
+from freeze_review.promotion.shadow import shadow_in_words, shadow_of
 from freeze_review.promotion.standing import Standing, enough_runs, standing
 from freeze_review.rehearsal import rehearse
 from freeze_review.risks import risks
@@ -105,6 +106,7 @@ def explain(support: Support, verdicts: Sequence[Verdict] | None = None) -> Data
         + [one.reason for one in gaps if one.code == "unseen-branch"],
         "left_out": [one.model_dump() for one in workflow.manifest.left_out],
         "leave_one_out": [tried[run] for run in sorted(tried)] or None,
+        "shadow": shadow_in_words(shadow) if (shadow := shadow_of(workflow.folder)) else None,
         "untried": None if tried else _why_untried(support),
         "explore_next": list(map(asdict, suggestions(support, found))),
         "promotion": {

@@ -42,6 +42,8 @@ def test_a_task_is_learned_promoted_on_its_shadow_and_steered(command, office, c
     folder = before["versions"][0]["folder"]
     assert f"freeze promote {folder}" in before["next_step"]
     assert "it agreed 25 times" in " ".join(command(f"promote {folder}").stdout.split())
+    command(f"review {folder} --out page.html")
+    assert "it agreed 25 times" in (office / "page.html").read_text()
     assert "trusted. Version 1 does the runs." in command("status claims.py --plot cost.svg").stdout
     assert "v1 trusted" in (office / "cost.svg").read_text()
 

@@ -23,7 +23,7 @@ from freeze.trace import Trace
 from freeze_compiler.evidence.retiring import retired
 from freeze_review.promotion.decisions import fit_model, only_judgements
 from freeze_review.promotion.settings import TABLE, CheckName, Settings
-from freeze_review.promotion.shadow import in_shadow, in_words, shadow_of
+from freeze_review.promotion.shadow import in_shadow, shadow_in_words, shadow_of
 from freeze_review.promotion.standing import Check, enough_runs, protected_writes
 from freeze_review.promotion.typecheck import type_errors
 from freeze_review.verdicts import Verdict
@@ -181,7 +181,7 @@ class Candidate:
         return check(
             f"Of {runs}, it agrees on {agrees}, defers on {defers} and differs on {differs}. "
             + self._bound([one for _, one in verdicts])
-            + (f" {in_words(shadow)}" if shadow else ""),
+            + (f" {shadow_in_words(shadow)}" if shadow else ""),
             fix,
             tuple(
                 f"{one.trace}, {kind}, {one.outcome}: {one.reason}"

@@ -16,7 +16,7 @@ def shadow_of(folder: Path) -> ShadowEvidence | None:
     return evidence if evidence and evidence.code == version_in(folder) else None
 
 
-def in_words(shadow: ShadowEvidence) -> str:
+def shadow_in_words(shadow: ShadowEvidence) -> str:
     trials = shadow.agreements + shadow.disagreements
     return (
         f"In shadow and in audits, on inputs that it was not compiled from, it agreed "
@@ -35,4 +35,4 @@ def in_shadow(shadow: ShadowEvidence, settings: Settings) -> Check:
             "Let it shadow more runs, and then run `freeze status`. min-runs under "
             f"{TABLE} is {settings.min_runs}, and min-agreement is {settings.min_agreement}."
         )
-    return Check.made("agreement", in_words(shadow), fix)
+    return Check.made("agreement", shadow_in_words(shadow), fix)

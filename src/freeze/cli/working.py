@@ -9,7 +9,7 @@ from freeze.cli.brake import braking_on_signals
 from freeze.cli.runs import Setup
 from freeze.errors import FreezeError
 from freeze.journal.store import Store
-from freeze.runtime import Run, versions
+from freeze.runtime import Graph, Run, versions
 from freeze.temporal.worker import Service
 
 _STOPPING = "Stopping once the calls under way have ended. A second signal cuts them off."
@@ -19,6 +19,7 @@ def work(setups: list[Setup], queue: str, slots: int) -> None:
     store = Store(setups[0].store)
     served: dict[str, Setup] = {}
     for setup in setups:
+        assert isinstance(setup.graph, Graph)  # no worker learns
         folder = setup.graph._folder
         versions.keep(folder, store)  # this machine can then serve it after the folder has changed
         served[folder.version] = setup

@@ -103,7 +103,10 @@ class Learning:
             learner,
         )
         value = self._tables.value
-        return [Remark(*row, value(text), datetime.fromisoformat(at)) for *row, text, at in rows]
+        return [
+            Remark(run, kind, value(text), datetime.fromisoformat(at))
+            for run, kind, text, at in rows
+        ]
 
     def add_remark(self, learner: str, run_id: str, kind: str, text: str, *, keep: int) -> None:
         self._tables.change(
