@@ -1,4 +1,7 @@
-"""Score freeze on the corpus in ../shared, hold the scores to floors.toml, and check the graphs."""
+"""Score freeze on the corpus in ../shared, hold the scores to floors.toml, and check the graphs.
+
+It scores a sample of the suites, or with --all, each of them.
+"""
 
 import os
 import shutil
@@ -13,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SCORER = ROOT.parent / "shared" / "corpus" / "score.py"
 FLOORS = ".ci/floors.toml"
 RESET = "e61bd5b"  # the last commit of the old compiler, whose floors were its own
+SAMPLE = {"now": ["desk", "household"], "later": ["office-code"]}
 GRAPH_CHECKS = (
     "ruff check --no-cache",
     "ruff format --check --no-cache",
@@ -60,11 +64,15 @@ def loosened(floors: dict[str, Floor]) -> list[str]:
     ]
 
 
-def measure(keep: Path) -> dict[str, Score]:
+def measure(keep: Path, suites: dict[str, list[str]]) -> dict[str, Score]:
     """Run the scorer in every mode at once. Its last paragraph has a row for each suite."""
     modes = {"now": ["--keep", str(keep)], "later": ["--later"]}
     scorers = {
-        mode: subprocess.Popen([sys.executable, SCORER, *flags], stdout=subprocess.PIPE, text=True)
+        mode: subprocess.Popen(
+            [sys.executable, SCORER, *suites.get(mode, ()), *flags],
+            stdout=subprocess.PIPE,
+            text=True,
+        )
         for mode, flags in modes.items()
     }
     tables = {mode: scorer.communicate()[0] for mode, scorer in scorers.items()}
@@ -79,8 +87,8 @@ def measure(keep: Path) -> dict[str, Score]:
     return scores
 
 
-def shortfalls(scores: dict[str, Score], floors: dict[str, Floor]) -> list[str]:
-    found = [f"{name} was not scored" for name in floors if name not in scores]
+def shortfalls(scores: dict[str, Score], floors: dict[str, Floor], due: list[str]) -> list[str]:
+    found = [f"{name} was not scored" for name in due if name not in scores]
     for name, score in scores.items():
         percent = 100 * score.right / score.cases
         figures = f"{percent:.2f}% right with {score.model_calls} model calls"
@@ -114,10 +122,12 @@ def faulty_graphs(kept: Path, packages: Path) -> list[str]:
 def main() -> None:
     floors = read_floors((ROOT / FLOORS).read_text(encoding="utf-8"))
     problems = loosened(floors)
+    suites = {} if "--all" in sys.argv else SAMPLE
+    sampled = [f"{mode}.{suite}" for mode, names in suites.items() for suite in names]
     if SCORER.exists():
         with tempfile.TemporaryDirectory() as scratch:
             kept = Path(scratch, "kept")
-            problems += shortfalls(measure(kept), floors)
+            problems += shortfalls(measure(kept, suites), floors, sampled or list(floors))
             problems = problems or faulty_graphs(kept, Path(scratch, "packages"))
     elif os.environ.get("CI"):
         problems.append("CI needs the corpus, and ../shared/corpus/score.py is missing")

@@ -45,7 +45,7 @@ def check(tmp_path):
             (tmp_path / "shared/corpus/score.py").write_text(
                 SCORER.format(table=table, graph=graph)
             )
-        command = [sys.executable, root / ".ci/check_corpus.py"]
+        command = [sys.executable, root / ".ci/check_corpus.py", "--all"]
         return subprocess.run(command, env=outside_git | {"CI": ci}, capture_output=True, text=True)
 
     return check
