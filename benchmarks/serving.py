@@ -14,6 +14,8 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ import uvicorn
 from support.examples import instant_refunds
 from support.ratios import Ratio, in_turns, report
 
+from freeze.journal.store import Store
 from freeze.serve import create_app
 
 HEADERS = {"authorization": "Bearer benchmark", "content-type": "application/json"}
@@ -75,9 +78,44 @@ def run_time(scratch: Path) -> Ratio:
         return Ratio("ms a run, over HTTP to direct", *in_turns(400, *both), 1.5)
 
 
+def fill(file: Path, count: int) -> Path:
+    """Copies of two real runs in turn: one waits for an approval, and one for a decision."""
+    with instant_refunds(total="500.00") as refunds:
+        graphs = refunds.load(file), refunds._replace(model=None).load(file)
+        models = [graph.run({"ticket_id": "T-1"}) for graph in graphs]
+    store = Store(file)
+    journals = {it.id: store.calls.entries(it.id) for it in models}
+    terms = store.runs.terms(models[0].id)
+    for model in islice(cycle(models), count - len(models)):
+        origin = {"template": "", "task": None, "graph": model.graph, "version": model.version}
+        run = store.runs.start(model.inputs, key=None, terms=terms, **origin)
+        for entry in journals[model.id]:
+            store.calls.put(last := replace(entry, id=entry.id._replace(run=run.id)))
+        store.calls.ask(last, model.question.kind, model.question.text, model.question.schema)
+        store.runs.set_status(run.id, model.status, reason=model.reason)
+    store.commit()
+    return file
+
+
+def inbox_time(scratch: Path) -> Ratio:
+    def milliseconds(connection: http.client.HTTPConnection) -> float:
+        began = time.perf_counter()
+        if (cards := fetch(connection, "/").count(b"<article")) != 10:
+            sys.exit(f"The inbox shows {cards} questions.")
+        return 1000 * (time.perf_counter() - began)
+
+    stores = fill(scratch / "many.db", 10_000), fill(scratch / "few.db", 100)
+    with served(stores[0]) as many, served(stores[1]) as few:
+        both = (lambda: milliseconds(many), lambda: milliseconds(few))
+        for connection in (many, few):  # one that lay idle while the other started is closed
+            milliseconds(connection)
+            connection.close()
+        return Ratio("ms to load the inbox, 10,000 waiting runs to 100", *in_turns(100, *both), 2)
+
+
 def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
-        return report(measure(Path(scratch)) for measure in (run_time,))
+        return report(measure(Path(scratch)) for measure in (run_time, inbox_time))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""Real servers, and a store of either kind. A test marked `each_store` runs on both."""
+"""Real servers, a browser, and a store of either kind. A test marked `each_store` runs on both."""
 
 import os
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -16,6 +17,26 @@ os.environ.pop("COLUMNS", None)  # where lines wrap must not depend on who runs 
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("each_store") and "store" in metafunc.fixturenames:
         metafunc.parametrize("store", ["sqlite", "postgres"], indirect=True)
+
+
+def lacking(what):
+    if os.environ.get("CI"):
+        pytest.fail(f"{what} is missing, and CI may not skip the browser tests.")
+    pytest.skip(f"{what} is not installed, so pages are not tested in a browser.")
+
+
+@pytest.fixture(scope="module")  # no longer, since Playwright keeps an event loop running
+def browser():
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        lacking("Playwright")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None) or lacking("Chromium")
+    shutil.which("dot") or lacking("Graphviz")
+    quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet, timeout=120_000)
 
 
 @pytest.fixture(scope="session")

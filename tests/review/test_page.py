@@ -1,8 +1,6 @@
 """The page in a real browser. Every test also fails on a console error or a network request."""
 
 import json
-import os
-import shutil
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,27 +13,7 @@ from freeze.testing import Call, Recording
 from freeze.trace import Judgement
 from freeze.web.timeline import of_trace
 
-QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 PANEL = ".panel:visible"
-
-
-def lacking(what):
-    if os.environ.get("CI"):
-        pytest.fail(f"{what} is missing, and CI may not skip the browser tests.")
-    pytest.skip(f"{what} is not installed, so the review page is not tested in a browser.")
-
-
-@pytest.fixture(scope="module")  # no longer, since Playwright keeps an event loop running
-def browser():
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        lacking("Playwright")
-    names = ("chromium", "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None) or lacking("Chromium")
-    shutil.which("dot") or lacking("Graphviz")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET, timeout=120_000)
 
 
 @pytest.fixture

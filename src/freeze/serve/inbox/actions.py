@@ -46,13 +46,13 @@ def _answer(card: Card, posted: Posted) -> dict[str, Any]:
             raise Misread({"happened": "Say whether it happened."})
         return {"happened": happened == "yes"} | changes(card.fields * (happened == "yes"), posted)
     given = changes(card.fields, posted)
-    if card.kind == "outcome":
-        return {it.name: it.value for it in card.fields} | given
-    for one in card.fields:  # what is left blank stays out, and is refused if it is needed
+    given = {it.name: it.value for it in card.fields if not it.is_new} | given
+    # What is left blank stays out, and is refused if it is needed.
+    for one in (it for it in card.fields if it.is_new):
         if f"{one.key}.none" in posted:
             if given.setdefault(one.name, None) is not None:
                 raise Misread({one.key: "Give a value or tick the box, but not both."})
-        elif one.kind == "several":
+        elif one.kind in ("several", "lines"):
             given.setdefault(one.name, [])
         elif one.kind != "choice" and given.get(one.name) is None:
             given.pop(one.name, None)

@@ -1,11 +1,12 @@
 """A run that needs a person, with all that they need to know. Each `kind` has a template."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 from freeze.journal.records import ANSWER, FINAL, Entry, Run
-from freeze.serve.inbox.fields import Field, Posted, fields_of
+from freeze.serve.inbox.fields import UNSET, Field, Posted, fields_of
 from freeze.serve.service import Service
 from freeze.serve.workflows import Workflow
 from freeze.tools import ToolSpec
@@ -78,8 +79,12 @@ class Card:
             returns = tool.returns if tool else {}
             schema = {"properties": {"result": returns}, "$defs": returns.get("$defs", {})}
             return [] if returns.get("type") == "null" else fields_of(schema, {})
-        own = plain(as_rows(asked.arguments["evidence"])) if self.kind == "outcome" else {}
-        return fields_of(asked.schema or {}, own)
+        if self.kind != "outcome":
+            return fields_of(asked.schema or {}, {})
+        own = plain(as_rows(asked.arguments["evidence"]["answer"]))
+        if type(own) in (int, float, Decimal):  # likely outdated, so no click is to confirm it
+            return [Field("f.0", "answer", "number" if type(own) is float else "decimal", UNSET)]
+        return fields_of(asked.schema or {}, {"answer": own})
 
     @property
     def latest_calls(self) -> list[Deed]:

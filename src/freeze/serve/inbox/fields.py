@@ -20,6 +20,7 @@ from freeze.web.showing import on_one_line, visible
 Posted = Mapping[str, Sequence[str]]
 UNSET: Any = object()  # stands for no value, where None is one
 _MOST_PARTS, _DEEPEST = 40, 4  # past these, a value is written as JSON
+_SPARE_ITEMS = 8
 _KINDS = {
     bool: "boolean",
     int: "integer",
@@ -58,6 +59,13 @@ class Field:
     takes_none: bool = False
     options: Sequence[Any] = ()
     parts: Sequence["Field"] = ()
+
+    @property
+    def is_new(self) -> bool:
+        return self.value is UNSET
+
+    def is_filled_in(self, posted: Posted) -> bool:
+        return any(posted.get(self.key, ())) or any(it.is_filled_in(posted) for it in self.parts)
 
     @property
     def labels(self) -> list[str]:
@@ -99,7 +107,9 @@ class Field:
             return dict(dict.items(old)) | new if new else UNSET
         kept = [it for it in self.parts if f"{it.key}.drop" not in posted]
         items = [one for it in kept if (one := new.get(it.name, it.value)) is not UNSET]
-        return type(self.value)(items) if new or len(kept) < len(self.parts) else UNSET
+        if not new and len(kept) == len(self.parts):
+            return UNSET
+        return tuple(items) if isinstance(self.value, tuple) else items
 
     def _chosen(self, sent: list[str]) -> Any:
         options = {str(n): it for n, it in enumerate(self.options)}
@@ -204,16 +214,17 @@ class _Maker:
             return "several", options, []
         if not is_small:
             return "json", [], []
-        parts = [self.field(f"{key}.{n}", str(n + 1), item, it) for n, it in enumerate(held)]
-        spare = self.field(f"{key}.{len(held)}", "new", item, UNSET)
-        model = parts[0] if parts else spare
-        is_plain = model.kind in ("string", "integer", "number", "decimal", *_TIMES) and all(
-            it.kind == model.kind and it.shown[0].strip() and "\n" not in it.shown[0]
-            for it in parts
+        padded = [*held, *[UNSET] * (_SPARE_ITEMS if item else 0)]
+        parts = [self.field(f"{key}.{n}", str(n + 1), item, it) for n, it in enumerate(padded)]
+        if not parts:
+            return "json", [], []
+        fit_lines = parts[0].kind in ("string", "integer", "number", "decimal", *_TIMES) and all(
+            it.kind == parts[0].kind and it.shown[0].strip() and "\n" not in it.shown[0]
+            for it in parts[: len(held)]
         )
-        if is_plain and type(value) is not tuple:
-            return "lines", [], [model]
-        return ("array", [], parts + [spare] * bool(item)) if parts else ("json", [], [])
+        if fit_lines and not isinstance(value, tuple):
+            return "lines", [], parts[:1]
+        return "array", [], parts
 
     def _forms(self, schema: Any, depth: int = 0) -> Iterator[Mapping[str, Any]]:
         """The plain schemas of which a value must fit one."""

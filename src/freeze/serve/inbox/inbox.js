@@ -81,21 +81,31 @@ function updateCards(fresh) {
   }
 }
 
-// Any other part is replaced when the server's text of it changes, unless it is in use.
+// Replaces all but the focused element and those around it. Says whether nothing old is left.
+function patch(old, fresh) {
+  if (!old.contains(document.activeElement)) {
+    old.replaceWith(fresh);
+    return true;
+  }
+  const [olds, news] = [[...old.childNodes], [...fresh.childNodes]];
+  if (olds.length > news.length || !old.cloneNode().isEqualNode(fresh.cloneNode())) return false;
+  old.append(...news.slice(olds.length));
+  return olds.map((child, place) => patch(child, news[place])).every(Boolean);
+}
+
+// Any other part follows the server's text of it. A "still" one waits while a link of it is aimed at.
 const served = new Map(all("[data-live]").map((part) => [part.id, part.outerHTML]));
 function updatePart(part, fresh) {
   const selection = getSelection();
   const isInUse =
-    part.contains(document.activeElement) ||
     part.querySelector(".folded:not([hidden])") ||
     (!selection.isCollapsed && selection.containsNode(part, true)) ||
-    (part.dataset.live === "still" && part.querySelector("a:hover"));
-  if (!fresh || isInUse || served.get(part.id) === fresh.outerHTML) return;
-  served.set(part.id, fresh.outerHTML);
+    (part.dataset.live === "still" && part.querySelector("a:hover, a:focus"));
+  const text = fresh?.outerHTML;
+  if (!fresh || isInUse || served.get(part.id) === text) return;
   const folds = all("details", fresh);
   all("details", part).forEach((old, place) => folds[place]?.toggleAttribute("open", old.open));
-  part.replaceWith(fresh);
-  hold(fresh, SETTLING);
+  served.set(part.id, patch(part, fresh) && text);
 }
 
 function update(fresh) {

@@ -33,7 +33,8 @@ def guarded(html: str, policy: str, status: int = 200) -> Response:
 
 def refusal_page(request: Request, status: int, message: str) -> Response:
     if status == 401:
-        return page(request, "sign_in.html", status, back=place_of(request), fault=None)
+        back = "/" if path_of(request) == "/sign-out" else place_of(request)
+        return page(request, "sign_in.html", status, back=back, fault=None)
     title = _TITLES.get(status, "That did not work")
     return page(request, "refusal.html", status, title=title, message=message)
 
