@@ -37,12 +37,12 @@ def jsonable(value: Any) -> Any:
     """The value as scripts get it: decimals, dates, bytes and infinities are strings."""
     try:
         return json.loads(to_json(value, bytes_mode="base64", inf_nan_mode="strings"))
-    except (TypeError, ValueError):  # half a surrogate pair, or a key that JSON cannot have
+    except (TypeError, ValueError):  # half a surrogate pair, a vast int, or a key that JSON lacks
         if isinstance(value, dict):
             return {str(key): jsonable(item) for key, item in dict.items(value)}
         if isinstance(value, list | tuple | set | frozenset):
             return [jsonable(item) for item in value]
-        return str(value)
+        return hex(value) if isinstance(value, int) else str(value)
 
 
 def _question_summary(question: Question) -> dict[str, Any]:
