@@ -3,8 +3,10 @@
 Each run settles a ticket of its own, and should make one payment and send one mail. About half
 need an approval. A process first finishes the run that the one before it was killed in, then
 starts its own, and gets SIGKILL after a random time. A kill that comes after the run's end is not
-counted. The payment service is a process apart. The exit status is 1 if a frozen run repeats a
-write, or loses one without being in doubt.
+counted. The payment service is a process apart.
+
+The last row is of a graph whose reads and decisions overlap, before and after its writes. The exit
+status is 1 if a frozen run repeats a write, or loses one without being in doubt.
 """
 
 import argparse
@@ -15,8 +17,10 @@ import random
 import signal
 import statistics
 import sys
+import tempfile
 import time
 import traceback
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,6 +34,7 @@ import peers.refunds
 from peers.checkpointed import Checkpointed
 from support.examples import GRAPHS, opened, payment_service
 from support.models import Always
+from support.rounds import Utility
 
 import freeze
 from freeze.tools import Tool
@@ -69,12 +74,11 @@ def hand_written(shop: ModuleType, store: Path, keyed: bool) -> Settle:
     return settle
 
 
-class Series:
+class Series(ABC):
     """The runs of one graph on one store."""
 
-    def __init__(self, shop: ModuleType, name: str, load: Callable[[], Settle]) -> None:
-        self._shop, self._load = shop, load
-        self._books = sys.modules["payments"].Books()
+    def __init__(self, name: str, load: Callable[[], Settle]) -> None:
+        self._load = load
         self._tickets = (f"{name} {number}" for number in count())
 
     def kill(self, kills: int) -> dict[str, str]:
@@ -101,6 +105,32 @@ class Series:
                 cut_off = None if said.read() else ticket
         return statuses
 
+    @abstractmethod
+    def new_ticket(self) -> str: ...
+
+    @contextmanager
+    def _process(self, first: str, resuming: bool, second: str) -> Iterator[tuple[int, TextIO]]:
+        """A child that settles two tickets, and says each status as it gets it."""
+        hear, say = os.pipe()
+        if not (child := os.fork()):
+            try:
+                settle = self._load()
+                os.write(say, f"{settle(first, resuming)}\n".encode())
+                os.write(say, f"{settle(second, False)}\n".encode())
+            except BaseException:
+                traceback.print_exc()
+            os._exit(0)
+        os.close(say)
+        with os.fdopen(hear) as said:
+            yield child, said
+        os.waitpid(child, 0)
+
+
+class Refunds(Series):
+    def __init__(self, shop: ModuleType, name: str, load: Callable[[], Settle]) -> None:
+        super().__init__(name, load)
+        self._shop, self._books = shop, sys.modules["payments"].Books()
+
     def tally(self, statuses: dict[str, str]) -> Counter[str]:
         refunds = self._books.execute("SELECT order_id FROM refunds")
         payments, tally = Counter(row["order_id"] for row in refunds), Counter[str]()
@@ -121,43 +151,82 @@ class Series:
         self._shop.helpdesk.TICKETS[ticket] = {"order_id": ticket, "message": "It came broken."}
         return ticket
 
-    @contextmanager
-    def _process(self, first: str, resuming: bool, second: str) -> Iterator[tuple[int, TextIO]]:
-        """A child that settles two tickets, and says each status as it gets it."""
-        hear, say = os.pipe()
-        if not (child := os.fork()):
-            try:
-                settle = self._load()
-                os.write(say, f"{settle(first, resuming)}\n".encode())
-                os.write(say, f"{settle(second, False)}\n".encode())
-            except BaseException:
-                traceback.print_exc()
-            os._exit(0)
-        os.close(say)
-        with os.fdopen(hear) as said:
-            yield child, said
-        os.waitpid(child, 0)
+
+class Rounds(Series):
+    """Each run charges some of a round's meters, in their order."""
+
+    def __init__(self, folder: Path) -> None:
+        self._utility = Utility(folder / "charges.txt")
+        graph = self._utility.graph(folder / "rounds")
+
+        def load() -> Settle:
+            loaded = freeze.load(graph, self._utility.tools, self._utility, folder / "rounds.db")
+
+            def settle(ticket: str, resuming: bool) -> str:
+                run = loaded.run({"route": ticket}, key=ticket)
+                is_wrong = run.status == "done" and run.output != self._utility.answer(ticket)
+                return "wrong" if is_wrong else run.status
+
+            return settle
+
+        super().__init__("round", load)
+
+    def new_ticket(self) -> str:
+        return next(self._tickets)
+
+    def tally(self, statuses: dict[str, str]) -> Counter[str]:
+        tally = Counter[str]()
+        for ticket, status in statuses.items():
+            made, due = self._utility.charged(ticket), self._utility.due(ticket)
+            tally["kills"] += 1
+            tally["charged twice"] += len(set(made)) < len(made)
+            tally["lost"] += not set(due) <= set(made)
+            tally["otherwise wrong"] += made != due or status != "done"
+        return tally
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=1000, help="for each graph and kind of tool")
-    kills, missed = parser.parse_args().kills, False
-    random.seed(0)
+def told(name: str, tally: Counter[str]) -> None:
+    print(f"{name}: {'; '.join(f'{n} {it}' for it, n in tally.items())}", flush=True)
+
+
+def overlapping(kills: int) -> bool:
+    """Whether the target is missed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        series = Rounds(Path(scratch))
+        gc.freeze()
+        tally = series.tally(series.kill(kills))
+    told("frozen, overlapping", tally)
+    return tally.total() > tally["kills"]
+
+
+def refunds(kills: int) -> bool:
+    """Whether the target is missed."""
+    missed = False
     with opened("refunds") as (shop, folder), payment_service(shop):
         for keyed, graph in product((True, False), (frozen, hand_written)):
             name = f"{graph.__name__}, {'keyed' if keyed else 'unkeyed'}"
             load = functools.partial(graph, shop, folder / f"{name}.db", keyed)
-            series = Series(shop, name, load)
+            series = Refunds(shop, name, load)
             # The slow imports are made here, once, rather than in every child.
             graph(shop, Path(":memory:"), keyed)(series.new_ticket(), False)
             gc.freeze()
             tally = series.tally(series.kill(kills))
-            print(f"{name}: {'; '.join(f'{n} {it}' for it, n in tally.items())}", flush=True)
+            told(name, tally)
             wrong = tally["paid twice"] + tally["mailed twice"] + tally["lost"]
             doubts = tally["in doubt, paid"] + tally["in doubt, unpaid"]
             missed |= graph is frozen and bool(wrong or (keyed and doubts))
-    return int(missed)
+    return missed
+
+
+def main() -> int:
+    graphs = {each.__name__: each for each in (refunds, overlapping)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=1000, help="for each graph and kind of tool")
+    parser.add_argument("--only", choices=graphs)
+    given = parser.parse_args()
+    random.seed(0)
+    missed = [graphs[name](given.kills) for name in ([given.only] if given.only else graphs)]
+    return int(any(missed))
 
 
 if __name__ == "__main__":

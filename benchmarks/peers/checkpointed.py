@@ -15,13 +15,15 @@ Tools = Mapping[str, Callable[..., Any]]
 class Checkpointed:
     """A graph with synchronous checkpoints, under the SQLite settings of freeze's store."""
 
-    def __init__(self, graph: StateGraph, store: Path) -> None:
+    def __init__(self, graph: StateGraph, store: Path, threads: int | None = None) -> None:
         connection = sqlite3.connect(store, check_same_thread=False)
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
         saver = SqliteSaver(connection)
         saver.setup()
         self._graph = graph.compile(checkpointer=saver)
+        if threads:
+            self._graph = self._graph.with_config(max_concurrency=threads)
 
     def run(self, inputs: object, key: str) -> Any:
         """Run to the end, approving whatever waits, and give the output."""

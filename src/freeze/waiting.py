@@ -24,7 +24,7 @@ class Overdue(BaseException):
 
 def in_thread(work: Callable[[], T], seconds: float) -> T:
     """Raise Overdue on time, whatever the work does. It is left behind, and may yet finish."""
-    return _result(_start(work), seconds)
+    return _result(start(work), seconds)
 
 
 def in_place(work: Callable[[], T], seconds: float) -> T:
@@ -54,7 +54,7 @@ def in_place(work: Callable[[], T], seconds: float) -> T:
 
 def at_once(works: Iterable[Callable[[], T]]) -> list[T]:
     """Do each on a thread of its own. What one raises comes out once all have ended."""
-    futures = [_start(work) for work in works]
+    futures = [start(work) for work in works]
     wait(futures)
     return [future.result() for future in futures]
 
@@ -85,7 +85,7 @@ async def off_the_loop(work: Callable[[], T]) -> T:
         return work()
 
     try:
-        return await asyncio.wrap_future(_start(attached))
+        return await asyncio.wrap_future(start(attached))
     finally:
         halt.set()
 
@@ -117,26 +117,26 @@ class _Companion:
 
 def _by_companion(work: Callable[[], T], seconds: float) -> T:
     companion = vars(_THIS_THREADS).pop("companion", None) or _Companion()
-    future = _start(work, companion.take)
+    future = start(work, companion.take)
     if wait([future], seconds).done:  # else it is left behind with the work
         _THIS_THREADS.companion = companion
     return _result(future, 0)
 
 
-def _start(
+def start(
     work: Callable[[], T], on: Callable[[Callable[[], object]], None] = _in_daemon
 ) -> Future[T]:
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    on(partial(copy_context().run, run))
+    on(partial(copy_context().run, settle, future, work))
     return future
+
+
+def settle(future: Future[T], work: Callable[[], T]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)
 
 
 def _start_on(loop: Any, pending: Awaitable[T]) -> Future[T]:

@@ -12,6 +12,7 @@ from freeze.values import Record
 from freeze_compiler.backend.cut import Cut, Step, cut, uncut
 from freeze_compiler.backend.judgements import Decision, decisions_of, is_answer_class
 from freeze_compiler.backend.naming import Names
+from freeze_compiler.backend.overlap import Overlap
 from freeze_compiler.backend.script import Body, Script
 from freeze_compiler.backend.script.confinement import is_plain
 from freeze_compiler.backend.script.hoisting import Hoisted, hoist
@@ -115,6 +116,12 @@ class Blueprint:
     @cached_property
     def names(self) -> Names:
         return Names(self.script, self.hoisted, self.graph, self.decisions, self.types)
+
+    @cached_property
+    def overlap(self) -> Overlap:
+        """A confined node has one line to the host, and makes one call at a time."""
+        bodies = [] if self.is_confined else [self.top, *(it.body for it in self.graph.steps)]
+        return Overlap(self.seen, self.hoisted, bodies)
 
     def answers_early(self, step: Step) -> bool:
         """Whether the run may end in a node that has a way onward."""

@@ -85,6 +85,10 @@ class Names:
     def local(self, name: str) -> str:
         return self._renamed.get(name, name)
 
+    def spare(self, name: str) -> str:
+        """A name that hides nothing in nodes.py."""
+        return first_free([name], {*self._taken, *self.steps.values()})
+
     def decided_in(self, step: Step) -> list[Decision]:
         reached = set(self._script.find(cst.Call, self._script.reach(step.body)))
         return [one for one in self.decisions if one.call in reached]

@@ -8,7 +8,8 @@ import libcst as cst
 from freeze_compiler.backend.blueprint import Blueprint
 from freeze_compiler.backend.cut import Step
 from freeze_compiler.backend.module import Module, docstring
-from freeze_compiler.backend.rewriting import Rewriter, hands_off, is_return
+from freeze_compiler.backend.overlapping import Overlapper
+from freeze_compiler.backend.rewriting import hands_off, is_return
 from freeze_compiler.backend.script import Body
 from freeze_compiler.backend.summaries import summarise
 from freeze_compiler.backend.types import model as m
@@ -37,7 +38,7 @@ def nodes_source(plan: Blueprint) -> str:
     module = Module("The steps of the task.", plan.names.rows)
     module.imports(".state", "State", "Update")
     module.imports(".tools", "Tools")
-    top = cst.Module(plan.top).visit(Rewriter(plan, module, plan.script.variables)).body
+    top = cst.Module(plan.top).visit(Overlapper(plan, module, plan.script.variables)).body
     imports = [one for one in top if isinstance(lone(one), cst.Import | cst.ImportFrom)]
     for line in imports:
         module.imports_as_written(code(lone(line)))
@@ -58,7 +59,7 @@ def _body(plan: Blueprint, module: Module, step: Step) -> Body:
     bindings = [one for one in script.scopes.outer(step.body) if one.binds]
     bound = dict.fromkeys((*(one.name for one in bindings), *effects.surely & {*plan.graph.flags}))
     ending = f', "{names.answered}": True' * bool(step.then)
-    rewriter, body = Rewriter(plan, module, bound, ending), list[Statement]()
+    rewriter, body = Overlapper(plan, module, bound, ending), list[Statement]()
     needed = step.surely_has & (effects.uses | set(step.hands_on) - effects.surely)
     for name in bound:
         if name in needed and name in names.fields:

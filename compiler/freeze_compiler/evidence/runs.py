@@ -145,7 +145,12 @@ def with_safeguards(trace: Trace, tools: Iterable[ToolSpec]) -> Trace:
     """With those that the tools have today, which change nothing that the run did."""
     live = {one.name: one for one in tools}
     pairs = ((one, live.get(one.name, one)) for one in trace.tools)
-    specs = (replace(one, protections=now.protections, approval=now.approval) for one, now in pairs)
+    specs = (
+        replace(
+            one, protections=now.protections, approval=now.approval, concurrency=now.concurrency
+        )
+        for one, now in pairs
+    )
     return replace(trace, tools=tuple(specs))
 
 
@@ -184,7 +189,9 @@ def _tools(traces: Mapping[str, Trace]) -> dict[str, ToolSpec]:
             other, known = found.setdefault(spec.name, (name, spec))
             shared = tuple(each for each in known.protections if each in spec.protections)
             rule = known.approval if known.approval == spec.approval else None
-            found[spec.name] = other, (known := replace(known, protections=shared, approval=rule))
+            most = max(known.concurrency, spec.concurrency)  # a run goes by the live tool's
+            known = replace(known, protections=shared, approval=rule, concurrency=most)
+            found[spec.name] = other, known
             if spec.name in used and signature(spec) != signature(known):
                 raise CompileError(
                     f"The tool {spec.name} has one signature in trace {other} and another in "

@@ -11,6 +11,7 @@ from pathlib import Path
 from freeze.runtime.manifest import RESTORE, GraphError
 from freeze_review.reading import syntax
 from freeze_review.reading.outside import is_outside_builtin, is_outside_module
+from freeze_review.reading.overlap import in_order
 from freeze_review.workflow import Definition, Line
 
 
@@ -23,7 +24,9 @@ class Module:
         self.path, self.name = path, path.stem
         self.text, self.tree = text, _parse(path, text)
         self.imports = dict(pair for one in ast.walk(self.tree) for pair in _imported(one))
-        self.declared = {name: one for one in self.tree.body for name in _declared(one)}
+        self._as_written = _declarations(self.tree)
+        self.tree = in_order(self.tree, self.imports)
+        self.declared = _declarations(self.tree)
 
     @classmethod
     def read(cls, path: Path) -> "Module":
@@ -43,7 +46,7 @@ class Module:
     @cached_property
     def definitions(self) -> dict[str, Definition]:
         lines, found = self.text.split("\n"), {}
-        for name, one in self.declared.items():
+        for name, one in self._as_written.items():
             first = min(part.lineno for part in (one, *getattr(one, "decorator_list", ())))
             text = "\n".join(lines[first - 1 : one.end_lineno])
             found[name] = Definition(self.name, name, first, text, syntax.essence(one))
@@ -132,6 +135,10 @@ def _is_inert(statement: ast.stmt) -> bool:
         case ast.If(ast.Name("TYPE_CHECKING"), orelse=[]):
             return True
     return False
+
+
+def _declarations(tree: ast.Module) -> dict[str, ast.stmt]:
+    return {name: one for one in tree.body for name in _declared(one)}
 
 
 def _declared(statement: ast.stmt) -> Iterator[str]:

@@ -37,6 +37,8 @@ class Replay:
     The cue is a context variable, so that runs on several threads each get their own replies.
     """
 
+    concurrency = 1  # its replies are in order
+
     def __init__(self, path: Path) -> None:
         recorded = _read(path)
         self.name = f"replay ({recorded.origin})"

@@ -41,7 +41,7 @@ def attempt(tool: Tool, work: Callable[[], Any], fallback_limit: float | None = 
         try:
             is_watched = tool.effect == "write" and not is_built_in(tool.name)
             watched = partial(changes.during, work) if is_watched else work
-            return Outcome(_limited(tool, watched, limit))
+            return Outcome(_in_a_slot(tool, watched, limit))
         except Overdue:
             error: Exception = TimeoutError(f"{tool.name} did not answer within {limit:g} s.")
             if tool.timeout is None:  # that was all the time there is
@@ -79,6 +79,19 @@ class _Pauses:
         if allowed:
             time.sleep(seconds)
         return allowed and not halted()
+
+
+def _in_a_slot(tool: Tool, work: Callable[[], Any], seconds: float) -> Any:
+    """The wait for a slot is no part of the call's time."""
+    if not tool.limit:
+        return _limited(tool, work, seconds)
+    with tool.limit.slot():
+        try:
+            return _limited(tool, work, seconds)
+        except Exception as error:
+            if (told := faults.told_to_wait(error)) and told <= PATIENCE:
+                tool.limit.hold_off(told)  # the server means every call, and not this one alone
+            raise
 
 
 def _limited(tool: Tool, work: Callable[[], Any], limit: float) -> Any:

@@ -1,6 +1,7 @@
 """The one gate that every tool call passes, whether an agent or a frozen node makes it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -65,6 +66,19 @@ class Manner:
     consent: Callable[[Entry], None] | None = None
 
 
+@dataclass(frozen=True)
+class EarlyRead:
+    """A read that may be made before the run reaches it, from any thread.
+
+    `make` is given what to call before each try. `as_call` gives an outcome as code would get it.
+    """
+
+    key: Hashable
+    may_overlap: bool
+    make: Callable[[Callable[[], object]], Outcome]
+    as_call: Callable[[Outcome], Call]
+
+
 class Gate:
     """Checks the arguments, applies the policy, journals the intent, calls, journals the result."""
 
@@ -109,6 +123,39 @@ class Gate:
         if entry.state != "finished" or self._history.may_try_again(entry):
             entry = self._carry_out(tool, entry)
         return Call(name, arguments, entry.result, entry.error)
+
+    def foresee(
+        self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], writes: int
+    ) -> EarlyRead | None:
+        """None unless it is a read that needs nobody's leave. Raises ArgumentError and CodecError.
+
+        Its outcome serves a run that has made so many `writes`, and no more.
+        """
+        tool, secrets = self._tools[name], self._task.secrets
+        bound = carried(tool.bind(args, kwargs))
+        if tool.effect != "read" or tool.takes_idempotency_key or holds_secret(bound, secrets):
+            return None
+        values = checked(tool, bound).values
+        if verdict(tool, deepcopy(values), self._task.policy) != "allow":
+            return None
+
+        def make(before: Callable[[], object]) -> Outcome:
+            def work() -> Any:
+                before()
+                return tool.invoke(deepcopy(values), idempotency_key="")
+
+            outcome = self._traced(tool, work)
+            with suppress(CodecError):  # a copy, since the tool may go on to change its own
+                return replace(outcome, result=carried(outcome.result))
+            return outcome
+
+        def as_call(outcome: Outcome) -> Call:
+            error = None if outcome.error is None else self._describe(outcome.error)
+            return Call(name, {}, redact(carried(outcome.result), secrets), error)
+
+        return EarlyRead(
+            _read_key(tool, values, writes), (tool.concurrency or 1) > 1, make, as_call
+        )
 
     def _as_made(self, entry: Entry, full: dict[str, Any]) -> Entry:
         """A default or a validator may bring in a secret, which no journal may hold."""
@@ -195,7 +242,9 @@ class Gate:
         return UNAPPROVED
 
     def _read(self, tool: Tool, entry: Entry) -> Entry:
-        outcome = self._attempt(tool, entry)
+        ready, writes = self._visit.ready, self._history.meter.writes
+        early = ready.take(_read_key(tool, self._values, writes)) if ready else None
+        outcome: Outcome = early or self._attempt(tool, entry)
         if outcome.error is None:
             return self._finish(tool, entry, outcome.result)
         entry = finished(entry, error=self._describe(outcome.error))
@@ -241,18 +290,23 @@ class Gate:
 
         if self._manner.stand_in and tool.name.startswith("files."):
             work = self._after_listed_writes(entry, work)
+        try:
+            return self._traced(tool, work, {"gen_ai.tool.call.id": "/".join(map(str, entry.id))})
+        except KeyboardInterrupt as interrupt:
+            doubt = "KeyboardInterrupt: The call was cut off, and may or may not have taken effect."
+            raise CutOff(Call(tool.name, entry.call.arguments, error=doubt)) from interrupt
+
+    def _traced(
+        self, tool: Tool, work: Callable[[], Any], notes: dict[str, str] | None = None
+    ) -> Outcome:
         names = {"gen_ai.tool.name": tool.name, "freeze.tool.effect": tool.effect}
         outer = CALLERS_TASK.set(self._task)
         try:
-            with telemetry.span("execute_tool", tool.name, names) as span:
-                span.note({"gen_ai.tool.call.id": "/".join(map(str, entry.id))})
+            with telemetry.span("execute_tool", tool.name, names | (notes or {})) as span:
                 outcome = attempt(tool, work, self._manner.time_limit)
                 if outcome.error is not None:
                     span.fail(type(outcome.error).__name__)
                 return outcome
-        except KeyboardInterrupt as interrupt:
-            doubt = "KeyboardInterrupt: The call was cut off, and may or may not have taken effect."
-            raise CutOff(Call(tool.name, entry.call.arguments, error=doubt)) from interrupt
         finally:
             CALLERS_TASK.reset(outer)
 
@@ -281,6 +335,10 @@ class Gate:
             error = error.args[0]
         text = str(error) if isinstance(error, ToolError) else f"{type(error).__name__}: {error}"
         return str(redact(text, self._task.secrets))
+
+
+def _read_key(tool: Tool, values: Mapping[str, Any], writes: int) -> Hashable:
+    return tool.name, digest(in_full(tool, values)), writes
 
 
 def _key(entry: Entry) -> str:

@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any, NoReturn, Self
 
 from freeze.errors import StoreError
+from freeze.journal.foreseen import Foreseen
 from freeze.journal.meter import Meter
 from freeze.journal.records import (
     AGENT,
@@ -165,6 +166,12 @@ class Visit:
         self._next = CallId(history.run_id, node, visit, first)
         self._aside = self._next._replace(ordinal=_FIRST_ASIDE)
         self._earlier: dict[tuple[str, str], deque[Entry]] = defaultdict(deque)
+        self.ready = Foreseen()
+
+    @property
+    def is_replaying(self) -> bool:
+        """Whether the journal has the next call."""
+        return self._next in self.history.entries
 
     def advance(
         self, kind: Kind, name: str, arguments: dict[str, Any], values: Any = None

@@ -7,6 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 
 # Its "content" is text or, where there are images, a list of parts in the form that OpenAI set.
 Message = dict[str, Any]
+CONCURRENCY = 8
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Model(Protocol):
         With `schema`, the JSON Schema of an object, the reply's text should be such an object.
         """
         ...
+
+
+def concurrency_of(model: Model) -> int:
+    """How many of a loop's decisions it may be asked at once, as its `concurrency` may say."""
+    return int(getattr(model, "concurrency", CONCURRENCY))
 
 
 def asks_twice(model: Model) -> bool:

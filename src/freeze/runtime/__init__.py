@@ -10,6 +10,7 @@ from freeze.runtime.graph import Graph
 from freeze.runtime.loading import load
 from freeze.runtime.manifest import Finding, GraphError, LeftOut, Manifest, UsedTrace
 from freeze.runtime.nodes import node
+from freeze.runtime.overlap import ahead, together
 from freeze.runtime.state import BaseState, known_as
 from freeze.runtime.tables import Frame, Series
 
@@ -27,6 +28,7 @@ __all__ = [
     "Run",
     "Series",
     "UsedTrace",
+    "ahead",
     "built",
     "confined",
     "decide",
@@ -36,4 +38,5 @@ __all__ = [
     "may_repeat",
     "node",
     "only_if",
+    "together",
 ]

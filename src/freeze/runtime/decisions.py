@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from freeze.errors import ModelUnavailable
 from freeze.executor.worker.kinds import built
+from freeze.guards import GuardTripped
 from freeze.journal.history import finished
 from freeze.journal.records import Entry, Offer, Stopped
-from freeze.model import Message, Reply, ask, asks_twice, judging, model_name
+from freeze.model import Message, Reply, ask, asks_twice, concurrency_of, judging, model_name
 from freeze.model.forms import Form
 from freeze.model.replies import Unusable
 from freeze.runtime.answers import Answer
 from freeze.runtime.classifying import LocalAnswer
 from freeze.runtime.judgement import Judgement
 from freeze.runtime.nodes import TURN, VISIT, Turn, current
+from freeze.runtime.scouts import SCOUT, GivenUp, Scout
 from freeze.runtime.state import field_names
-from freeze.values import plain
+from freeze.values import digest, plain
 
 A = TypeVar("A", bound=Answer)
 
@@ -38,6 +41,9 @@ def decide(
     It returns only with a value for every field that is needed. Otherwise the run stops.
     """
     turn, visit = current(TURN), current(VISIT)
+    if scout := SCOUT.get():
+        judgement = _judgement(turn, question, Form(answer, options or {}), evidence, examples)
+        return _built(answer, _foreseen(turn, scout, judgement))
     fields = field_names(answer)
     if strays := sorted(set(options or ()) - fields.keys()):
         turn.history.stop("failed", f"{answer.__name__} has no field {strays[0]} to give options.")
@@ -50,12 +56,7 @@ def decide(
     if turn.offer and turn.offer.call == entry.id:
         entry = _keep(turn, entry, _offered(turn, form, turn.offer), turn.offer.by)
     elif entry.state != "finished":
-        manifest = turn.folder.manifest
-        judgement = Judgement(
-            *(manifest.task, turn.run.inputs, question, form, evidence, list(examples)),
-            tools=manifest.tools,
-            pseudonyms=manifest.pseudonyms if turn.bindings.real_data else (),
-        )
+        judgement = _judgement(turn, question, form, evidence, examples)
         try:
             entry = _keep(turn, entry, *_judged(turn, entry, judgement))
         except Exception as error:  # even from a user's own model: no node may catch it and guess
@@ -65,7 +66,27 @@ def decide(
     if declined := form.declined(entry.result):
         turn.history.ask(entry, "decision", question, form.schema())  # a person may know better
         turn.history.surprise(f'"{about}" The answer for {declined[0]} was "none of these".')
-    values = {fields[name]: it for name, it in plain(entry.result).items()}
+    return _built(answer, entry.result)
+
+
+def _judgement(
+    turn: Turn,
+    question: str,
+    form: Form,
+    evidence: Mapping[str, Any],
+    examples: Iterable[judging.Example],
+) -> Judgement:
+    manifest = turn.folder.manifest
+    return Judgement(
+        *(manifest.task, turn.run.inputs, question, form, evidence, list(examples)),
+        tools=manifest.tools,
+        pseudonyms=manifest.pseudonyms if turn.bindings.real_data else (),
+    )
+
+
+def _built(answer: type[A], given: dict[str, Any]) -> A:
+    fields = field_names(answer)
+    values = {fields[name]: it for name, it in plain(given).items()}
     kinds = {own: field.annotation for own, field in answer.model_fields.items()}
     return answer.model_construct(**{own: built(kinds[own], it) for own, it in values.items()})
 
@@ -95,12 +116,36 @@ def _judged(turn: Turn, entry: Entry, judgement: Judgement) -> tuple[dict[str, A
     return answer, by
 
 
+def _foreseen(turn: Turn, scout: Scout, judgement: Judgement) -> dict[str, Any]:
+    """Not under a budget, which calls that are under way at once could overrun."""
+    form, bindings = judgement.form, turn.bindings
+    model, budget = bindings.models.get(form.name, bindings.model), bindings.task.budget
+    is_rationed = (budget.model_calls, budget.tokens, budget.cost) != (None, None, None)
+    if model is None or concurrency_of(model) < 2 or is_rationed:
+        raise GivenUp
+    if form.name in turn.folder.classifiers or form.without_options():
+        raise GivenUp
+
+    def reply_to(chat: list[Message], schema: dict[str, Any]) -> Reply:
+        asking = partial(ask, model, chat, schema, bindings.model_timeout)
+        return scout.reply(digest([chat, schema]), asking)
+
+    answer = judgement.answer(reply_to, twice=asks_twice(model))
+    if form.declined(answer):
+        raise GuardTripped("The run stops at this answer.")
+    return answer
+
+
 def _ask(turn: Turn, judgement: Judgement) -> tuple[dict[str, Any], str]:
     model = turn.bindings.models.get(judgement.form.name, turn.bindings.model)
     if model is None:
         raise ModelUnavailable("This needs a model. Resume the run with one.")
 
     def reply_to(chat: list[Message], schema: dict[str, Any]) -> Reply:
+        ready = current(VISIT).ready
+        if ready and (request := ready.take(digest([chat, schema]))):  # it has been counted
+            early: Reply = request.result()
+            return early
         turn.history.allow_model_call()
         reply = ask(model, chat, schema, turn.bindings.model_timeout)
         turn.history.count_model_call(reply)

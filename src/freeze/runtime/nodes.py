@@ -1,9 +1,11 @@
 """Makes a LangGraph node of a plain function `(state, tools) -> Update`."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from freeze import telemetry
@@ -15,6 +17,7 @@ from freeze.journal.records import Offer, Run
 from freeze.journal.secrets import holds_secret
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
+from freeze.runtime.scouts import SCOUT, GivenUp, Scouts
 from freeze.runtime.shapes import as_declared, misfit
 from freeze.runtime.state import BaseState
 from freeze.values import as_rows, decode, encode, plain
@@ -41,6 +44,7 @@ class Turn:
     gate_for: Callable[[Visit], Caller]
     offer: Offer | None = None
     second: "SecondOpinion | None" = None
+    scouts: list[Scouts] = field(default_factory=list)  # those of the node at work, if it has any
 
 
 TURN: ContextVar[Turn] = ContextVar("turn")
@@ -79,7 +83,12 @@ def node(function: Callable[[S, Any], Mapping[str, object]]) -> Node[S]:
         own_state = type(state)(**_for_nodes(turn, vars(state)))
         visit = Visit(turn.history, name, step["langgraph_step"])
         with telemetry.span("node", name, {"freeze.node.name": name}), within(VISIT, visit):
-            update = function(own_state, Tools(turn, turn.gate_for(visit)))
+            try:
+                update = function(own_state, Tools(turn, turn.gate_for(visit)))
+            finally:
+                if turn.scouts:
+                    is_urgent = isinstance(sys.exception(), KeyboardInterrupt)
+                    turn.scouts.pop().call_off(waiting=not is_urgent)
         visit.close()
         update = _storable(turn, name, update, type(state))
         if listener := LISTENER.get(None):
@@ -102,7 +111,7 @@ def _storable(turn: Turn, name: str, update: object, state: type[BaseState]) -> 
     if unknown := sorted(update.keys() - state.model_fields.keys()):
         turn.history.stop("failed", f"The node {name} sets {unknown[0]!r}. Add it to State.")
     try:
-        kept = {field: plain(decode(encode(value))) for field, value in update.items()}
+        kept = {key: plain(decode(encode(value))) for key, value in update.items()}
     except CodecError as error:
         turn.history.stop("failed", f"The node {name} sets a value that cannot be kept. {error}")
     if holds_secret(kept, turn.bindings.task.secrets):
@@ -120,21 +129,26 @@ class Tools:
     def __getattr__(self, name: str) -> Callable[..., Any]:
         history, returns = self.__turn.history, self.__turn.folder.returns
         if name not in returns:
+            if SCOUT.get():
+                raise GivenUp
             history.stop("failed", f"A node calls {name}, which tools.py does not list. Add it.")
 
         def call(*args: Any, **kwargs: Any) -> Any:
             from langchain_core.runnables.config import var_child_runnable_config
 
             history.check()
+            gate, scout = self.__gate, SCOUT.get()
             # Else a LangGraph graph inside the tool would join this run, and share its checkpoints.
             with within(var_child_runnable_config, None):
-                made = self.__gate.call(name, args, kwargs)
+                made = (partial(scout.read, gate) if scout else gate.call)(name, args, kwargs)
             if made.error is not None:
                 error = exception_for(made.error)
                 error.add_note(f"The tool {name} failed")
                 raise error
             result = as_declared(made.result, returns[name])
             if fault := misfit(result, returns[name], "result"):
+                if scout:
+                    raise TypeError(fault)
                 history.surprise(f"{name} returned something new: {fault}.")
             return result
 

@@ -14,6 +14,7 @@ from freeze.runtime import waits
 from freeze.runtime.checking import checked
 from freeze.runtime.decisions import Misanswered
 from freeze.runtime.nodes import TURN, Turn, within
+from freeze.runtime.scouts import SCOUT
 from freeze.runtime.stops import as_stop
 
 _MOST_STEPS = 10_000
@@ -115,6 +116,7 @@ def _run_graph(turn: Turn, compiled: Any) -> Any:
         with (
             telemetry.without_langsmith(),
             within(TURN, turn),
+            within(SCOUT, None),  # this run may be a tool of another
             within(var_child_runnable_config, None),
             within(waits.SKIPPED, not turn.bindings.real_data),
         ):

@@ -40,6 +40,7 @@ class ToolSpec:
     returns: dict[str, Any]
     protections: tuple[str, ...] = ()
     approval: Approval | None = None  # also None where an earlier release recorded the tool
+    concurrency: int = 1
 
     @property
     def asks_user(self) -> bool:

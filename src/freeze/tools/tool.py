@@ -10,6 +10,7 @@ from typing import Any, TypedDict, Unpack, cast, get_type_hints, overload
 
 from freeze.errors import ArgumentError, DefinitionError
 from freeze.tools import described, foreign, hooks, subclasses
+from freeze.tools.limit import Limit, limit_of
 from freeze.tools.spec import Effect, ToolSpec
 
 Approve = bool | Callable[..., bool]
@@ -22,6 +23,7 @@ class Safeguards(TypedDict, total=False):
     undo: Callable[..., Any] | None
     timeout: float | None
     retries: int
+    concurrency: int | None
 
 
 @dataclasses.dataclass(init=False, eq=False, repr=False)
@@ -39,6 +41,7 @@ class Tool:
     undo: Callable[..., Any] | None = None
     timeout: float | None = None
     retries: int = 2
+    concurrency: int | None = None
 
     def __init__(
         self,
@@ -87,6 +90,10 @@ class Tool:
         return IDEMPOTENCY_KEY in self._full_signature.parameters
 
     @cached_property
+    def limit(self) -> Limit | None:
+        return limit_of(self.function, self.concurrency) if self.concurrency else None
+
+    @cached_property
     def signature(self) -> inspect.Signature:
         """The signature that callers see: annotations resolved, and no `idempotency_key`."""
         full = self._full_signature
@@ -122,6 +129,7 @@ class Tool:
             returns=returns,
             protections=tuple(name for name, given in protections.items() if given),
             approval=approval.approval_of(self.approve),
+            concurrency=self.concurrency or 1,
         )
 
     def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
@@ -217,6 +225,10 @@ class Tool:
             return f"timeout= is {self.timeout!r}. Give seconds, above 0."
         if type(self.retries) is not int or self.retries < 0:
             return f"retries= is {self.retries!r}. Give a whole number, 0 or more."
+        if self.concurrency is not None and not (
+            type(self.concurrency) is int and self.concurrency > 0
+        ):
+            return f"concurrency= is {self.concurrency!r}. Give a whole number, 1 or more."
         if inspect.isgeneratorfunction(self.function) or inspect.isasyncgenfunction(self.function):
             return "it is a generator. Return a list instead."
         try:
@@ -269,6 +281,9 @@ def tool(
 
     `timeout` is in seconds. `retries` is how often a call is tried again after a fault, such as a
     lost connection, where that is safe. To say no, a write raises `freeze.Refused`.
+
+    `concurrency` is how many calls may be under way at once, in all the runs of a process. A graph
+    overlaps reads up to that. Without it, each run makes one call at a time.
     """
     _check_names(safeguards)
 

@@ -67,6 +67,7 @@ def behaviour(trace: "Trace") -> dict[str, Any]:
     for spec in data["tools"]:
         del spec["protections"]
         spec.pop("approval", None)
+        spec.pop("concurrency", None)
     for step in data["steps"]:
         for name in _DETAILS:
             step.pop(name, None)

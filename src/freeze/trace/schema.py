@@ -70,6 +70,7 @@ class _Tool(TypedDict):
     returns: _Dict
     protections: _Tuple[str]
     approval: NotRequired[Approval | None]
+    concurrency: NotRequired[int]
 
 
 class _Review(TypedDict):

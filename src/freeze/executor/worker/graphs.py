@@ -49,10 +49,11 @@ class Nodes:
 
         self._builtins = names | {"__import__": import_}
         runtime = sys.modules["freeze.runtime"] = ModuleType("freeze.runtime")
-        marks = ("first_guess", "known_as", "may_repeat", "only_if")
+        marks = ("first_guess", "known_as", "may_repeat", "only_if", "together")
         vars(runtime).update(dict.fromkeys(marks, lambda *_, **__: None))
         vars(runtime).update(Answer=_Model, BaseState=_Model, Frame=Frame, Series=Series)
         vars(runtime).update(Example=SimpleNamespace, built=kinds.built, decide=self._decide)
+        vars(runtime).update(ahead=lambda rows, look: rows)  # the worker makes one call at a time
         sys.meta_path.insert(0, self)
         self._told(lambda: import_module(f"{PACKAGE}.nodes"))
 

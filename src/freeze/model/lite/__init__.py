@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from freeze.errors import ModelUnavailable
+from freeze.errors import DefinitionError, ModelUnavailable
 from freeze.model.endings import is_finished
 from freeze.model.lite import credentials, ollama
 from freeze.model.lite.formats import formats, may_refuse_format
 from freeze.model.lite.loading import load_litellm
-from freeze.model.protocol import Message, Reply
+from freeze.model.protocol import CONCURRENCY, Message, Reply
 from freeze.tools.faults import told_to_wait
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60.0
@@ -27,6 +27,7 @@ class LiteLLMModel:
 
     `timeout` limits one request. A rate limit, a time-out or a server's error is retried.
     With `ask_twice`, a graph takes a decision's answer only if the model gives it twice.
+    A loop asks for up to `concurrency` decisions at once: by default 8, and 1 of Ollama.
     """
 
     def __init__(
@@ -36,9 +37,17 @@ class LiteLLMModel:
         timeout: float = 120.0,
         retries: int = 2,
         ask_twice: bool = False,
+        concurrency: int | None = None,
         **settings: Any,
     ) -> None:
         self.name, self.ask_twice = name, ask_twice
+        if concurrency is None:  # Ollama queues requests, which would then time out
+            concurrency = 1 if name.startswith(_OLLAMA) else CONCURRENCY
+        if type(concurrency) is not int or concurrency < 1:
+            raise DefinitionError(
+                f"concurrency= is {concurrency!r}. Give a whole number, 1 or more."
+            )
+        self.concurrency = concurrency
         self._retries = retries
         defaults: dict[str, Any] = {"timeout": timeout, "drop_params": True, "max_retries": 0}
         self._settings = defaults | settings

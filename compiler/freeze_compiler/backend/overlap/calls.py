@@ -1,0 +1,108 @@
+"""Which of a draft's calls may be made early, and which of its code may be run twice for that."""
+
+from collections.abc import Collection, Iterator
+
+import libcst as cst
+
+from freeze_compiler.backend.script.hoisting import Hoisted
+from freeze_compiler.backend.script.watching import Seen, parts
+from freeze_compiler.drafts.flow import Flow
+from freeze_compiler.drafts.syntax import Definition, children
+from freeze_compiler.judge.stage import Opaque
+
+Comprehension = cst.ListComp | cst.SetComp | cst.DictComp | cst.GeneratorExp
+_Deferred = cst.GeneratorExp | cst.Lambda
+# Merely looking at what these give changes it.
+_CHANGED_BY_USE = frozenset(
+    "enumerate filter iter map reversed zip re.finditer collections.defaultdict".split()  # noqa: SIM905
+)
+
+
+class Calls:
+    def __init__(self, seen: Seen, hoisted: Hoisted) -> None:
+        self._seen, self._constants = seen, hoisted.names
+        self.script = script = seen.script
+        reads = (it for it in script.tools.values() if it.effect == "read")
+        self.reads = {it.name for it in reads if it.concurrency > 1}
+        # By name alone: a row that is put into a list is not changed when that list is.
+        names = {one.name for one in script.scopes.mentions.values()}
+        self.flow = Flow(script.body, script.tools, owners=names)
+
+    def within(self, node: cst.CSTNode, names: Collection[str]) -> list[cst.Call]:
+        """The calls of these tools, and of helpers that reach them, in the order of their ends."""
+        found = [it for child in children(node) for it in self.within(child, names)]
+        if isinstance(node, cst.Call) and isinstance(node.func, cst.Name):
+            return found + [node] * any(it.name in names for it in self.script.given([node.func]))
+        return found
+
+    def is_a_barrier(self, *nodes: cst.CSTNode) -> bool:
+        """Whether a read may give something else after these: they write, or wait."""
+        script = self.script
+        named = script.walk(script.reach(nodes))
+        return bool(script.calls(nodes, "write")) or "time.sleep" in map(script.path, named)
+
+    def is_tried(self, node: cst.CSTNode) -> bool:
+        """Whether the run goes on after an error here, without the calls that were to follow."""
+        return any(getattr(it, "handlers", None) for it in self.script.around(node))
+
+    def may_run_twice(self, node: cst.CSTNode, varying: Collection[str] = ()) -> bool:
+        """Whether it changes nothing, uses nothing up, and no helper of it sees the `varying`."""
+        script = self.script
+        reached = script.reach([node])
+        helpers = [it for it in reached if isinstance(it, Definition)]
+        mentions = filter(None, map(script.mention, script.walk(reached)))
+        return not (
+            self.flow.of(node).changes
+            or any(script.find(cst.Yield, helpers))
+            or any(isinstance(it, cst.Global | cst.Nonlocal) for it in script.walk(helpers))
+            or any(it.name in varying for it in script.scopes.outer(helpers))
+            or any(self._is_changed_by_use(it.node) for it in mentions if not it.binds)
+        )
+
+    def _is_changed_by_use(self, name: cst.Name) -> bool:
+        script, mention = self.script, self.script.mention(name)
+        if (
+            not mention
+            or script.path(name)
+            or (not mention.owner and name.value in self._constants)
+        ):
+            return False
+        bindings = script.scopes.bindings(mention.variable)
+        if any(isinstance(script.parent(it.node), Definition) for it in bindings):
+            return mention.owner is not None  # a helper's helper, whose code is not followed
+        values = [script.assigned(it) for it in bindings]
+        if any(isinstance(it, _Deferred) or script.applied(it) in _CHANGED_BY_USE for it in values):
+            return True
+        held = (part for it in self._seen.values.get(mention.variable, ()) for part in parts(it))
+        is_a_match = all(script.applied(it).startswith("re.") for it in values) and bool(values)
+        return not is_a_match and any(isinstance(it, Opaque) for it in held)
+
+
+def holds(node: cst.CSTNode, calls: Collection[cst.CSTNode]) -> bool:
+    return node in calls or any(holds(it, calls) for it in children(node))
+
+
+def least(node: cst.CSTNode, calls: Collection[cst.CSTNode]) -> Iterator[cst.BaseExpression]:
+    """The smallest parts that make these calls just when the whole would."""
+    if not holds(node, calls):
+        return
+    rest = [it for it in children(node) if it is not _first(node)]
+    is_whole = node in calls or (_is_conditional(node) and any(holds(it, calls) for it in rest))
+    if is_whole and isinstance(node, cst.BaseExpression):
+        yield node
+    else:
+        for part in children(node):
+            yield from least(part, calls)
+
+
+def _first(node: cst.CSTNode) -> cst.CSTNode | None:
+    """What a conditional expression always works out."""
+    return getattr(node, "test", None) or getattr(node, "left", None)
+
+
+def _is_conditional(node: cst.CSTNode) -> bool:
+    if isinstance(node, cst.Call):
+        return any(isinstance(it.value, _Deferred) for it in node.args)
+    if isinstance(node, cst.Comparison):
+        return len(node.comparisons) > 1
+    return isinstance(node, cst.IfExp | cst.BooleanOperation | Comprehension | cst.Lambda)
