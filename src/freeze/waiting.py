@@ -1,14 +1,16 @@
 """Waiting on code that is not ours: deadlines, coroutines, and being told to stop."""
 
+import os
 import signal
 import threading
 import time
 import weakref
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from functools import cache, partial
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -16,6 +18,10 @@ T = TypeVar("T")
 _CALLERS_LOOP: ContextVar[Any] = ContextVar("loop", default=None)
 HALT: ContextVar[threading.Event] = ContextVar("halt")
 _THIS_THREADS = threading.local()
+_IDLE: list[SimpleQueue[Callable[[], object]]] = []
+_LINGERING = 1.0
+if hasattr(os, "register_at_fork"):  # a child has none of these threads
+    os.register_at_fork(after_in_child=_IDLE.clear)
 
 
 class Overdue(BaseException):
@@ -96,7 +102,25 @@ def halted() -> bool:
 
 def _in_daemon(job: Callable[[], object]) -> None:
     """A daemon, unlike a pool's thread, lets the process exit while the work hangs."""
-    threading.Thread(target=job, daemon=True).start()
+    try:
+        jobs = _IDLE.pop()
+    except IndexError:
+        threading.Thread(target=_work_off, args=[jobs := SimpleQueue()], daemon=True).start()
+    jobs.put(job)
+
+
+def _work_off(jobs: SimpleQueue[Callable[[], object]]) -> None:
+    """It lingers a little for another job, since starting a thread takes longer than many do."""
+    while True:
+        try:
+            job = jobs.get(timeout=_LINGERING)
+        except Empty:
+            with suppress(ValueError):  # it has just been taken
+                return _IDLE.remove(jobs)
+        else:
+            job()
+            del job
+            _IDLE.append(jobs)
 
 
 class _Companion:
@@ -112,7 +136,7 @@ class _Companion:
                 job()
                 del job  # else its result would live until the next
 
-        _in_daemon(serve)
+        threading.Thread(target=serve, daemon=True).start()
 
 
 def _by_companion(work: Callable[[], T], seconds: float) -> T:

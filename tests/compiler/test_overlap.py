@@ -144,14 +144,18 @@ def billing(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def sorting(tmp_path_factory):
+    class Author(Reader):
+        def complete(self, messages, *, schema=None):
+            code = freeze.Reply(f"```python\n{SORTING}\n```")
+            return super().complete(messages, schema=schema) if schema else code
+
     def trace(names):
-        kinds = ["fault" if int(it[1:]) % 3 else "fine" for it in names]
-        steps = "print([remark(meter) for meter in meters])", f"final_answer({kinds})"
-        return explore("Say which of {meters} have a fault.", Utility(), {"meters": names}, *steps)
+        agent = freeze.Agent(tools=Utility().tools(), model=Author())
+        return agent.run("Say which of {meters} have a fault.", inputs={"meters": names})
 
     traces = map(trace, (meters(3), meters(2, 5), meters(4, 11)))
     out = tmp_path_factory.mktemp("overlap") / "sorting"
-    return freeze.compile(traces, out=out, drafts=[SORTING]).folder
+    return freeze.compile(traces, out=out).folder
 
 
 def load(folder, world, model=None, **more):

@@ -56,13 +56,15 @@ def _scouted(works: Iterable[Callable[[], object]]) -> Iterator[None]:
     [scouts] = turn.scouts
     ready, writes = (parent.ready, parent.writes) if parent else (visit.ready, history.meter.writes)
     room = min(2 * width, _MOST_AHEAD)  # more than the limit, or one slow call would idle the rest
+    escorted = True
     if parent:
         parent.leave()
     try:
         while (waiting or out) and writes == history.meter.writes and not halted():
             while waiting and len(out) < room and not any(it.bars_the_way for it in out):
                 out.append(scout := Scout(scouts, ready, writes))
-                scout.set_out(waiting.popleft())
+                scout.set_out(waiting.popleft(), escorted=escorted)
+                escorted = escorted and not scout.began_with_overlap
             out.popleft().come_back(ready)
             if not parent:
                 scouts.count_replies()

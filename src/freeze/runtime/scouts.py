@@ -67,15 +67,17 @@ class Scout:
         self.found: list[tuple[Hashable, Any]] = []
         self.halt = threading.Event()
         self.bars_the_way = False  # the loop may end at this turn, so no later one should begin
+        self.began_with_overlap = False  # so the next may need no escort
         self._scouts, self._is_nested = scouts, SCOUT.get() is not None
         self._errands: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
         self._is_away = False
 
-    def set_out(self, work: Callable[[], object]) -> None:
-        """Returns once the work waits for a call that may overlap, or has ended."""
+    def set_out(self, work: Callable[[], object], *, escorted: bool) -> None:
+        """If `escorted`, this returns once the work waits for a call that may overlap, or ends."""
         self._scouts.at_large.add(self)
+        self._is_away = not escorted
         self._ended = start(partial(self._run, work))
-        while errand := self._errands.get():
+        while escorted and (errand := self._errands.get()):
             errand()
 
     def come_back(self, ready: Foreseen) -> None:
@@ -91,6 +93,7 @@ class Scout:
         if not (outcome := self.ready.take(early.key)):
             make = partial(early.make, self._go_on)
             if early.may_overlap:
+                self.began_with_overlap |= not self.found
                 self.leave()
             outcome = make() if early.may_overlap else self._on_the_runs_thread(make)
         self.found.append((early.key, outcome))
