@@ -310,3 +310,25 @@ def test_a_learning_task_shows_its_progress_and_its_graph(store, start_server, v
     page.get_by_role("link", name="Its runs").click()
     page.wait_for_url("**/runs?graph=meters")
     assert page.locator(".runs tbody tr").count() == 3
+
+
+def test_an_agents_call_is_approved_and_then_taken_back(store, start_server):
+    class Agent:
+        def complete(self, messages, *, schema=None):
+            return freeze.Reply("```python\nfinal_answer(book(room))\n```")
+
+    def book(room: str) -> str:
+        """Book a room."""
+        booked.append(room)
+        return "Booked."
+
+    booked = []
+    tool = freeze.tool(book, approve=True, undo=lambda room: booked.remove(room))
+    with freeze.learn(freeze.Task("Book {room}.", [tool]), Agent(), store, name="rooms") as learner:
+        api, run = start_server(learner), learner.run({"room": "blue"})
+        assert "Book a room." in api.get("/").text
+        api.post(address := f"/runs/{run.id}", data={"card": f"{run.id}-1", "do": "approve"})
+        assert api.look(vars(run), wait=30)["status"] == "done" and booked == ["blue"]
+        assert "Take back its writes" in api.get(address).text
+        api.post(address, data={"card": f"{run.id}-ended", "do": "cancel", "undo": ""})
+        assert api.look(vars(run), wait=30)["status"] == "undone" and not booked
