@@ -168,5 +168,5 @@ def test_no_write_is_repeated_or_lost(trials, service):
 
 
 def test_the_cuts_catch_a_rule_that_takes_any_unknown_error_for_a_refusal(trials, monkeypatch):
-    monkeypatch.setattr(faults, "is_refused", lambda error: not faults.is_passing(error))
+    monkeypatch.setattr(faults, "is_refused", lambda error, **_: not faults.is_passing(error))
     assert max(made for made, _ in trials(web).values()) > 1
