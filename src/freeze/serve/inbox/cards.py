@@ -121,5 +121,6 @@ def fate_of(service: Service, card_id: str) -> str | None:
         return "This run is no longer here."
     for asked in service.store.calls.questions(run.id):
         if str(asked.number) == mark:
-            return asked.answered_at and f"{asked.outcome.capitalize()} by {asked.answered_by}."
+            said = f"{asked.outcome.capitalize()} by {asked.answered_by}."
+            return said if asked.answered_at else None
     return None if Card(service, run).id == card_id else "This run has moved on."

@@ -159,7 +159,8 @@ def fields_of(schema: Mapping[str, Any], values: Mapping[str, Any]) -> list[Fiel
 
 def changes(fields: Sequence[Field], posted: Posted) -> dict[str, Any]:
     """By name, the values of the fields that were not left alone. Raises Misread."""
-    found, faults = {}, {}
+    found: dict[str, Any] = {}
+    faults: dict[str, str] = {}
     for one in fields:
         try:
             if f"{one.key}.drop" not in posted and (value := one.read(posted)) is not UNSET:

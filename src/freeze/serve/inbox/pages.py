@@ -15,7 +15,7 @@ _TITLES = {403: "Not allowed", 404: "Not found", 429: "Too many requests", 503: 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
     holder = getattr(request.state, "holder", None)
-    frame = {
+    frame: dict[str, Any] = {
         "holder": holder,
         "may_act": bool(holder and "approve" in holder.roles),
         "link": partial(link, request),
