@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import make_dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -24,6 +25,7 @@ from freeze.model.lite.loading import load_litellm
 pytestmark = [
     pytest.mark.xdist_group("litellm"),  # it takes seconds to import
     pytest.mark.filterwarnings("ignore:.*`ReadOnly` qualifier"),  # as litellm itself does
+    pytest.mark.filterwarnings("ignore:Accessing the .model_"),  # its streams
 ]
 HELLO = [{"role": "user", "content": "Hello"}]
 SCHEMA = {"type": "object", "properties": {"ok": {"type": "boolean"}}}
@@ -75,6 +77,39 @@ def answer(path, request, text, finish):
     return {"choices": [{"index": 0, **choice}], "usage": usage}
 
 
+def pieces(path, request, text, finish):
+    """A streamed reply's lines. With the finish "none", it breaks off."""
+    halves = [text[:1], text[1:]]
+    whole = answer(path.replace("streamG", "g"), request, "", finish)
+    if path.endswith("/messages"):
+        begun = whole | {"content": [], "stop_reason": None, "usage": {"input_tokens": 7}}
+        deltas = [{"type": "text_delta", "text": it} for it in halves]
+        block = {"index": 0, "content_block": {"type": "text", "text": ""}}
+        records = [
+            {"type": "message_start", "message": begun},
+            {"type": "content_block_start", **block},
+            *({"type": "content_block_delta", "index": 0, "delta": it} for it in deltas),
+        ]
+        ending = {"delta": {"stop_reason": whole["stop_reason"]}, "usage": {"output_tokens": 3}}
+        last = [{"type": "message_delta", **ending}, {"type": "message_stop"}]
+    elif "GenerateContent" in path:
+        records = [{"candidates": [{"content": {"parts": [{"text": it}]}}]} for it in halves]
+        last = [whole]
+    elif path.startswith("/api/"):
+        records = [{"message": {"content": it}, "done": False} for it in halves]
+        named = ({"model": "llama3", **it} for it in records + [whole] * (finish != "none"))
+        return "".join(f"{json.dumps(it)}\n" for it in named)
+    else:
+        records = [{"choices": [{"index": 0, "delta": {"content": it}}]} for it in halves]
+        ending = {"index": 0, "delta": {}, "finish_reason": finish or "stop"}
+        last = [{"choices": [ending]}, {"choices": [], "usage": whole["usage"]}]
+    named = (
+        {"id": "m", "created": 1, "model": request.get("model")} | it
+        for it in records + last * (finish != "none")
+    )
+    return "".join(f"data: {json.dumps(it)}\n\n" for it in named)
+
+
 class Provider(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
@@ -92,6 +127,9 @@ class Provider(BaseHTTPRequestHandler):
         refusal = {"error": {"message": f"refused {self.headers['Authorization']}"} | server.why}
         reply = answer(self.path.partition("?")[0], request, server.content, server.finish)
         body = json.dumps(refusal if "stop" in request or status != 200 else reply).encode()
+        if status == 200 and (request.get("stream") or "streamGenerate" in self.path):
+            path = self.path.partition("?")[0]
+            body = pieces(path, request, server.content, server.finish).encode()
         self.send_response(400 if "stop" in request else status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
@@ -167,6 +205,26 @@ def test_reasoning_never_stands_in_for_an_empty_answer(provider, name):
 def test_a_reply_is_whole_only_if_its_provider_says_so(provider, name, finish):
     provider.content, provider.finish = '{"ok": true}', finish
     assert provider.named(name).complete(HELLO, schema=SCHEMA).cut_off
+
+
+STREAMED = ["openai", "own", "azure", "anthropic", "gemini", "ollama"]
+STREAMED += [f"{it}/small?api_base=URL/v1&api_key=k" for it in ("hosted_vllm", "openrouter")]
+
+
+@pytest.mark.parametrize("name", [*STREAMED, "bedrock"])
+def test_a_streamed_reply_is_the_same_and_costs_the_same(provider, name):
+    model, shown = provider.named(name), []
+    reply, whole = model.complete_in_pieces(HELLO, on_text=shown.append), model.complete(HELLO)
+    assert shown == (["H", "i"] if name in STREAMED else ["Hi"])
+    assert reply == whole
+
+
+@pytest.mark.parametrize("name", STREAMED)
+@pytest.mark.parametrize("finish", ["none", "MALFORMED_RESPONSE", "a_reason_of_next_year"])
+def test_a_stream_is_whole_only_if_its_provider_says_so(provider, name, finish):
+    provider.finish = finish
+    with suppress(ModelUnavailable):
+        assert provider.named(name).complete_in_pieces(HELLO, on_text=len).cut_off
 
 
 def test_a_schema_is_sent_and_no_content_is_empty_text(provider):

@@ -29,6 +29,16 @@ def test_a_local_model_answers_a_decision(load, world, monkeypatch):
 
 
 @needs_extra
+def test_a_local_model_shows_its_reply_as_it_comes():
+    model, shown = resolve_model(f"{NAME}&max_tokens=6"), []
+    chat = [{"role": "user", "content": "Tell me about the sea."}]
+    reply = model.complete_in_pieces(chat, on_text=shown.append)
+    assert "".join(shown) == reply.text
+    assert len([it for it in shown if it]) > 1
+    assert (reply.output_tokens, reply.cut_off) == (6, True)
+
+
+@needs_extra
 def test_only_a_local_models_whole_answer_counts_however_its_thoughts_are_marked(monkeypatch):
     import torch
 

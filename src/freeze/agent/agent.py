@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,13 +18,15 @@ from freeze.errors import DefinitionError, ModelUnavailable
 from freeze.executor import Backend, Local
 from freeze.journal.gate import Confirm
 from freeze.journal.history import History
+from freeze.journal.messages import User
 from freeze.journal.records import Stopped
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Model, resolve_model
-from freeze.tools import Task, Tool, by_name
+from freeze.tools import Task, Tool, by_name, is_ask_user
 from freeze.tools.lookup import TRACES
 from freeze.tools.task import altered
 from freeze.trace import Step, Trace
+from freeze.waiting import off_the_loop
 
 
 class Interrupted(KeyboardInterrupt):
@@ -46,7 +49,9 @@ class Agent:
     and again after that many. A `dry_run` makes the reads and only records the writes.
 
     `confirm(tool, arguments)` is asked before each write, which is made only if it returns True.
-    `on_step(step)` sees each finished step.
+    `on_step(step)` sees each finished step, and `on_token(text)` each piece of the model's replies
+    as it comes. `user(message)` gives the reply to a call of `ask_user`. `instructions` are added
+    to what the model is told, whatever the task.
     """
 
     def __init__(
@@ -54,6 +59,7 @@ class Agent:
         tools: Iterable[Callable[..., Any]] = (),
         *,
         model: str | Model,
+        instructions: str = "",
         step_timeout: float = 30.0,
         max_steps: int = 30,
         imports: Iterable[str] = (),
@@ -64,6 +70,8 @@ class Agent:
         dry_run: bool = False,
         confirm: Confirm | None = None,
         on_step: Callable[[Step], object] | None = None,
+        on_token: Callable[[str], object] | None = None,
+        user: User | None = None,
     ) -> None:
         if isinstance(imports, str):
             raise DefinitionError(f"imports= takes a list. Write imports=[{imports!r}].")
@@ -80,6 +88,9 @@ class Agent:
             dry_run=dry_run,
             confirm=confirm,
             on_step=on_step,
+            on_token=on_token,
+            instructions=instructions,
+            user=user,
         )
 
     def run(self, task: str | Task, inputs: Mapping[str, Any] | None = None) -> Trace:
@@ -89,7 +100,19 @@ class Agent:
         the first step. After it, the run ends as "failed", so that its calls are not lost. For the
         same reason, Ctrl-C then raises Interrupted, a KeyboardInterrupt that holds the trace.
         """
-        task, inputs = self._own(task), {} if inputs is None else inputs
+        task, settings = self._own(task), self._settings
+        if any(map(is_ask_user, task.tools)) and not (settings.user or settings.dry_run):
+            raise DefinitionError(
+                "The task has ask_user, and this run cannot wait. Give the agent user=input or "
+                "another function, or use agent.durable(task)."
+            )
+        return self._run(task, {} if inputs is None else inputs)
+
+    async def arun(self, task: str | Task, inputs: Mapping[str, Any] | None = None) -> Trace:
+        """`run`, with async tools on the caller's loop. Cancelled, it makes no more calls."""
+        return await off_the_loop(partial(self.run, task, inputs))
+
+    def _run(self, task: Task, inputs: Mapping[str, Any]) -> Trace:
         task.check_inputs(inputs)
         trace = first_trace(self._settings, task, inputs)
         try:
@@ -113,6 +136,17 @@ class Agent:
             keeper = copy(self)
             keeper._settings = replace(self._settings, heap=heap)
             yield keeper
+
+    @contextmanager
+    def conversation(self) -> Iterator[Self]:
+        """A copy of this agent for which each run follows up the earlier ones.
+
+        The model sees all that was said in them, and the code has their variables. So only the
+        first trace is whole, and the compiler learns from no other.
+        """
+        with self.keeping_variables() as talker:
+            talker._settings = replace(talker._settings, chat=[])
+            yield talker
 
     def durable(
         self,
@@ -138,12 +172,12 @@ class Agent:
 
         It is a write if any of its own tools is one.
         """
-        task, settings = self._own(task), replace(self._settings, heap=None)
+        task, settings = self._own(task), replace(self._settings, heap=None, chat=None)
 
         def run(settings: Settings, task: Task, inputs: Mapping[str, Any]) -> Trace:
             agent = copy(self)
             agent._settings = replace(settings, heap=self._settings.heap)
-            return agent.run(task, inputs)
+            return agent._run(task, inputs)
 
         managed = Managed(name, description, settings, task, run)
         writes = any(each.effect == "write" for each in task.tools)

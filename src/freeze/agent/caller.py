@@ -17,7 +17,7 @@ from freeze.journal.records import Entry
 from freeze.model import judging
 from freeze.model.fences import json_in
 from freeze.model.replies import Unusable, whole
-from freeze.tools import Task, by_name
+from freeze.tools import Task, by_name, is_ask_user
 from freeze.tools.rules import verdict
 from freeze.trace import Call, spell_call
 from freeze.values import as_rows, encode
@@ -67,6 +67,8 @@ class Caller:
         for number, (name, arguments) in enumerate(requests, 1):
             if name == FINAL_ANSWER and (number < len(requests) or set(arguments) != {"answer"}):
                 raise Unusable('final_answer must come last, with the one argument "answer"')
+            if name in self._tools and is_ask_user(self._tools[name]) and number < len(requests):
+                raise Unusable(f"{name} must come last, so that you see the reply before you act")
             if name != FINAL_ANSWER and name not in self._tools:
                 raise Unusable(f"there is no tool {name!r}. There are: {', '.join(self._tools)}")
             if not all(key.isidentifier() for key in arguments):

@@ -43,7 +43,7 @@ class Judge:
             self._answers[key] = self._ask(live, question, kind, options, evidence)
         if isinstance(answer := self._answers[key], LookupError):
             return Call(DECIDE, {}, error=f"LookupError: {answer}")
-        live.judgements.append(Judgement(question, options, evidence, answer, len(live.made), kind))
+        live.note(Judgement(question, options, evidence, answer, len(live.made), kind))
         return Call(DECIDE, {}, answer)
 
     def _checked(

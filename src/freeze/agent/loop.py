@@ -47,6 +47,8 @@ def first_trace(settings: Settings, task: Task, inputs: Mapping[str, Any]) -> Tr
         model=model_name(settings.model),
         sensitive=task.sensitive,
         started=datetime.now().astimezone(),
+        instructions=redact(settings.instructions.strip(), task.secrets),
+        is_follow_up=bool(settings.chat),
     )
 
 
@@ -110,6 +112,8 @@ def _steps(venture: Venture, trace: Trace, briefing: Briefing, kept: list[Made])
                         tokens=trace.tokens + step.tokens,
                         cost=trace.cost + step.cost,
                     )
+                    if settings.chat is not None:
+                        settings.chat[:] = prompt.so_far(messages, step, outcome)
                     yield trace
             if outcome.error is None:
                 kept += [*live.repeated, *live.made]

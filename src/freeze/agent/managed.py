@@ -12,7 +12,7 @@ from freeze.journal.gate import CALLERS_TASK, NOT_MINE_TO_SAY
 from freeze.tools import Budget, Task, Tool
 from freeze.tools.rules import Verdict, plainly
 from freeze.tools.task import altered
-from freeze.trace import UNAPPROVED, Call, Trace, spell_call, writes_of
+from freeze.trace import UNANSWERED, UNAPPROVED, Call, Trace, spell_call, writes_of
 
 Run = Callable[[Settings, Task, Mapping[str, Any]], Trace]
 
@@ -54,7 +54,8 @@ class Managed:
             settings, task = self.under(caller, replace(settings, confirm=None))
         call = call_of(self.__name__, inputs, trace := self._run(settings, task, inputs))
         calls, error = list(_calls(trace)), call.error
-        if undone := next((it for it in calls if it.in_doubt or it.error == UNAPPROVED), None):
+        unmet = (it for it in calls if it.in_doubt or it.error in (UNAPPROVED, UNANSWERED))
+        if undone := next(unmet, None):
             error = f"AgentError: Its call to {undone.tool} failed. {undone.error}"
         if error:
             wrote = any(writes_of(trace)) or any(it.in_doubt for it in calls)
@@ -93,8 +94,9 @@ class Managed:
             return plainly(own.confirm(tool, arguments)) and (caller_allows or NOT_MINE_TO_SAY)
 
         both = callers if own.confirm in (None, callers) else confirm
+        user, dry_run = own.user or settings.user, own.dry_run or settings.dry_run
         return (
-            replace(own, confirm=both, dry_run=own.dry_run or settings.dry_run),
+            replace(own, confirm=both, user=user, dry_run=dry_run),
             altered(self.task, policy=policy, secrets={*caller.secrets, *self.task.secrets}),
         )
 

@@ -10,9 +10,10 @@ from typing import Any
 from freeze.agent import images
 from freeze.agent.judge import DECIDE
 from freeze.agent.settings import Settings
-from freeze.executor.host import DEFAULT_IMPORTS
+from freeze.executor.host import DEFAULT_IMPORTS, Outcome
+from freeze.journal.secrets import redact
 from freeze.model import Message
-from freeze.tools import Grants, Task, ToolSpec
+from freeze.tools import Grants, Task, ToolSpec, is_ask_user
 from freeze.trace import Call, Step
 
 _CODING = """\
@@ -85,6 +86,13 @@ The tools, as Python would declare them:
 
 {tools}"""
 
+# For the compiler's drafter too.
+ON_REPLIES = """\
+A reply from ask_user is free text. Read each with decide, and never with code: \
+`answer = decide("Does the user agree?", ["yes", "no", "only on a condition"], reply=reply)`. \
+Make no write on a "no" or on a condition. Build each message from variables, since it will be \
+sent to other users too."""
+
 _DRY_RUN = "This is a dry run: each write does nothing and returns None. Go on as if it had worked."
 
 _ANEW = "Only if the task needs one made anew, as after a refusal or if it has been undone: "
@@ -127,6 +135,7 @@ def opening(
         text += f"\n\nEarlier tasks set these variables: {', '.join(earlier)}."
     return [
         _say("system", "\n\n".join(_rules(settings, task, base))),
+        *(settings.chat or ()),
         _say("user", text + briefing, images.among(dict(inputs))),
     ]
 
@@ -142,6 +151,20 @@ def plan_request(steps_left: int, *, first: bool) -> Message:
 
 def planned(plan: str) -> list[Message]:
     return [_say("assistant", plan or "(empty)"), _say("user", "Now take the next step.")]
+
+
+def so_far(messages: Sequence[Message], last: Step, outcome: Outcome) -> list[Message]:
+    """A run's chat as a follow-up is shown it, if the `last` step were its end."""
+    made = f"Your calls:{_listing(last.calls)}" if last.calls else "You made no call."
+    ending = "I gave no answer."
+    if outcome.answered:
+        ending = f"My answer: {_cut(repr(images.labelled(outcome.answer)))}"
+    return [
+        *messages[1:],
+        _say("assistant", last.reply or "(empty)"),
+        _say("user", made),
+        _say("assistant", ending),
+    ]
 
 
 def exchange(
@@ -202,8 +225,12 @@ def _rules(settings: Settings, task: Task, base: Path) -> Iterator[str]:
         yield f"Earlier runs put these to decide. To ask the same, keep their words:{asked}"
     if answer:
         yield f"The answer must be of this type: {_type(answer)}"
+    if any(map(is_ask_user, task.tools)) and not settings.tool_calling:
+        yield ON_REPLIES
     if settings.dry_run and not settings.stand_in:
         yield _DRY_RUN
+    if settings.instructions.strip():
+        yield f"Your instructions:\n{redact(settings.instructions.strip(), task.secrets)}"
 
 
 def _outside(grants: Grants) -> str:

@@ -31,7 +31,7 @@ class Repeats:
     def note(self, tool: Tool, call: Call) -> None:
         if call.in_doubt:
             self._settled.append((tool, call))
-        if tool.effect == "write" and call.took_effect and not call.trace:
+        if tool.effect == "write" and call.took_effect and not (call.trace or call.is_message):
             self._overtaken = [earlier for _, earlier in self._stranded]
 
     def is_settled(self, call: Call) -> bool:

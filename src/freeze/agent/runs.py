@@ -21,11 +21,12 @@ from freeze.journal.runner import Runner, changed_tools
 from freeze.journal.secrets import redact
 from freeze.journal.store import Store
 from freeze.journal.undoing import wind_up
-from freeze.tools import Task, Tool
+from freeze.tools import Task, Tool, is_ask_user
 from freeze.tools.rules import Verdict
 from freeze.tools.task import altered
 from freeze.trace import Trace
 from freeze.values import decode, digest, encode, plain
+from freeze.waiting import off_the_loop
 
 SETUP = "agent.json"
 _RECENT_TRACES = 10
@@ -62,6 +63,12 @@ class AgentRuns(Runner):
     def run(self, inputs: Mapping[str, Any] | None = None, key: str | int | None = None) -> Run:
         """Start a run. The same `key` again continues or returns that same run."""
         return self.resume(self.start(inputs, key))
+
+    async def arun(
+        self, inputs: Mapping[str, Any] | None = None, key: str | int | None = None
+    ) -> Run:
+        """`run`, with async tools on the caller's loop. Cancelled, it makes no more calls."""
+        return await off_the_loop(partial(self.run, inputs, key))
 
     def start(self, inputs: Mapping[str, Any] | None = None, key: str | int | None = None) -> Run:
         """Store a run, or find the one with this key, and call nothing. `resume` carries it on."""
@@ -182,7 +189,8 @@ def _asking_before_writes(task: Task) -> Task:
 
     def policy(tool: Tool, arguments: dict[str, Any]) -> Verdict:
         ruled = task.policy(tool, arguments) if task.policy else "allow"
-        own_work = tool.effect == "write" and not isinstance(tool.function, Managed)
+        only_talks = is_ask_user(tool) or isinstance(tool.function, Managed)
+        own_work = tool.effect == "write" and not only_talks
         return "ask" if own_work and ruled == "allow" else ruled
 
     return altered(task, policy=policy)

@@ -10,7 +10,8 @@ from freeze.errors import DefinitionError
 from freeze.executor import Backend, Local, choice
 from freeze.journal.caller import Caller
 from freeze.journal.gate import Confirm
-from freeze.model import DEADLINE, Model
+from freeze.journal.messages import User
+from freeze.model import DEADLINE, Message, Model
 from freeze.tools import Grants
 from freeze.trace import Step
 
@@ -22,7 +23,8 @@ _PLAIN = ("step_timeout", "max_steps", "imports", "tool_calling", "parallel_call
 class Settings:
     """As `Agent` describes them. `questions` are those that earlier runs put to `decide`.
 
-    In a dry run, a `stand_in` may answer every call in the gate's place.
+    In a dry run, a `stand_in` may answer every call in the gate's place. A `chat` holds what was
+    said in a conversation's earlier runs.
     """
 
     model: Model
@@ -35,10 +37,14 @@ class Settings:
     dry_run: bool
     confirm: Confirm | None
     on_step: Callable[[Step], object] | None
+    instructions: str = ""
+    user: User | None = None
+    on_token: Callable[[str], object] | None = None
     executor: Backend = field(default_factory=Local)
     model_timeout: float = DEADLINE
     questions: tuple[str, ...] = ()
     heap: Heap | None = None
+    chat: list[Message] | None = None
     stand_in: Caller | None = None
 
     def __post_init__(self) -> None:
@@ -51,6 +57,11 @@ class Settings:
             count = getattr(self, name)
             if not (type(count) is int and count > 0) and (name, count) != ("plan_every", None):
                 raise DefinitionError(f"{name} is {count!r}. Give a whole number, 1 or more.")
+        if not isinstance(self.instructions, str):
+            raise DefinitionError("instructions= takes text.")
+        for name in ("user", "on_token"):
+            if not (getattr(self, name) is None or callable(getattr(self, name))):
+                raise DefinitionError(f"{name}= takes a function of one text.")
         choice.checked(self.executor)
         if self.tool_calling and (self.imports or self.executor != Local()):
             raise DefinitionError(
@@ -71,9 +82,13 @@ class Settings:
     def as_data(self) -> dict[str, Any]:
         """The settings that another process can take up: all but the model and the functions."""
         backend = choice.as_data(self.executor)
-        return {name: getattr(self, name) for name in _PLAIN} | {"executor": backend}
+        told = {"instructions": self.instructions} if self.instructions else {}
+        return {name: getattr(self, name) for name in _PLAIN} | {"executor": backend, **told}
 
 
 def options_from(data: dict[str, Any]) -> dict[str, Any]:
     """`Agent`'s arguments, from what `as_data` gave."""
-    return {name: data[name] for name in _PLAIN} | {"executor": choice.from_data(data["executor"])}
+    return {name: data[name] for name in _PLAIN} | {
+        "executor": choice.from_data(data["executor"]),
+        "instructions": data.get("instructions", ""),
+    }

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -12,6 +12,7 @@ from typing import Any
 from freeze.agent.managed import Managed, call_of
 from freeze.agent.repeats import Made, Repeats
 from freeze.agent.settings import Settings
+from freeze.agent.streaming import Stream
 from freeze.errors import ArgumentError, CodecError, InputError, LimitError
 from freeze.executor.host import Outcome
 from freeze.journal.caller import Caller
@@ -20,8 +21,8 @@ from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.meter import Meter
 from freeze.journal.records import AGENT, CallId, Entry, Kind
 from freeze.journal.secrets import redact
-from freeze.model import Message, Reply, ask
-from freeze.tools import Budget, Task, Tool, by_name
+from freeze.model import Message, Model, Reply, ask
+from freeze.tools import Budget, Task, Tool, by_name, is_ask_user
 from freeze.tools.built_in import built_in_tools
 from freeze.trace import Call, Judgement, Place, Step, Trace
 from freeze.values import decode, encode
@@ -30,6 +31,10 @@ from freeze.waiting import at_once
 FINAL_ANSWER = "final_answer"
 # The reply is a step's entry 0, and its calls follow. These may come before or after any.
 _CHECK, _PLAN, _OUTCOME = -3, -2, -1
+_UNREAD = (
+    "UnreadReply: This write was not made, since nothing has judged the user's reply. Read it "
+    "with decide(...) first. The same message again gets the same reply, and is not sent twice."
+)
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,7 @@ class LiveStep:
         self.repeated: list[Made] = []
         self.overtaken = False  # whether a repeated write may have been undone since it was made
         self.judgements: list[Judgement] = []
+        self._unread: str | None = None  # a reply that came after this step was written
 
     def plan(self, messages: Sequence[Message], *, due: bool) -> str | None:
         if self._journalled(_PLAN) or (due and not self._journalled(0)):
@@ -87,6 +93,8 @@ class LiveStep:
             self.repeated.append((tool, earlier))
             self.overtaken |= repeats.was_overtaken(earlier)
             return earlier
+        if self._is_too_soon(tool):
+            return Call(name, {}, error=_UNREAD)
         try:
             if isinstance(tool.function, Managed):
                 call = self._delegate(tool, tool.function, args, kwargs)
@@ -97,16 +105,29 @@ class LiveStep:
             raise
         self.made.append((tool, call := replace(call, place=place)))
         repeats.note(tool, call)
+        if is_ask_user(tool) and not call.error:
+            self._unread = call.result
         self._history.commit()  # a read too, so that none is made again after a kill
         return call
 
     def call_built_in(self, name: str, kwargs: dict[str, Any], place: Place | None) -> Call:
         tools = self._venture.built_ins
+        if self._is_too_soon(tools[name]):
+            return Call(name, {}, error=_UNREAD)
         gate = Gate(self._venture.task, self._aside, replace(self._manner, built_ins=tools))
         caller = self._venture.settings.stand_in or gate
         call = replace(caller.call(name, (), kwargs), place=place)
         self.made.append((tools[name], call))
         return call
+
+    def note(self, judgement: Judgement) -> None:
+        self.judgements.append(judgement)
+        if self._unread and _holds(judgement.evidence, self._unread.strip().casefold()):
+            self._unread = None
+
+    def _is_too_soon(self, tool: Tool) -> bool:
+        """Code that was written before a reply could take a "no", or an "only if", for a yes."""
+        return self._unread is not None and tool.effect == "write" and not is_ask_user(tool)
 
     def read_at_once(self, reads: Sequence[tuple[str, dict[str, Any]]]) -> list[Call]:
         gates = [(self._gate(self._venture.task), *read) for read in reads]
@@ -192,7 +213,8 @@ class LiveStep:
     def _manner(self) -> Manner:
         settings = self._venture.settings
         stand_in = (lambda _: None) if settings.dry_run else None
-        return Manner(self._venture.can_wait, settings.confirm, settings.step_timeout, stand_in)
+        can_wait, seconds = self._venture.can_wait, settings.step_timeout
+        return Manner(can_wait, settings.confirm, seconds, stand_in, user=settings.user)
 
     def _ask(
         self,
@@ -206,13 +228,21 @@ class LiveStep:
         entry = visit.advance("reply", name, {})
         if entry.state != "finished":
             history.allow_model_call()
-            reply = ask(settings.model, messages, schema, settings.model_timeout)
-            history.count_model_call(reply)
-            history.answer(None, "a hand-off")  # whatever a graph had asked no longer matters
-            said = vars(reply) | {"text": reply.text or ""}
-            entry = history.record(finished(entry, said | notes), commit=True)
+            with self._model_for(name) as model:
+                reply = ask(model, messages, schema, settings.model_timeout)
+                history.count_model_call(reply)
+                history.answer(None, "a hand-off")  # whatever a graph had asked no longer matters
+                said = vars(reply) | {"text": reply.text or ""}
+                entry = history.record(finished(entry, said | notes), commit=True)
         self.used.add(reply_of(entry))
         return entry
+
+    def _model_for(self, name: str) -> AbstractContextManager[Model]:
+        """A judgement is the code's business, so it is not streamed."""
+        settings = self._venture.settings
+        if settings.on_token and name in ("model", "plan"):
+            return Stream(settings.model, settings.on_token, self._venture.task.secrets)
+        return nullcontext(settings.model)
 
     def _delegate(
         self, tool: Tool, managed: Managed, args: list[Any], kwargs: dict[str, Any]
@@ -254,6 +284,13 @@ class _Retracing(Visit):
         if entry.state != "finished":
             _diverged(self.history, entry.id.visit, f"it makes a new call to {name}")
         return entry
+
+
+def _holds(evidence: Any, text: str) -> bool:
+    if isinstance(evidence, dict | list | tuple):
+        parts = dict.values(evidence) if isinstance(evidence, dict) else evidence
+        return any(_holds(part, text) for part in parts)
+    return isinstance(evidence, str) and text in evidence.casefold()
 
 
 def reply_of(entry: Entry) -> Reply:

@@ -30,6 +30,8 @@ class Advice:
                     f"To make this call: {self.command('approve', run)}",
                     f"To end the run:    {replace(self, model=None).command('reject', run)}",
                 ]
+            case "message", _:
+                return [f"To reply: {self.command('reply', run)} 'TEXT'"]
             case "doubt", _:
                 answer = self.command("answer", run)
                 return [

@@ -33,6 +33,14 @@ def confirming(consent: str) -> Confirm | None:
     return None
 
 
+def user_for(model: str | Replay, message: str) -> str | None:
+    """A recorded reply, or else the terminal's. With neither, the run waits."""
+    if isinstance(model, Replay) and (reply := model.user()) is not None:
+        console.note(f"  asks: {message}\n  user: {reply}", "yellow")
+        return reply
+    return console.ask(message) if has_terminal() else None
+
+
 def taken_up(
     run: Run, folder: Path, task: str | None, model: str | Replay | None, store: Store
 ) -> AgentRuns:

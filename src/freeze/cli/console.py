@@ -198,6 +198,21 @@ def confirm(question: str) -> bool:
             return False
 
 
+def ask(message: str) -> str | None:
+    """What is typed on the terminal in reply, or None at the end of its input."""
+    with _LOCK, _paused():
+        _show(_HELD.get() or [])
+        _console(stderr=True).print(_text(message, "bold"), soft_wrap=True)
+        reply = ""
+        while not reply:
+            _console(stderr=True).print("> ", end="")
+            try:
+                reply = input().strip()
+            except EOFError:
+                return None
+        return reply
+
+
 @contextmanager
 def working(description: str) -> Iterator[None]:
     """A spinner on a terminal, and one line elsewhere."""

@@ -85,7 +85,7 @@ def _question(question: dict[str, Any]) -> str:
     if question["answered_at"]:
         answer = question["answer"]
         words = {True: "approved", False: "rejected", None: "withdrawn"}
-        said = f"answered {answer!r}" if isinstance(answer, dict) else words[answer]
+        said = f"answered {answer!r}" if isinstance(answer, dict | str) else words[answer]
         lines.append(f"{said} by {question['answered_by']}, {_time(question['answered_at'])}")
         if question["edits"]:
             lines.append(f"with {console.named_values(question['edits'])}")

@@ -20,6 +20,7 @@ class _Run(BaseModel):
 
     inputs: dict[str, Any]
     replies: list[str]
+    user: list[str] = []  # what the user says to each message, while exploring
 
 
 class _File(BaseModel):
@@ -46,6 +47,7 @@ class Replay:
         self.inputs = [run.inputs for run in recorded.runs]
         self._path, self._runs, self._drafts = path, recorded.runs, recorded.drafts
         self._cued: ContextVar[list[str]] = ContextVar("replies")
+        self._said: ContextVar[list[str]] = ContextVar("user")
 
     def announce(self) -> None:
         console.note(
@@ -62,7 +64,13 @@ class Replay:
         """`given` replies are in the run's journal already."""
         # As text, since a row of a CSV file has no types.
         runs = (run for run in self._runs if _as_text(run.inputs) == _as_text(inputs))
-        self._cued.set(next((run.replies[given:] for run in runs), []))
+        run = next(runs, _Run(inputs={}, replies=[]))
+        self._cued.set(run.replies[given:])
+        self._said.set(list(run.user))
+
+    def user(self) -> str | None:
+        """The user's next recorded reply, if there is one."""
+        return said.pop(0) if (said := self._said.get([])) else None
 
     def complete(
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None

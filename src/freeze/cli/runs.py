@@ -80,7 +80,8 @@ class Setup:
 
     def cue(self, run: Run) -> None:
         if isinstance(self.decider, Replay):
-            self.decider.cue(run.inputs)
+            is_mid_conversation = run.question and run.question.kind == "message"
+            self.decider.cue(run.inputs, run.model_calls if is_mid_conversation else 0)
 
     def finish(self, run: Run, action: Action = lambda runner, run: runner.resume(run)) -> Run:
         """Carry a run as far as it can go, and show where it stands."""
@@ -129,7 +130,7 @@ class Setup:
         lines = [f"{name}  {console.named_values(run.inputs)}  {run.status}{cost}: {outcome}"]
         if self.dry_run:
             lines += [f"  {each}" for each in self._would(run)]
-        elif run.question and run.question.kind != "decision":
+        elif run.question and run.question.kind not in ("decision", "message"):
             call = console.call(run.question.tool, run.question.arguments)
             if call not in outcome:  # the reason cuts long values short
                 lines.append(f"  {call}")

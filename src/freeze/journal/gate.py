@@ -22,9 +22,10 @@ from freeze.errors import (
 from freeze.journal.attempts import Outcome, attempt
 from freeze.journal.edits import outdating, values_of
 from freeze.journal.history import History, Visit, finished, show
+from freeze.journal.messages import User, converse
 from freeze.journal.records import Entry
 from freeze.journal.secrets import holds_secret, redact
-from freeze.tools import Task, Tool, by_name, is_built_in
+from freeze.tools import Task, Tool, by_name, is_ask_user, is_built_in
 from freeze.tools.arguments import as_kept, carried, checked, in_full
 from freeze.tools.files import as_changed, bearing_on
 from freeze.tools.hooks import call_with
@@ -55,7 +56,8 @@ class Manner:
     the caller goes on. `confirm` is asked about every write, and gives approvals on the spot.
     `time_limit` holds for tools with no `timeout`. With a `stand_in`, no write is made, and that
     gives its result. `built_ins` are the tools for files, the clock and chance. `consent` hears
-    each write before anybody is asked to approve it, and may stop the run.
+    each write before anybody is asked to approve it, and may stop the run. A `user` replies to
+    messages on the spot.
     """
 
     can_wait: bool = True
@@ -64,6 +66,7 @@ class Manner:
     stand_in: Callable[[Tool], Any] | None = None
     built_ins: Mapping[str, Tool] = field(default_factory=dict)
     consent: Callable[[Entry], None] | None = None
+    user: User | None = None
 
 
 @dataclass(frozen=True)
@@ -208,6 +211,8 @@ class Gate:
                 return entry
         if entry.state != "started" and (refusal := self._admit(tool, entry)):
             return self._history.record(finished(entry, error=refusal), commit=False)
+        if is_ask_user(tool):
+            return self._tell(entry)
         return self._write(tool, entry) if tool.effect == "write" else self._read(tool, entry)
 
     def _admit(self, tool: Tool, entry: Entry) -> str | None:
@@ -222,11 +227,13 @@ class Gate:
             history.stop("rejected", f"The task's policy denies {show(entry)}.")
         if ruled == "deny":
             return DENIED
-        if is_write and (reason := history.meter.against_write()):
+        changes_things = is_write and not is_ask_user(tool)
+        if changes_things and (reason := history.meter.against_write()):
             history.stop("failed", reason)
         edit = outdating(history, entry.arguments) if is_write else None
         needs_approval = edit or ruled == "ask" or history.was_put_up_for_approval(entry)
-        if history.is_approved(entry) or not (needs_approval or (is_write and manner.confirm)):
+        is_put_to_somebody = needs_approval or (changes_things and manner.confirm)
+        if history.is_approved(entry) or not is_put_to_somebody:
             return None
         if is_write and manner.stand_in:
             return None
@@ -240,6 +247,13 @@ class Gate:
                 entry, "approval", f"{show(entry)} needs approval. {why or ''}".strip(), text=why
             )
         return UNAPPROVED
+
+    def _tell(self, entry: Entry) -> Entry:
+        history, manner = self._history, self._manner
+        if manner.stand_in:  # a made-up reply would show what some other user wanted
+            reason = f"The dry run ends here, where it would ask: {entry.arguments['message']}"
+            history.stop("needs_model", reason)
+        return converse(history, entry, manner.user, self._task.secrets, can_wait=manner.can_wait)
 
     def _read(self, tool: Tool, entry: Entry) -> Entry:
         ready, writes = self._visit.ready, self._history.meter.writes

@@ -33,6 +33,7 @@ _PARKED_AS: dict[QuestionKind, Status] = {
     "approval": "waiting",
     "decision": "needs_model",
     "doubt": "in_doubt",
+    "message": "waiting",
 }
 
 
@@ -50,13 +51,12 @@ class History:
         self._positions = count(self._last + 1)
         asked = store.calls.questions(run_id) if self.entries else []
         self._approvals = {each.call: each.answer for each in asked if each.kind == "approval"}
+        self._sent = {each.call for each in asked if each.kind == "message"}
         self.edits = [each for each in asked if each.edits]
         self._vouched_for = {
             it.call for it in asked if it.kind == "doubt" and it.answer and it.answer["happened"]
         }
-        meter.writes = sum(
-            e.kind == "write" and e.state != "planned" for e in self.entries.values()
-        )
+        meter.writes = sum(e.changes_things and e.state != "planned" for e in self.entries.values())
 
     @classmethod
     def of(cls, store: Store, run: Run, budget: Budget) -> Self:
@@ -116,6 +116,9 @@ class History:
 
     def is_approved(self, entry: Entry) -> bool:
         return self._approvals.get(entry.id) is True
+
+    def was_sent(self, message: Entry) -> bool:
+        return message.id in self._sent
 
     def is_vouched_for(self, entry: Entry) -> bool:
         """Whether a doubt about this write was answered: it happened."""

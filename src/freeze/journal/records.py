@@ -21,7 +21,7 @@ Status = Literal[
 ]
 FINAL: tuple[Status, ...] = ("done", "rejected", "cancelled", "undone")
 Kind = Literal["read", "write", "decision", "reply", "step"]
-QuestionKind = Literal["approval", "decision", "doubt"]
+QuestionKind = Literal["approval", "decision", "doubt", "message"]
 
 # What stands for a node in the identity of a call that no node makes.
 AGENT, UNDO, ANSWER = "<agent>", "<undo>", "<answer>"
@@ -71,13 +71,19 @@ class Entry:
         asked = self.arguments if self.asked is None else self.asked
         return Call(self.tool, asked, self.result, self.error)
 
+    @property
+    def changes_things(self) -> bool:
+        """A message is ordered as a write is, but counts as none: there is nothing to undo."""
+        return self.kind == "write" and not self.call.is_message
+
 
 @dataclass(frozen=True)
 class Question:
     """What a run waits, or once waited, to be told about one call.
 
     A decision has its `text`, and the JSON Schema of its answer. An approval has the `edits` that
-    its approver made to these `arguments`, if any.
+    its approver made to these `arguments`, if any. A message has its `text`, and the user's
+    reply as its `answer`.
     """
 
     number: int

@@ -12,6 +12,7 @@ from typing import Any
 from freeze.errors import FreezeError, InputError, TraceError
 from freeze.journal.edits import as_answer, edited
 from freeze.journal.history import finished
+from freeze.journal.messages import checked_reply
 from freeze.journal.records import ANSWER, FINAL, Entry, Offer, Question, Run, Terms
 from freeze.journal.secrets import redact, refuse_secret
 from freeze.journal.store import Store
@@ -27,9 +28,9 @@ CANCEL_PATIENCE = 10.0  # seconds, since the run's owner may be in a tool that h
 class Runner(ABC):
     """Takes answers to runs' questions, and carries each on. Several threads may use it at once.
 
-    A method that takes a run also takes its id. Given the `Run`, `approve`, `reject` and `answer`
-    speak only to the question that it showed. `by` is the name for the record, by default the
-    user's on this machine.
+    A method that takes a run also takes its id. Given the `Run`, `approve`, `reject`, `answer` and
+    `reply` speak only to the question that it showed. `by` is the name for the record, by default
+    the user's on this machine.
     """
 
     def __init__(self, store: Store, task: Task) -> None:
@@ -43,7 +44,7 @@ class Runner(ABC):
     def writes(self, run: str | Run) -> list[Call]:
         """The writes that a run has made, in order; for a dry run, those that it would make."""
         entries = self._store.calls.entries(self.get(run).id)
-        made = [it for it in entries if it.kind == "write" and it.state == "finished"]
+        made = [it for it in entries if it.changes_things and it.state == "finished"]
         return [replace(it.call, arguments=it.arguments) for it in made if it.call.took_effect]
 
     def resume(self, run: str | Run) -> Run:
@@ -119,6 +120,21 @@ class Runner(ABC):
             _settle_doubt(self._store, question, answer, whoever(by), result)
             return turn()
 
+    def reply(self, run: str | Run, text: str, *, by: str | None = None) -> Run:
+        """Give the user's reply to the message that a run shows as its `question`, and carry on."""
+        question = self._question(seen := self._seen(run), "message")
+        text = checked_reply(text, {*self._task.secrets, *self._store.runs.terms(seen.id).secrets})
+        with self._store.own(seen.id):
+            if not _still_open(question, run := self.get(seen)):
+                first = self._store.calls.questions(run.id)[question.number - 1]
+                if first.answer != text:  # else it is this reply, delivered twice
+                    raise FreezeError(f"Your reply was not taken: run {run.id} has moved on.")
+                return run
+            turn = self._next_turn(run)
+            self._store.calls.put(finished(_entry(self._store, question), text))
+            self._store.calls.answer(run.id, text, whoever(by))
+            return turn()
+
     def cancel(self, run: str | Run, *, undo: bool = False, by: str | None = None) -> Run:
         """End a run. With `undo`, take back its writes, newest first, even if it has ended."""
         with self._store.own(run_id := self._seen(run).id, CANCEL_PATIENCE):
@@ -160,8 +176,10 @@ class Runner(ABC):
 
     def _question(self, run: Run, *kinds: str) -> Question:
         if run.question is None or run.question.kind not in kinds:
-            wanted = " or ".join(kinds)
+            wanted = " or ".join(kinds).replace("message", "reply")
             hint = "" if run.question or run.status in FINAL else " Resume it to carry it on."
+            if run.question and run.question.kind == "message":
+                hint = " It has asked its user something. Reply to that, or cancel the run."
             raise FreezeError(
                 f"Run {run.id} waits for no {wanted}: its status is {run.status}.{hint}"
             )

@@ -59,14 +59,15 @@ def wind_up(history: History, task: Task, cancellation: Cancellation) -> Stopped
 
 
 def writes_made(history: History) -> list[Entry]:
-    return [each for each in _writes(history) if each.state == "finished" and each.call.took_effect]
+    ended = (each for each in _writes(history) if each.state == "finished")
+    return [each for each in ended if each.changes_things and each.call.took_effect]
 
 
 def standing_of(history: History, write: Entry, *, by_reply_alone: bool = False) -> str:
     """Whether a finished write was "accepted" or "refused", or its reply leaves that "unclear"."""
     if not write.call.took_effect:
         return "refused"
-    if history.is_vouched_for(write):
+    if write.call.is_message or history.is_vouched_for(write):
         return "accepted"
     if by_reply_alone:
         return standing(write.tool, write.arguments, write.result)

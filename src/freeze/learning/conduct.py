@@ -85,6 +85,7 @@ class Conduct:
     def _refused(self) -> set[int]:
         """The writes that the tool said no to, and took at a later try."""
         writes = [(n, call) for n, call in enumerate(self.calls) if self._is_write(call)]
+        writes = [(n, call) for n, call in writes if not call.is_message]
         taken = {call.tool: n for n, call in writes if not (call.error or is_refusal(call.result))}
         return {n for n, call in writes if n < taken.get(call.tool, 0) and is_refusal(call.result)}
 

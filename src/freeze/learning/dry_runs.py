@@ -111,6 +111,7 @@ class DryRuns:
         usual = replace(self._workforce.settings, questions=tuple(self._workforce.agent._questions))
         tools = self._stand_in(usual.grants(Path.cwd()), folder)
         settings = replace(usual, dry_run=True, stand_in=tools, confirm=None, on_step=None)
+        settings = replace(settings, on_token=None)
         history = History.in_memory(self._allowance.left)
         trace = first_trace(settings, self._task, self._inputs)
         try:
@@ -168,6 +169,9 @@ class StandIn:
             return Call(name, {}, error=f"{type(error).__name__}: {error}")
         if tool.effect == "write":
             made = matched(self._tape, Call(name, arguments), reworded)
+            if not made and self._tape.is_message(name):
+                self.calls.append(Call(name, arguments))
+                raise GuardTripped("no message here, since the real run has no reply to one")
             made = made or Call(name, arguments, self._reply(name))
         else:
             made = self._tape.answer(name, arguments) or self._ahead.answer(name, arguments)

@@ -12,7 +12,7 @@ _FINISHED = {
 _REASONS = ("finish_reason", "finishReason", "done_reason", "stop_reason", "stopReason")
 _STATES = ("status", "phase")
 _HOLDERS = (
-    *("choices", "candidates", "message"),
+    *("choices", "candidates", "message", "delta"),
     *("generations", "generation_info", "kwargs", "response_metadata"),  # LangChain's
 )
 
@@ -31,3 +31,11 @@ def is_finished(record: Any) -> bool:
         and record.get("done") is not False
         and is_finished([record[key] for key in _HOLDERS if key in record])
     )
+
+
+def ending_of(record: Any) -> Any:
+    """The reason that a piece of a stream gives for the reply's end, if it gives one."""
+    if isinstance(record, dict):
+        own = next(filter(None, map(record.get, _REASONS)), None)
+        return own or ending_of([record[key] for key in _HOLDERS if key in record])
+    return next(filter(None, map(ending_of, record)), None) if isinstance(record, list) else None

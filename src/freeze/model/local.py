@@ -45,10 +45,19 @@ class TransformersModel:
     def complete(
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
     ) -> Reply:
+        return self.complete_in_pieces(messages, schema=schema, on_text=None)
+
+    def complete_in_pieces(
+        self,
+        messages: Sequence[Message],
+        *,
+        schema: dict[str, Any] | None = None,
+        on_text: Callable[[str], object] | None,
+    ) -> Reply:
         self.check_setup()
         with self._in_use:
             try:
-                return self._generate(messages, _answers(schema) if schema else [])
+                return self._generate(messages, _answers(schema) if schema else [], on_text)
             except Exception as error:
                 reason = str(error).strip().partition("\n")[0][:300]
                 raise ModelUnavailable(
@@ -64,7 +73,12 @@ class TransformersModel:
             self._source, **self._settings
         )
 
-    def _generate(self, messages: Sequence[Message], answers: list[str]) -> Reply:
+    def _generate(
+        self,
+        messages: Sequence[Message],
+        answers: list[str],
+        on_text: Callable[[str], object] | None,
+    ) -> Reply:
         tokenizer, model = self._loaded
         # A model that may give only an answer has no room to think first.
         manner = {"enable_thinking": False} if answers else {}
@@ -81,6 +95,7 @@ class TransformersModel:
             do_sample=False,
             max_new_tokens=self._max_tokens,
             prefix_allowed_tokens_fn=_along(paths, start, end) if paths else None,
+            streamer=_streamer(tokenizer, on_text) if on_text else None,
         )
         said = whole[start:].tolist()
         ends = model.generation_config.eos_token_id
@@ -91,6 +106,13 @@ class TransformersModel:
             for token in tokenizer.added_tokens_decoder.values():
                 text = text.replace(token.content, "") if token.special else text
         return Reply(text, start, len(said), 0.0, cut_off=not is_ended)
+
+
+def _streamer(tokenizer: Any, on_text: Callable[[str], object]) -> Any:
+    library = import_module("transformers")
+    streamer = library.TextStreamer(tokenizer, skip_prompt=True, skip_special_tokens=True)
+    streamer.on_finalized_text = lambda text, stream_end=False: on_text(text)
+    return streamer
 
 
 def _along(paths: list[list[int]], start: int, end: int) -> Callable[[int, Any], list[int]]:

@@ -30,6 +30,9 @@ class Reply:
 
 @runtime_checkable
 class Model(Protocol):
+    """It may also have `complete_in_pieces`, which takes one more keyword: `on_text`, a
+    function to call with each piece of the text as it comes."""
+
     def complete(
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
     ) -> Reply:

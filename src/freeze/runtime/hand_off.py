@@ -160,7 +160,8 @@ def _listing(done: Sequence[Entry], names: Sequence[str | None], others: dict[st
         if entry.kind == "decision":
             lines.append(f"# A model judged: {_brief.repr(entry.result)}")
         elif name := next(variables):
-            lines.append(f"{name} = {call}  # a {entry.kind}; it gave {_brief.repr(entry.result)}")
+            gave = "the user replied" if entry.call.is_message else f"a {entry.kind}; it gave"
+            lines.append(f"{name} = {call}  # {gave} {_brief.repr(entry.result)}")
         elif is_built_in(entry.tool):
             lines += [f"# Its code made the write {call}"] * (
                 entry.kind == "write" and not entry.error

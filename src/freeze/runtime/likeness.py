@@ -57,6 +57,8 @@ def _same_call(ours: Call, theirs: Call) -> bool:
     one, other = ours.arguments, theirs.arguments
     if ours.tool != theirs.tool or one.keys() != other.keys():
         return False
+    if ours.is_message:  # no two authors word one alike
+        return True
     if ours.tool in ("files.write", "files.append") and one["path"] == other["path"]:
         return same_content(one["path"], one["content"], other["content"])
     return all(_in_any_order(plain(one[name]), plain(other[name])) for name in one)

@@ -22,14 +22,17 @@ class GraphsWrites:
 
     def __init__(self, turn: Turn, done: Sequence[Entry], state: Mapping[str, Any]) -> None:
         self._turn = turn
-        self._made = [it for it in done if it.kind == "write" and it.call.took_effect]
+        self._made = [it for it in done if it.changes_things and it.call.took_effect]
+        # With the last reply, since a user who was asked twice may have changed their mind.
+        said = (it.call for it in done if it.call.is_message and not it.error)
+        self._messages = tuple({it.arguments["message"]: it for it in said}.values())
         read = [it.result for it in done if it.kind == "read"]
         self._data = as_rows([turn.run.inputs, dict(state), *read], numbered=False)
 
     def not_to_be_made_again(self) -> tuple[Call, ...]:
         """Those that were surely made as often as they are wanted: an equal call is a repeat."""
         times = Counter((it.tool, digest(it.call.arguments)) for it in self._made)
-        return tuple(
+        return self._messages + tuple(
             it.call
             for it in self._made
             if standing_of(self._turn.history, it, by_reply_alone=True) == "accepted"

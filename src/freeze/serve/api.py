@@ -117,6 +117,14 @@ def routes(service: Service) -> APIRouter:
         run = await service.answer(run_id, body.question, who.name, wait, body.answer)
         return as_json(summary(run))
 
+    @api.post("/runs/{run_id}/reply", **_RUN)
+    async def reply(
+        run_id: str, body: bodies.Reply, request: Request, wait: Wait = _AFTER_ANSWER
+    ) -> Response:
+        """Give the user's reply to the run's message. Whoever started the run may do so."""
+        by = await run_sync(replier, request, service, run_id)
+        return as_json(summary(await service.reply(run_id, body.question, by, wait, body.text)))
+
     @api.post("/runs/{run_id}/cancel", **_RUN)
     async def cancel(
         run_id: str,
@@ -145,6 +153,14 @@ def run_for(request: Request, service: Service, run_id: str) -> Run:
         if service.store.served.starter(run_id) != request.state.holder.name:
             raise
     return service.get(run_id)
+
+
+def replier(request: Request, service: Service, run_id: str) -> str:
+    """The caller's name, if they may speak for this run's user. That approves no call."""
+    holder = require(request, "start", "approve")
+    if "approve" not in holder.roles and service.store.served.starter(run_id) != holder.name:
+        raise Forbidden("Only whoever started this run, or an approver, may reply to it.")
+    return holder.name
 
 
 def as_json(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:

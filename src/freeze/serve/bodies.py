@@ -41,6 +41,10 @@ class Answer(_ToQuestion):
     )
 
 
+class Reply(_ToQuestion):
+    text: str = Field(description="The user's own words.")
+
+
 class Cancellation(_Request):
     question: int | None = Field(
         default=None, description="Refuse unless this is the open question."

@@ -1,4 +1,4 @@
-"""Each graph as an MCP tool, and one more tool to look at a run again."""
+"""Each graph as an MCP tool, and tools to look at a run again and to reply to it."""
 
 import json
 import re
@@ -16,9 +16,10 @@ from freeze.journal.records import FINAL, Run
 from freeze.journal.reports import jsonable, summary
 from freeze.limits import REQUEST_BYTES
 from freeze.serve.access import require
-from freeze.serve.api import run_for
+from freeze.serve.api import replier, run_for
 from freeze.serve.service import Service
 from freeze.serve.workflows import Workflow
+from freeze.tools import is_ask_user
 from freeze.tools.tool import IDEMPOTENCY_KEY
 
 _PATIENCE = 25  # seconds; many clients give up after 30 or 60
@@ -27,6 +28,19 @@ _GET_RUN = types.Tool(
     description="Where a run stands that was not finished, and its answer if it now has one.",
     input_schema={"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]},
     annotations=types.ToolAnnotations(read_only_hint=True),
+)
+_REPLY = types.Tool(
+    name="reply_to_run",
+    description="Pass on the user's reply to a run's message, in their own words. Never invent it.",
+    input_schema={
+        "type": "object",
+        "properties": {
+            "id": {"type": "string"},
+            "question": {"type": "integer", "description": "The number of the message."},
+            "text": {"type": "string"},
+        },
+        "required": ["id", "question", "text"],
+    },
 )
 _KEY = {
     "type": "string",
@@ -40,9 +54,12 @@ class Endpoint:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._workflows = {_tool_name(it): it for it in service.workflows.values()}
-        if len({*self._workflows, _GET_RUN.name}) <= len(service.workflows):
+        talks = any(is_ask_user(tool) for it in self._workflows.values() for tool in it.task.tools)
+        self._own = {it.name: it for it in [_GET_RUN, *[_REPLY] * talks]}
+        if len({*self._workflows, *self._own}) < len(service.workflows) + len(self._own):
+            own = " or ".join(self._own)
             raise DefinitionError(
-                f"As MCP tools, two graphs have one name, or one is {_GET_RUN.name}. Rename it."
+                f"As MCP tools, two graphs have one name, or one is {own}. Rename it."
             )
         self._server = Server("freeze", on_list_tools=self._list, on_call_tool=self._call)
 
@@ -56,7 +73,7 @@ class Endpoint:
 
     async def _list(self, *_: object) -> types.ListToolsResult:
         tools = [_tool(name, workflow) for name, workflow in self._workflows.items()]
-        return types.ListToolsResult(tools=[*tools, _GET_RUN])
+        return types.ListToolsResult(tools=[*tools, *self._own.values()])
 
     async def _call(self, context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -74,6 +91,12 @@ class Endpoint:
     async def _run(self, request: Request, name: str, arguments: dict[str, Any]) -> Run:
         if name == _GET_RUN.name:
             return await run_sync(run_for, request, self._service, str(arguments.get("id")))
+        if name in self._own:
+            match arguments:
+                case {"id": str(run_id), "question": int(number), "text": str(text)}:
+                    by = await run_sync(replier, request, self._service, run_id)
+                    return await self._service.reply(run_id, number, by, 0, text)
+            raise InputError(f"{name} takes the run's id, its question's number, and the text.")
         if name not in self._workflows:
             raise InputError(f"There is no tool {name!r}.")
         key = arguments.pop(IDEMPOTENCY_KEY, None)
@@ -101,6 +124,11 @@ def _told(run: Run, output: Any) -> str:
         return f"Run {run.id} is done. Its answer: {json.dumps(output, ensure_ascii=False)}"
     if run.status in (*FINAL, "failed"):
         return f"Run {run.id} ended as {run.status}: {run.reason}"
+    if (asked := run.question) and asked.kind == "message":
+        return (
+            f"Run {run.id} has a message for the user. Show it to them, and give their reply to "
+            f"{_REPLY.name} with question {asked.number}. The message: {asked.text}"
+        )
     stands = "is still under way." if run.status == "running" else f"is waiting: {run.reason}"
     return (
         f"Run {run.id} is not finished. It {stands} Do not start it again. "

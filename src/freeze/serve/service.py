@@ -75,6 +75,12 @@ class Service:
 
         return await self._reply(run_id, number, action, by, wait)
 
+    async def reply(self, run_id: str, number: int, by: str, wait: float, text: str) -> Run:
+        def action(runner: Runner, seen: Run) -> Run:
+            return runner.reply(seen, text, by=by)
+
+        return await self._reply(run_id, number, action, by, wait)
+
     async def cancel(
         self, run_id: str, number: int | None, by: str, wait: float, *, undo: bool
     ) -> Run:

@@ -119,6 +119,8 @@ class Player:
         if recorded and not call and not self.lacking:
             self.lost_file = arguments["path"]
         call = call or self.unrecorded(name, arguments)
+        if self._tape.is_message(name):  # any wording gets the reply, and a test sees this one
+            recorded = [replace(call, arguments=arguments)]
         self._made += recorded or [call]
         return call
 

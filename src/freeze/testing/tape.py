@@ -31,6 +31,8 @@ class Tape:
     turn, and then the last one again. `spare` has the places of the writes that need not be made,
     such as refused ones. `infer` may answer a read that the run did not make in time.
 
+    The nth message to the user gets the nth reply, however it is worded. No write may cross one.
+
     It knows the built-in tools itself. A file reads as the code has left it. The clock and chance
     always get an answer: where the run read no clock, that is when it `started`.
     """
@@ -51,11 +53,15 @@ class Tape:
         self._used: set[int] = set()
         self._due: dict[int, Call] = {}
         self._epochs: list[int] = []  # how many writes came before each call
+        self._turns: list[int] = []  # how many messages did
+        self._turn = told = 0
         self._by_tool: dict[str, list[int]] = defaultdict(list)
         self._by_spelling: dict[str, list[int]] = defaultdict(list)
         self._arguments = [self._whole(call.tool, call.arguments) for call in calls]
         for place, call in enumerate(calls):
             self._epochs.append(len(self._due))
+            self._turns.append(told)
+            told += self.is_message(call.tool) and not call.error
             self._by_tool[call.tool].append(place)
             self._by_spelling[_spelling(call.tool, self._arguments[place])].append(place)
             if not (self.is_read(call.tool) or call.error or place in self._spare):
@@ -70,6 +76,10 @@ class Tape:
     def is_read(self, tool: str) -> bool:
         spec = self._spec(tool)
         return spec is not None and spec.effect == "read"
+
+    def is_message(self, tool: str) -> bool:
+        spec = self._spec(tool)
+        return spec is not None and spec.asks_user
 
     def bind(self, tool: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments by name, in the signature's order. Raises ArgumentError."""
@@ -87,7 +97,9 @@ class Tape:
         places = self.places(tool, arguments)
         fresh = [place for place in places if place not in self._used or place in self._spare]
         if not self.is_read(tool):
+            fresh = [place for place in fresh if self._turns[place] == self._turn]
             found = self._give(sorted(fresh, key=self._spare.__contains__))
+            self._turn += bool(found and not found.error and self.is_message(tool))
             if found and is_built_in(tool):
                 self._wrote(Call(tool, dict(arguments)))
             return found
@@ -106,6 +118,8 @@ class Tape:
 
     def places(self, tool: str, arguments: Mapping[str, Any]) -> list[int]:
         """Where the run made this call."""
+        if self.is_message(tool):
+            return self._by_tool[tool]
         whole = self._whole(tool, arguments)
         return self._by_spelling.get(_spelling(tool, whole)) or [
             place
@@ -115,6 +129,8 @@ class Tape:
 
     def unlike(self, tool: str, arguments: Mapping[str, Any], recorded: Call) -> list[str]:
         """The arguments in which a call differs from a recorded one of its tool."""
+        if self.is_message(tool):
+            return []
         ours, theirs = self._whole(tool, arguments), self._whole(tool, recorded.arguments)
         root = self._parameters(tool)
         if tool in ("files.write", "files.append") and same_content(

@@ -16,7 +16,7 @@ _DETAILS = ("shown", "changed", "plan", "tokens", "cost")
 
 def dumped(trace: "Trace") -> dict[str, Any]:
     origin = {name: getattr(trace, name) for name in ("model", "model_calls", "tokens", "cost")}
-    optional: dict[str, Any] = {"sensitive": trace.sensitive}
+    optional: dict[str, Any] = {"sensitive": trace.sensitive, "instructions": trace.instructions}
     optional["review"] = trace.review and asdict(trace.review)
     optional["grants"] = asdict(trace.grants) if trace.grants != Grants() else None
     optional["started"] = trace.started and encode(trace.started)
@@ -32,7 +32,7 @@ def _dump_run(trace: "Trace") -> dict[str, Any]:
         "error": trace.error,
         "steps": [_dump_step(step) for step in trace.steps],
         "tools": [{k: v for k, v in asdict(it).items() if v is not None} for it in trace.tools],
-    }
+    } | ({"is_follow_up": True} if trace.is_follow_up else {})
 
 
 def _dump_step(step: "Step") -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from freeze import notebook
 from freeze.errors import CodecError, LimitError, TraceError
-from freeze.tools import Grants, ToolSpec
+from freeze.tools import ASK_USER, Grants, ToolSpec
 from freeze.trace import files
 from freeze.trace.dumping import behaviour, dumped
 from freeze.values import digest
@@ -22,6 +22,7 @@ IN_PART = "The call was made in part."
 DENIED = "Denied: The task's policy denies this call."
 DECLINED = "Declined: The user declined this call."
 UNAPPROVED = "Declined: Nobody is here to approve this call."
+UNANSWERED = "Declined: Nobody is here to reply."
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 200
@@ -70,6 +71,11 @@ class Call:
     def in_doubt(self) -> bool:
         """Whether this is a write that was cut off, and may have happened all the same."""
         return (self.error or "").endswith(IN_DOUBT)
+
+    @property
+    def is_message(self) -> bool:
+        """Whether it was said to the user, whose reply is the result."""
+        return self.tool == ASK_USER and list(self.arguments) == ["message"]
 
 
 @dataclass(frozen=True)
@@ -125,7 +131,8 @@ class Trace:
     """One run of an agent. Only a run whose status is "done" finished and was accepted.
 
     `task` is the template, and `error` says why a run is not done. `sensitive` is the task's.
-    `tools` has the task's tools, and then the built-in ones that the run used.
+    `tools` has the task's tools, and then the built-in ones that the run used. `instructions` are
+    the agent's.
     """
 
     task: str
@@ -143,6 +150,8 @@ class Trace:
     review: Review | None = None
     grants: Grants = field(default_factory=Grants, repr=False)
     started: datetime | None = field(default=None, repr=False, compare=False)
+    instructions: str = field(default="", repr=False)
+    is_follow_up: bool = field(default=False, repr=False)
 
     @property
     def id(self) -> str:
@@ -154,6 +163,8 @@ class Trace:
         """Why the compiler will not learn from this run, if it will not."""
         if self.status != "done":
             return f"its status is {self.status!r}" + (f": {self.error}" if self.error else "")
+        if self.is_follow_up:
+            return "it follows up another run, whose variables and words it does not hold"
         for _, call in _every_call(self):
             if call.in_doubt:
                 hint = "a write that says no must raise freeze.Refused"
@@ -163,7 +174,7 @@ class Trace:
             if call.trace and call.trace.status != "done":
                 return f"its managed agent {call.tool} did not finish well"
             # Else the compiler would learn that such a case needs no such call.
-            if call.error in (DENIED, DECLINED, UNAPPROVED) and not self.review:
+            if call.error in (DENIED, DECLINED, UNAPPROVED, UNANSWERED) and not self.review:
                 return f"its call to {call.tool} was not allowed"
         return None
 

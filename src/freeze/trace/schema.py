@@ -103,6 +103,8 @@ class _Trace(TypedDict):
     review: NotRequired[Annotated[_Review, _makes(Review)] | None]
     grants: NotRequired[Annotated[_Grants, _makes(Grants)]]
     started: NotRequired[_Encoded[datetime | None]]
+    instructions: NotRequired[str]
+    is_follow_up: NotRequired[bool]
 
 
 _FILE = TypeAdapter(_Trace)

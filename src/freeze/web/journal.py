@@ -17,6 +17,7 @@ _AWAITED = {
     "approval": "approval",
     "decision": "an answer",
     "doubt": "word of whether it happened",
+    "message": "the user's reply",
 }
 
 

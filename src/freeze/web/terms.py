@@ -31,7 +31,7 @@ STATUSES = {
     "running": Term("running", "It is under way.", "read"),
     "done": Term("done", "It finished, and gave its answer."),
     "needs_model": Term("needs help", "It met something that takes a model or a person.", "medium"),
-    "waiting": Term("waiting", "It waits for a person to approve a call.", "medium"),
+    "waiting": Term("waiting", "It waits for an approval, or for its user's reply.", "medium"),
     "in_doubt": Term("in doubt", "A call may or may not have gone through.", "high"),
     "rejected": Term("rejected", "A person refused one of its calls.", "low"),
     "cancelled": Term("cancelled", "A person ended it.", "low"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +12,7 @@ from freeze.cli import console, drafting, executors, options, steps
 from freeze.cli.exits import exit_code
 from freeze.errors import FreezeError, InputError, TraceError
 from freeze.folders import make_private
-from freeze.tools import Task
+from freeze.tools import Task, is_ask_user
 from freeze.tools.lookup import FoundTask, find_task
 from freeze.trace import Trace, writes_of
 
@@ -160,7 +161,8 @@ def explore_each(
     if consent == "asked" and not agents.has_terminal():
         _refuse_writes(found.task)
     narrator = steps.Narrator(quiet)
-    agent = Agent(model=model, confirm=agents.confirming(consent), on_step=narrator, **settings)
+    confirm, user = agents.confirming(consent), partial(agents.user_for, model)
+    agent = Agent(model=model, confirm=confirm, user=user, on_step=narrator, **settings)
     runs = None
     if not settings.get("dry_run"):
         make_private(found.traces)  # to fail before a write, rather than after
@@ -205,7 +207,7 @@ def _stored_run(
     if not run.trace:  # not even one step, so the other inputs would fare no better
         raise FreezeError(run.reason)
     _show(trace := Trace.load(run.trace), trace.id, _status(trace, run))
-    if run.question:
+    if run.question and run.question.kind != "message":
         console.say(f"  {console.call(run.question.tool, run.question.arguments)}")
     if trace.status == "failed" and (commands := advice.next_steps(run)):
         console.note("\n".join(f"  {each}" for each in commands))
@@ -222,7 +224,10 @@ def _explored_inputs(found: FoundTask) -> list[dict[str, Any]]:
 
 
 def _refuse_writes(task: Task) -> None:
-    if writes := [tool.name for tool in task.tools if tool.effect == "write" or tool.approve]:
+    asked_about = (
+        it for it in task.tools if it.approve or (it.effect == "write" and not is_ask_user(it))
+    )
+    if writes := [tool.name for tool in asked_about]:
         raise InputError(
             f"Exploring makes real calls to {', '.join(writes)}, and there is no terminal to ask "
             "on. Run this in a terminal; or give --yes to allow every one, --unattended to allow "

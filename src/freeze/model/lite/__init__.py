@@ -4,13 +4,15 @@ import json
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from freeze.errors import DefinitionError, ModelUnavailable
 from freeze.model.endings import is_finished
-from freeze.model.lite import credentials, ollama
+from freeze.model.lite import credentials, ollama, streams
 from freeze.model.lite.formats import formats, may_refuse_format
 from freeze.model.lite.loading import load_litellm
 from freeze.model.protocol import CONCURRENCY, Message, Reply
@@ -61,10 +63,28 @@ class LiteLLMModel:
         self, messages: Sequence[Message], *, schema: dict[str, Any] | None = None
     ) -> Reply:
         self.check_setup()
+        return self._retried(partial(self._request, messages, None), schema)
+
+    def complete_in_pieces(
+        self,
+        messages: Sequence[Message],
+        *,
+        schema: dict[str, Any] | None = None,
+        on_text: Callable[[str], object],
+    ) -> Reply:
+        """A request that is tried again is shown again, from its start."""
+        self.check_setup()
+        own = self._settings.get("custom_llm_provider")
+        if load_litellm().get_llm_provider(self.name, own)[1] in streams.STREAMING:
+            return self._retried(partial(self._request, messages, on_text), schema)
+        on_text((reply := self.complete(messages, schema=schema)).text)
+        return reply
+
+    def _retried(self, request: Callable[..., Reply], schema: dict[str, Any] | None) -> Reply:
         tries = 0
         while True:
             try:
-                return self._negotiate(messages, schema, is_last_try=tries == self._retries)
+                return self._negotiate(request, schema, is_last_try=tries == self._retries)
             except Exception as error:  # providers raise many unrelated types
                 status = _status(error)
                 if tries == self._retries or not (status in (408, 429) or status >= 500):
@@ -89,7 +109,7 @@ class LiteLLMModel:
             )
 
     def _negotiate(
-        self, messages: Sequence[Message], schema: dict[str, Any] | None, *, is_last_try: bool
+        self, request: Callable[..., Reply], schema: dict[str, Any] | None, *, is_last_try: bool
     ) -> Reply:
         """Ask for JSON in the strictest way that this server takes for these fields."""
         *strict, plain = formats(self.name, schema)
@@ -97,7 +117,7 @@ class LiteLLMModel:
         first = refused = self._formats_refused.get(fields, 0)
         for index, wanted in list(enumerate(strict))[first:]:
             try:
-                reply = self._request(messages, **wanted)
+                reply = request(**wanted)
                 break
             except Exception as error:
                 if may_refuse_format(_status(error), str(error)):
@@ -106,16 +126,22 @@ class LiteLLMModel:
                 elif not (is_last_try and _status(error) == 500 and self._is_own_server()):
                     raise
         else:
-            reply = self._request(messages, **plain)
+            reply = request(**plain)
         self._formats_refused[fields] = refused
         return reply
 
-    def _request(self, messages: Sequence[Message], **options: Any) -> Reply:
+    def _request(
+        self, messages: Sequence[Message], on_text: Callable[[str], object] | None, **options: Any
+    ) -> Reply:
         if self._is_own_server() and not os.environ.get("OPENAI_API_KEY"):
             options["api_key"] = "none"  # the client insists on one
         settings = options | self._settings
         if self._window:
             settings |= self._window.settings(messages, settings)
+        if on_text:
+            request = settings | {"model": self.name, "messages": list(messages)}
+            reply = streams.streamed(request, on_text)
+            return replace(reply, cost=reply.cost or self._cost_if_free())
         sent_back: Any = None
 
         def overhear(call: dict[str, Any]) -> None:

@@ -49,7 +49,7 @@ class SecondOpinion:
             theirs = self._theirs(write)
             if position(write, theirs.wanted) is None:
                 self._stop(f"calls {shown(write)}", theirs.instead_of(write))
-            if not any(it.kind == "write" and it.state != "planned" for it in entries.values()):
+            if not any(it.changes_things and it.state != "planned" for it in entries.values()):
                 self._look_ahead(write, theirs)
             self._foreseen = theirs.wanted
         self._last = entry, self._foreseen.pop(position(write, self._foreseen) or 0)

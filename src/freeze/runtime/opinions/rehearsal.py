@@ -117,6 +117,8 @@ class Rehearsal:
         if len(self.wanted) >= _MOST_WRITES:
             raise GuardTripped(f"it goes on calling {name}")
         self.wanted.append(replace(call, result=self._reply(name)))
+        if call.is_message:
+            raise GuardTripped("it waits for the user's reply")
         return self.wanted[-1]
 
     def _journalled(self, name: str, key: str) -> Call | None:

@@ -18,7 +18,10 @@ def shown(run: Run) -> dict[str, Any]:
 
 
 def reply_to(graph: "Graph", run: Run, reply: Any) -> Run:
-    if run.status == "waiting":
+    kind = run.question and run.question.kind
+    if kind == "message":
+        return graph.reply(run, reply)
+    if kind == "approval":
         if not isinstance(reply, bool):  # "no" is truthy
             raise FreezeError("Resume with True to approve this call, or False to reject it.")
         return graph.approve(run) if reply else graph.reject(run)

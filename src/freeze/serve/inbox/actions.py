@@ -29,6 +29,9 @@ async def carry_out(card: Card, posted: Posted, by: str) -> Run:
             return await service.reject(run.id, number, by, reason)
         case "answer", int():
             return await service.answer(run.id, number, by, _WAIT, _answer(card, posted))
+        case "reply", int():
+            text = first(posted, "text").replace("\r\n", "\n")
+            return await service.reply(run.id, number, by, _WAIT, text)
         case "cancel", _:
             return await service.cancel(run.id, number, by, _WAIT, undo="undo" in posted)
         case "resume", _:

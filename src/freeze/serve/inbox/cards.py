@@ -71,7 +71,7 @@ class Card:
     @cached_property
     def fields(self) -> list[Field]:
         asked, tool = self.run.question, self.tool
-        if asked is None:
+        if asked is None or self.kind == "message":
             return []
         if self.kind == "approval":
             return fields_of(tool.parameters, plain(asked.arguments)) if tool else []

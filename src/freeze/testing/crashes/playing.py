@@ -3,6 +3,7 @@
 import os
 import signal
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
@@ -21,7 +22,7 @@ from freeze.testing.crashes.stand_ins import World, stand_in
 from freeze.testing.player import Player
 from freeze.testing.recording import Recording
 from freeze.testing.tape import same
-from freeze.tools import Grants, by_name
+from freeze.tools import Grants, by_name, is_ask_user
 from freeze.tools.built_in import built_in_tools
 from freeze.tools.lookup import find_task
 from freeze.tools.task import altered
@@ -38,7 +39,10 @@ class Stage:
     def __init__(self, folder: Path, task: str) -> None:
         self._folder = Folder.read(folder)
         real = find_task(task).task
-        self._tools = by_name(stand_in(each, lambda: self._world) for each in real.tools)
+        self._tools = by_name(
+            each if is_ask_user(each) else stand_in(each, lambda: self._world)
+            for each in real.tools
+        )
         # The check may look at real systems, which the stand-ins do not write to.
         self._task = altered(real, tools=self._tools.values(), check=None)
         load(folder, self._task, store=IN_MEMORY)  # refuses a stale graph
@@ -76,13 +80,20 @@ class Stage:
         run, asked = graph.run(recording.inputs, _KEY), []
         while (question := run.question) and (question.kind, question.call[1:]) not in asked:
             asked.append((question.kind, question.call[1:]))
-            if run.status == "waiting":
+            if question.kind == "message":
+                run = graph.reply(run, self._world.reply_to(question))
+            elif run.status == "waiting":
                 run = graph.approve(run)
             elif run.status == "in_doubt":
                 run = self._settle(graph, run, question)
         self._log.add("route", [[it.id[1:] for it in _journal(store)], self._world.order, asked])
 
         yield from self._world.wrong_writes(ended=run.status == "done")
+        sent = Counter(
+            it.call for it in graph._store.calls.questions(run.id) if it.kind == "message"
+        )
+        if max(sent.values(), default=0) > 1:
+            yield "A message was sent to the user twice."
         if model.lacking:
             yield model.lacking
         elif run.status != "done":

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
 from freeze.errors import ToolRefusal
-from freeze.journal.records import Entry
+from freeze.journal.records import Entry, Question
 from freeze.testing.crashes.log import Log
 from freeze.testing.recording import Recording
 from freeze.testing.tape import Tape
@@ -59,6 +59,13 @@ class World:
         if call.error is not None:
             raise ToolRefusal.parse(call.error)
         return plain(call.result)
+
+    def reply_to(self, message: Question) -> str:
+        """A user gives theirs again for as long as the run shows the message."""
+        place = self._meet(message.tool, message.arguments)
+        if [place, None] not in map(list, self._log.read("effect")):
+            self._log.add("effect", [place, None])
+        return str(self._calls[place].result)
 
     def last_write(self) -> str | None:
         """The call just made, if it was a write."""
