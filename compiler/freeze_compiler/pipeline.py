@@ -13,6 +13,7 @@ from freeze.tools import Budget, Tool, by_name
 from freeze.trace import Trace
 from freeze_compiler.backend import emit
 from freeze_compiler.drafts import Draft
+from freeze_compiler.drafts.replies import heeding
 from freeze_compiler.evidence.marks import Marks
 from freeze_compiler.evidence.runs import gather, with_safeguards
 from freeze_compiler.fence import fenced
@@ -133,5 +134,6 @@ def find_program(judge: Judge, given: Sequence[Draft] = ()) -> Program:
             drafts = [] if contest.is_settled else author()
         except CompileError as error:
             drafts, refusal = [], error
+        drafts = [heeding(it, evidence.tools, evidence.runs[0].inputs) for it in drafts]
         contest.enter(Entry(draft, judge.verdicts(draft)) for draft in drafts)
     return Program.of(contest, refusal)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from freeze.runtime import Manifest
 from freeze.runtime.manifest import SECOND_OPINION
-from freeze.tools import Effect
+from freeze.tools import ASK_USER, Effect
 from freeze.tools.spec import Approval
 from freeze.trace import Trace
 
@@ -193,7 +193,12 @@ class Tool:
 
     @property
     def is_unprotected(self) -> bool:
-        return self.effect == "write" and not {"approve", "key"} & set(self.protections)
+        is_message = self.name == ASK_USER  # which the journal itself sends once
+        return (
+            self.effect == "write"
+            and not is_message
+            and not {"approve", "key"} & set(self.protections)
+        )
 
 
 class Written(NamedTuple):

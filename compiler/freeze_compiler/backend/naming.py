@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import libcst as cst
 
-from freeze.tools.spec import is_built_in
+from freeze.tools.spec import ASK_USER, is_built_in
 from freeze_compiler.backend.cut import Cut, Fork, Step, ways
 from freeze_compiler.backend.judgements import Decision
 from freeze_compiler.backend.script import Script
@@ -160,6 +160,8 @@ class Names:
             yield from ("write_file", "write_another_file") if is_writing else ("change_files",)
             return
         writes = [one for one in writes if not is_built_in(one)]
+        if subject := asked_for(script, step):
+            yield f"ask_for_{subject}"
         name = snake(writes[0]) or "act"
         own = script.calls_of(writes[0], step.body)
         for helper in (called(one) for one in script.find(cst.Call, step.body)):
@@ -209,6 +211,22 @@ def looked_up(script: Script, step: Step) -> list[str]:
         is_named = len(held) > 3 and (held in word or word == snake(tool))
         found[tool] = held if is_named else word
     return list(dict.fromkeys(found.values()))
+
+
+def asked_for(script: Script, step: Step) -> str:
+    """What a node's one message is to find out: the name of the next decision's answer."""
+    writes = script.calls(step.body, "write")
+    own = script.calls_of(ASK_USER, step.body) if writes == [ASK_USER] else []
+    if len(own) != 1 or loop_of(script, own[0]):
+        return ""
+    calls = list(script.find(cst.Call))
+    later = (it for it in calls[calls.index(own[0]) + 1 :] if called(it) in (ASK_USER, "decide"))
+    holder = (
+        script.holder(call) if (call := next(later, None)) and called(call) == "decide" else None
+    )
+    name = snake(holder.name) if holder else ""
+    is_flag = re.search(r"^(is|has|may|can|wants)_|(ed|ees)$", name)
+    return "" if is_flag else name
 
 
 def loop_of(script: Script, node: cst.CSTNode) -> cst.CSTNode | None:

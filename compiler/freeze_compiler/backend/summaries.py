@@ -8,7 +8,7 @@ from freeze.tools import ToolSpec
 from freeze_compiler.backend.blueprint import Blueprint
 from freeze_compiler.backend.cut import Step
 from freeze_compiler.backend.judgements import Decision
-from freeze_compiler.backend.naming import looked_up, loop_of, row_of
+from freeze_compiler.backend.naming import asked_for, looked_up, loop_of, row_of
 from freeze_compiler.drafts.syntax import called, lone
 from freeze_compiler.drafts.words import listing, snake, spoken
 from freeze_compiler.report import NodeSummary
@@ -70,7 +70,9 @@ def _clauses(plan: Blueprint, step: Step) -> list[str]:
     if decisions:
         asking = f"ask the model {listing(map(_asked, decisions))}"
         clauses.append(_repeated(plan, decisions[0].call, asking))
-    if writes:
+    if subject := asked_for(script, step):
+        clauses.append(f"ask the user for {_the([subject])}, and wait for the reply")
+    elif writes:
         calls = iter(script.calls_of(writes[0], step.body))
         own = [script.tools[name] for name in writes if name in script.tools]
         filing = "write a file" if "files.write" in writes else "change files"
@@ -117,6 +119,8 @@ def _action(tools: list[ToolSpec]) -> str:
     if len(tools) > 1:
         return f"call {listing(tool.name for tool in tools)}"
     [tool] = tools
+    if tool.asks_user:
+        return "ask the user, and wait for the reply"
     unlisted = _OPTIONS.sub(".", tool.description)
     opening = re.split(r"[.:;(\n]|, | and return", unlisted)[0].strip()
     opening = re.sub(r' "[^"]*"', "", opening)

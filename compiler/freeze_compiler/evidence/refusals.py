@@ -16,7 +16,9 @@ _outlines: WeakKeyDictionary[Event, str] = WeakKeyDictionary()
 
 def refusals(runs: Iterable[list[Event]], tools: Mapping[str, ToolSpec]) -> set[Event]:
     """Words alone do not decide: "Claim rejected." is how a tool that rejects claims says yes."""
-    writes = [[call for call in calls if tools[call.tool].effect == "write"] for calls in runs]
+    runs = list(runs)
+    acting = {name for name, it in tools.items() if it.effect == "write" and not it.asks_user}
+    writes = [[call for call in calls if call.tool in acting] for calls in runs]
     refused: set[Event] = set()
     for tool in tools:
         by_run = [[c for c in calls if c.tool == tool and not c.error] for calls in writes]
@@ -29,6 +31,7 @@ def refusals(runs: Iterable[list[Event]], tools: Mapping[str, ToolSpec]) -> set[
         refused |= {c for c in calls if outline(c) not in (final | usual if by_run[1:] else final)}
     forms = {outline(call) for call in refused if isinstance(call.result, str)}
     every = (call for calls in writes for call in calls)
+    refused |= {c for calls in runs for c in calls if c.error and tools[c.tool].asks_user}
     return refused | {call for call in every if call.error or outline(call) in forms}
 
 

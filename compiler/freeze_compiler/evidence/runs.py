@@ -75,10 +75,16 @@ class Evidence:
         return Wording(self.task, self.tools)
 
     @cached_property
+    def instructions(self) -> list[str]:
+        return sorted({run.trace.instructions for run in self.runs} - {""})
+
+    @cached_property
     def brief(self) -> str:
         """All that an agent is told before it starts, but for the inputs' values."""
         told = ([spec.description, repr(spec.parameters)] for spec in self.tools.values())
-        return "\n".join([self.task, *(text for texts in told for text in texts)])
+        return "\n".join(
+            [self.task, *self.instructions, *(text for texts in told for text in texts)]
+        )
 
     @cached_property
     def has_prose(self) -> bool:

@@ -6,7 +6,7 @@ from all the recordings what each parameter means: a lower or upper bound, or te
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import zip_longest
 from typing import Any, Literal
 
@@ -15,6 +15,7 @@ from freeze.testing.tape import Tape
 from freeze.trace import Call
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import is_number, is_rows, same
+from freeze_compiler.evidence.messages import Messages
 from freeze_compiler.evidence.refusals import is_retry
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.wording import words
@@ -68,6 +69,10 @@ class World:
         self.may_find_nothing = cache(self._may_find_nothing)
         self.page_size = cache(self._page_size)
         self._searches = cache(self._searches_of)
+
+    @cached_property
+    def messages(self) -> Messages:
+        return Messages(self.evidence)
 
     def tape(self, run: Run) -> Tape:
         def infer(tool: str, arguments: Row) -> Call | None:

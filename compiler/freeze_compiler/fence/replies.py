@@ -19,7 +19,7 @@ def of_writes(survey: Survey, *, worded: bool = True) -> Iterator[Change]:
     """Without `worded`, a reply that is a sentence is left to the draft's own checks."""
     for call in survey.script.calls:
         tool = survey.evidence.tools[called(call)]
-        if tool.effect == "read" or tool.returns.get("type") == "null":
+        if tool.effect == "read" or tool.asks_user or tool.returns.get("type") == "null":
             continue
         runs = survey.evidence.runs
         accepted = [one for run in runs for one in run.writes if one.tool == tool.name]

@@ -8,6 +8,7 @@ from typing import Any
 from freeze.testing.tape import Tape, is_number, same
 from freeze.trace import Call
 from freeze.values import plain
+from freeze_compiler.drafts.replies import GO_AHEAD
 from freeze_compiler.evidence.numbers import numbers_in
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.evidence.wording import words
@@ -27,6 +28,8 @@ def candidates(
                 answer = plain(one.answer)
                 is_record = isinstance(answer, dict) and {b.name for b in blanks} == answer.keys()
                 return [answer[blank.name] if is_record else answer]
+    if question.startswith(GO_AHEAD):  # a "no" must not become an example of a yes
+        return [not all(call.is_message for call in tape.due)]
     used, shown = set(tape.given), str(evidence)
     calls = [call for place, call in enumerate(tape.calls) if place not in used]
     due = sorted(tape.due, key=lambda call: -_overlap(call, shown))

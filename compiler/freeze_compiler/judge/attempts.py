@@ -62,6 +62,7 @@ class Attempt:
         self.strays: list[Made] = []
         self.choices: list[int] = []  # how many candidates each blank had
         self.unknown: Made | None = None  # the read that the tape could not answer
+        self.misspoken: list[tuple[Made, str]] = []  # messages, each with another run's fact
         self.ending = Ending()
 
     @property
@@ -78,17 +79,24 @@ class Attempt:
         near = sum(1 + 1 / (1 + len(names)) for _, _, names in self.near_misses())
         alike = same(self.ending.output, self.run.output)
         ending = 0.4 if self.ending.error else 0 if alike else 0.2
-        return len(self.strays) + len(self.tape.due) - near + ending
+        return len(self.strays) + len(self.tape.due) - near + ending + len(self.misspoken) / 10
 
     def near_misses(self) -> Iterator[tuple[Made, Call, list[str]]]:
         """Stray writes, each with the missing one most like it, and the arguments that differ."""
         left = self.tape.due
         for stray in self.strays:
             tool, arguments = stray.call.tool, stray.call.arguments
-            if alike := [(self.tape.unlike(tool, arguments, x), x) for x in left if x.tool == tool]:
+            others = ((self.tape.unlike(tool, arguments, x), x) for x in left if x.tool == tool)
+            # One that differs in nothing is on the wrong side of a message, which is not near.
+            if alike := [(names, other) for names, other in others if names]:
                 names, nearest = min(alike, key=lambda pair: len(pair[0]))
                 left.remove(nearest)
                 yield stray, nearest, names
+
+    def check_messages(self, source: str) -> None:
+        for made in (one for one in self.made if self.tape.is_message(one.call.tool)):
+            facts = self._world.messages.misplaced(made.call.arguments["message"], self.run, source)
+            self.misspoken += [(made, fact) for fact in facts]
 
     def call(self, tool: str, args: Sequence[Any], kwargs: Mapping[str, Any], line: int) -> Call:
         if tool not in self._world.evidence.tools and not is_built_in(tool):

@@ -74,7 +74,8 @@ class Conduct:
         return self.ends or error.startswith(("AssertionError", "ValueError: No recorded run"))
 
     def is_bolder(self, other: "Conduct") -> bool:
-        return other.declines and bool(self.writes) and not other.writes
+        ours, theirs = (any(not it.call.is_message for it in one.writes) for one in (self, other))
+        return other.declines and ours and not theirs
 
     def is_like(self, other: "Conduct") -> bool:
         ours, theirs = (one.verdict.attempt.ending.output for one in (self, other))

@@ -12,7 +12,7 @@ def is_respelling(verdict: Verdict, *, loosely: bool) -> bool:
     """A table's layout may differ. Loosely, so may case, and a write's order and wording."""
     attempt = verdict.attempt
     misses = list(attempt.near_misses())
-    if verdict.outcome != "differs" or attempt.ending.error:
+    if verdict.outcome != "differs" or attempt.ending.error or attempt.misspoken:
         return False
     if not len(misses) == len(attempt.strays) == len(attempt.tape.due):
         return False

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal, Self
 
 from freeze.executor import Backend
@@ -79,7 +78,12 @@ class Judge:
 
     def verdict(self, source: str, run: Run, answers: Answers | None = None) -> Verdict:
         """With no `answers`, they are solved for."""
-        play = partial(self.stage.run, source, run.inputs)
+
+        def play(attempt: Attempt) -> Ending:
+            ending = self.stage.run(source, run.inputs, attempt)
+            attempt.check_messages(source)
+            return ending
+
         if answers is None:
             return solved(run, self.world, play)
         attempt = Attempt(run, self.world, answers)
@@ -160,6 +164,8 @@ def verdict_on(attempt: Attempt) -> Verdict:
         return said("differs", reason, ours.line)
     for stray in attempt.strays:
         return said("differs", f"it calls {_shown(stray.call)}, which the run did not", stray.line)
+    for message, fact in attempt.misspoken:
+        return said("differs", f"it tells the user {fact!r}, which is another run's", message.line)
     if read := attempt.unknown:
         return said("unknown", f"the run did not look up {_shown(read.call)}", read.line)
     if ending.error:

@@ -10,6 +10,7 @@ from freeze.model.replies import Unusable, after_reasoning, whole
 from freeze.tools import Budget
 from freeze_compiler.drafts import Draft
 from freeze_compiler.drafts.queries import with_variables_passed
+from freeze_compiler.drafts.replies import heeding
 from freeze_compiler.judge.entries import Entry
 from freeze_compiler.judge.verdicts import Judge, Verdict
 from freeze_compiler.propose.model import faults, prompt
@@ -118,4 +119,5 @@ class Conversation:
 
 def entry_of(source: str, judge: Judge) -> Entry:
     draft = Draft(with_variables_passed(source, judge.evidence.imports), "model", "the draft")
+    draft = heeding(draft, judge.evidence.tools, judge.evidence.runs[0].inputs)
     return Entry(draft, judge.verdicts(draft))

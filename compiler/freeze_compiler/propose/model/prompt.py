@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
-from freeze.agent.prompt import stubs
+from freeze.agent.prompt import ON_REPLIES, stubs
 from freeze.executor.host import DEFAULT_IMPORTS
 from freeze.model import Message
 from freeze.tools import is_built_in
@@ -65,6 +65,9 @@ get the real values, so it must hold no part of a made-up one."""
 _FILES = """\
 In a run, a call such as files.read or files.write is what its code did with open() or a library. \
 Do the same, and do not call these by name."""
+_MESSAGES = (
+    "Send as many messages as the runs did, in their order, but word them as you think best."
+)
 
 _MOST_SHOWN = 6
 _ROOM = 12_000  # characters for one run
@@ -114,6 +117,8 @@ def opening(evidence: Evidence, shown: Sequence[str], veil: Veil) -> list[Messag
         f"The tools:\n{fenced(stubs(tools, {}))}",
         f"You may import: {', '.join(imports)}.",
         *[_FILES] * any(name.startswith("files.") for name in evidence.tools),
+        *[f"{ON_REPLIES} {_MESSAGES}"] * any(spec.asks_user for spec in tools),
+        *(f"The agent's instructions:\n{fenced(veil.text(it))}" for it in evidence.instructions),
         *[_DISGUISED] * veil.is_drawn,
         *(run_text(runs[name], veil) for name in shown[: 2 * _MOST_SHOWN]),
     ]

@@ -3,6 +3,7 @@
 from itertools import combinations
 
 from freeze.errors import CompileError
+from freeze.tools import ASK_USER
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.evidence.runs import Evidence, Run
@@ -44,7 +45,8 @@ def _saw_the_same(a: Run, b: Run) -> bool:
         same(x.result, y.result)
         for x in (*a.reads, *a.writes)
         for y in (*b.reads, *b.writes)
-        if x.tool == y.tool and x.epoch == y.epoch and same(x.arguments, y.arguments)
+        if x.tool == y.tool and x.epoch == y.epoch
+        if x.tool == ASK_USER or same(x.arguments, y.arguments)
     )
 
 

@@ -26,7 +26,8 @@ def check_replies(body: s.Body, bank: Bank) -> s.Body:
         accepted = [call for run in runs for call in run.writes if call.tool == node.tool]
         refused = [call for run in runs for call in run.refused if call.tool == node.tool]
         handled = _is_tested(body, node)
-        if bank.evidence.tools[node.tool].returns.get("type") == "null":
+        tool = bank.evidence.tools[node.tool]
+        if tool.asks_user or tool.returns.get("type") == "null":
             return node
         return _checked_write(node, accepted, [x for x in refused if handled and not x.error])
 

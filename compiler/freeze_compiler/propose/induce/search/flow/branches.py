@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from freeze.tools import ASK_USER
 from freeze_compiler.drafts.words import listing
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
@@ -119,6 +120,8 @@ def _ask(
     listed = listing(names, "or")
     reason = f"No rule in the task or in the runs' code chooses the way: {listed}."
     question = f"Choose what to do: {listed}."
+    if ASK_USER in scope.results:
+        question += " None fits if the user sets a condition, or asks for something else."
     decision = holes.decide(scope, target, chosen, "open-branch", question, reason)
     scope = scope.binding(target, [None] * len(ways))
     limit -= 1

@@ -2,6 +2,7 @@
 
 import re
 
+from freeze.tools import ASK_USER
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.search.flow.notes import is_a_note
@@ -44,6 +45,8 @@ def _tells(scope: Scope, term: t.Term, in_hand: list[t.Term]) -> bool:
     if 2 * len(known) < len(scope.points) or Missing.FAILED in scope.values(term):
         return False
     if isinstance(term, t.Var):  # a write's reply, a late read, or what a loop left behind
+        if term.name.strip("_0123456789") == ASK_USER:  # however short, it is the user's word
+            return True
         reply = term in scope.results.values()
         answering = not any(point.due for point in scope.points) and not scope.depth
         varied = isinstance(known[0], dict) or (
@@ -67,7 +70,7 @@ def _repeats(scope: Scope, term: t.Term, other: t.Term) -> bool:
 
 def _label(scope: Scope, term: t.Term) -> str:
     if isinstance(term, t.Var):
-        return term.name.strip("_0123456789")
+        return term.name.strip("_0123456789").replace(ASK_USER, "reply")
     if term in scope.rows or isinstance(term, t.Choice):
         return "row" if term in scope.rows else "result"
     parts = next(term.find(t.Read)).tool.split("_")

@@ -1,0 +1,1 @@
+"""A graph compiled by freeze. README.md says what it does."""
