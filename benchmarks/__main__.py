@@ -20,6 +20,7 @@ ONLY_BY_NAME = {
     "learning",
     "live_model",
     "many_machines",
+    "mining",
     "published_runs",
 }
 

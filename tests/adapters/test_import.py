@@ -26,6 +26,7 @@ import freeze
 from freeze.adapters.logs import templates
 from freeze.adapters.logs.conversion import to_trace
 from freeze.adapters.logs.files import read_runs
+from freeze.adapters.logs.inference import infer
 from freeze.adapters.logs.messages import from_messages
 from freeze.adapters.logs.results import result_of
 from freeze.adapters.logs.runs import LogError
@@ -288,7 +289,7 @@ def calling(name, arguments):
         (openai()[1:], "has no request"),
         (openai()[:-1], "has no last reply"),
         (openai()[:4] + openai()[5:], "has no result for its call to hire"),
-        (openai() + openai(), "number 7, that is the user speaking again"),
+        (openai() + openai()[:1], "has no last reply"),
         (changed(5, content=None, refusal="I cannot."), "a last reply that is cut off"),
         (changed(5, stop_reason="max_tokens"), "a last reply that is cut off"),
         (changed(5, response_metadata={"finish_reason": "length"}), "a last reply that is cut off"),
@@ -353,7 +354,7 @@ def test_the_system_prompt_and_the_last_words_are_optional(command):
     days = [{"role": "system", "content": f"Today is 2025-06-0{day}."} for day in (1, 2)]
     write("log.jsonl", *([day, *openai(inputs)] for day, inputs in zip(days, SEEN, strict=False)))
     assert "give --with-system" in command("log.jsonl")
-    assert r"'Today is {value}.\n\nHire the {kind}" in command("log.jsonl", "--with-system")
+    assert r"'Today is {date}.\n\nHire the {kind}" in command("log.jsonl", "--with-system")
     command("log.jsonl", "--task", TASK, "--no-answer")
     assert [trace.output for trace in saved()] == [None, None]
 
@@ -448,17 +449,17 @@ def test_a_template_is_inferred_and_read_back(template, rows):
     batch = [dict(zip(freeze.Task(template).slots, row, strict=True)) for row in rows]
     requests = [render(template, inputs) for inputs in batch]
     passed = [{value: name for name, value in inputs.items()} for inputs in batch]
-    assert templates.infer(requests, passed) == template
+    assert infer(requests, passed) == template
     assert [templates.read(template, request) for request in requests] == batch
 
 
 def test_slots_that_reach_no_tool_are_named_from_the_text():
     requests = ["Close ticket 4 for Ann Lee.", "Close ticket 19 for Bo Ek."]
-    assert templates.infer(requests, [{}, {}]) == "Close ticket {ticket} for {value}."
+    assert infer(requests, [{}, {}]) == "Close ticket {ticket} for {value}."
     notes = [
         "Triage: my left oar fell in the weir, sadly.",
         "Triage: can we moor by the old mill, or not.",
     ]
-    assert templates.infer(notes, [{}, {}]) == "Triage: {triage}."
+    assert infer(notes, [{}, {}]) == "Triage: {triage}."
     with pytest.raises(LogError, match="too few words"):
-        templates.infer(["Book the hall.", "Feed the cat."], [{}, {}])
+        infer(["Book the hall.", "Feed the cat."], [{}, {}])

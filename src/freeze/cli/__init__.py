@@ -18,6 +18,7 @@ from freeze.cli.commands import (
     explore,
     import_,
     init,
+    mine,
     promote,
     reject,
     reply,
@@ -48,6 +49,7 @@ _app = typer.Typer(
 for _command in (
     init.init,
     explore.explore,
+    mine.mine,
     compile.compile,
     test.test,
     explain.explain,

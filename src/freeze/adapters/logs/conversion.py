@@ -2,16 +2,18 @@
 
 import json
 import reprlib
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from freeze.adapters.logs import failures, templates
+from freeze.adapters.logs import failures, inference, templates
 from freeze.adapters.logs.results import result_of
 from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun
 from freeze.adapters.traces import blank_trace, code_for, concluded
 from freeze.errors import ArgumentError, CodecError, InputError
 from freeze.journal.secrets import holds_secret, redact
-from freeze.tools import Task, Tool, by_name
+from freeze.tools import Task, Tool, ask_user, by_name
 from freeze.tools.arguments import checked
 from freeze.tools.described import python_name
 from freeze.tools.task import altered
@@ -23,8 +25,10 @@ def to_trace(run: LoggedRun, task: Task, *, answered: bool = True) -> Trace:
     """Unless `answered`, the model's last words are not the run's answer. Raises LogError."""
     if lack := run.lack():
         raise LogError(lack)
-    inputs = templates.read(task.template, run.request)
-    tools, answer = by_name(task.tools), run.turns[-1].text if answered else None
+    inputs = inputs_of(run, task.template)
+    if run.is_conversation and ask_user.name not in by_name(task.tools):
+        task = altered(task, tools=(*task.tools, ask_user))
+    tools, answer = by_name(task.tools), run.last_words if answered else None
     steps = []
     try:
         task.check_inputs(inputs)
@@ -39,22 +43,55 @@ def to_trace(run: LoggedRun, task: Task, *, answered: bool = True) -> Trace:
         raise LogError(f"cannot be recorded. {error}") from None
     if not answered:
         task = altered(task, answer=None, answer_checks=())
-    return concluded(task, replace(blank_trace(task, inputs, ""), steps=tuple(steps)), answer)
+    trace = concluded(task, replace(blank_trace(task, inputs, ""), steps=tuple(steps)), answer)
+    if run.succeeded is False:
+        return replace(trace, status="rejected", error="The log does not say that it succeeded.")
+    return trace
 
 
-def passed_values(run: LoggedRun) -> templates.Arguments:
+def inputs_of(run: LoggedRun, template: str) -> dict[str, str]:
+    """The template may begin with the run's system prompt. Raises LogError."""
+    try:
+        return templates.read(template, run.request)
+    except LogError:
+        with suppress(LogError):
+            return templates.read(template, _joined(run.system, run.request))
+        raise
+
+
+def template_for(runs: Sequence[LoggedRun], *, or_whole: bool = False) -> str:
+    """The runs' policy, and then their request. Raises LogError.
+
+    With `or_whole`, and for conversations, a request in the user's own words is one slot.
+    """
+    passed = [*map(passed_values, runs)]
+    or_whole = or_whole or 2 * sum(run.is_conversation for run in runs) > len(runs)
+    infer = inference.infer_or_whole if or_whole else inference.infer
+    if len(policies := {run.policy for run in runs}) > 1:
+        return infer([_joined(run.system, run.request) for run in runs], passed)
+    return _joined(templates.fixed(*policies), infer([run.request for run in runs], passed))
+
+
+def _joined(system: str, request: str) -> str:
+    return f"{system}\n\n{request}".strip()
+
+
+def passed_values(run: LoggedRun) -> inference.Arguments:
     """Each text or number that the run gave to a tool, with its parameter's name."""
     return {
         str(value): name
         for call in run.calls[::-1]
-        for name, value in (_arguments(call) or {}).items()
+        if not call.is_question
+        for name, value in (arguments_of(call) or {}).items()
         if type(value) in (str, int, float) and str(value).strip()
     }
 
 
 def _call(logged: LoggedCall, tools: dict[str, Tool], task: Task) -> Call:
-    name, given = python_name(logged.tool), _arguments(logged)
+    name, given = python_name(logged.tool), arguments_of(logged)
     said = redact(logged.result, task.secrets)
+    if logged.is_question:  # whatever the user said, it is neither data nor an error
+        return Call(name, redact(logged.arguments, task.secrets), said)
     failure = f"ToolError: {said}"
     try:
         if name not in tools:
@@ -82,7 +119,7 @@ def _call(logged: LoggedCall, tools: dict[str, Tool], task: Task) -> Call:
     return Call(name, arguments, redact(result, task.secrets))
 
 
-def _arguments(call: LoggedCall) -> dict[str, Any] | None:
+def arguments_of(call: LoggedCall) -> dict[str, Any] | None:
     given = call.arguments
     if isinstance(given, str):
         try:

@@ -7,8 +7,10 @@ import reprlib
 from collections.abc import Iterator
 from typing import Any
 
+from freeze.adapters.logs.fields import tokens_in
 from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun, Turn
 from freeze.model.endings import is_finished
+from freeze.tools import ASK_USER
 
 _ROLES = {
     **dict.fromkeys(["system", "developer"], "system"),
@@ -26,7 +28,11 @@ Message = dict[str, Any]
 
 
 def is_message(data: Any) -> bool:
-    return isinstance(data, dict) and _role(_unwrapped(data)) is not None
+    return role_of(data) is not None
+
+
+def role_of(data: Any) -> str | None:
+    return _role(_unwrapped(data)) if isinstance(data, dict) else None
 
 
 def from_messages(where: str, messages: list[Any], system: Any = None) -> LoggedRun:
@@ -57,8 +63,22 @@ def _add(run: LoggedRun, given: Any) -> None:
         run.system = f"{run.system}\n\n{_text(rest)}".strip()
     elif role == "user" and (text := _text(rest)):
         if run.turns:
-            raise LogError("is the user speaking again. Log each request as a run of its own.")
-        run.request = f"{run.request}\n\n{text}".strip()
+            _hear(run.turns, text)
+        else:
+            run.request = f"{run.request}\n\n{text}".strip()
+
+
+def _hear(turns: list[Turn], reply: str) -> None:
+    """The user speaks again: what the model said since its last call was a question to them."""
+    if turns[-1].calls and turns[-1].calls[-1].is_question:
+        turns[-1].calls[-1].result += f"\n\n{reply}"
+        return
+    said: list[str] = []
+    while turns and not turns[-1].calls:
+        said.insert(0, turns.pop().text)
+    message = "\n\n".join(said).strip()
+    question = LoggedCall(None, ASK_USER, {"message": message}, reply, is_question=True)
+    turns.append(Turn(message, [question]))
 
 
 def _reply(run: LoggedRun, message: Message, parts: list[Message]) -> None:
@@ -69,6 +89,7 @@ def _reply(run: LoggedRun, message: Message, parts: list[Message]) -> None:
     ids = {call.id for call in calls}  # LangChain keeps a provider's own form of each call too
     calls += [call for call in inline if call.id not in ids]
     text = _text([part for part in parts if part["type"] not in _CALLS])
+    run.tokens += tokens_in(message)
     if text or calls or message.get("type") != "reasoning":
         run.turns.append(Turn(text, calls, is_finished(message)))
 

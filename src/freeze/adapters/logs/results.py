@@ -40,6 +40,11 @@ def result_of(tool: Tool, logged: Any) -> Any:
     return None if logged == "" and schema.get("type") == "null" else ...
 
 
+def as_data(logged: Any) -> Any:
+    """The value that a result stands for, if nothing says what the tool returns."""
+    return next(_readings(logged, text_first=False))
+
+
 def _readings(logged: Any, *, text_first: bool) -> Iterator[Any]:
     if isinstance(logged, str) and (not text_first or logged.startswith('"')):
         for parse in (json.loads, _literal):

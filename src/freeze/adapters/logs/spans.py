@@ -8,10 +8,11 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from freeze.adapters.logs.failures import reads_as_error
+from freeze.adapters.logs.fields import Layout, cost_in, tokens_in
 from freeze.adapters.logs.messages import from_messages
 from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun, Turn
 from freeze.model.endings import is_finished
@@ -23,7 +24,8 @@ _KINDS = {
 }
 _NO_CONTENT = (
     "has no span with messages. Have the instrumentation capture them, as with "
-    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY."
+    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY, and export the model's spans "
+    "too. With the OpenAI Agents SDK, save result.to_input_list()."
 )
 _USUAL_LIMIT = 128  # of a span's attributes, of which OpenInference needs several for each message
 _TOO_LONG = (
@@ -41,6 +43,7 @@ class Span:
     failed: bool
     attributes: dict[str, Any]
     has_lost_attributes: bool = False
+    scores: dict[str, Any] = field(default_factory=dict)  # given to its trace
 
     @property
     def kind(self) -> str | None:
@@ -63,7 +66,7 @@ def read_spans(where: str, data: dict[str, Any]) -> list[Span]:
         raise LogError(f"{where} is not a whole span: {what}. Export it again.") from None
 
 
-def from_spans(spans: list[Span]) -> Iterator[LoggedRun]:
+def from_spans(spans: list[Span], layout: Layout | None = None) -> Iterator[LoggedRun]:
     """Traces in which no model and no tool took part are of other work, and give no run."""
     traces: dict[str, dict[str, Span]] = {}
     for span in sorted(spans, key=lambda span: span.start):
@@ -72,9 +75,22 @@ def from_spans(spans: list[Span]) -> Iterator[LoggedRun]:
         where = f"Trace {trace.removeprefix('0x')}"
         if own := [span for span in by_id.values() if span.kind and not _in_tool(span, by_id)]:
             try:
-                yield _run(where, own, by_id)
+                run = _run(where, own, by_id)
             except LogError as error:
-                yield LoggedRun(where, fault=str(error))
+                run = LoggedRun(where, fault=str(error))
+            scores = {name: it for span in by_id.values() for name, it in span.scores.items()}
+            run.succeeded = (layout or Layout()).succeeded(where, scores)
+            if any(span.failed and not span.parent and span.kind == "agent" for span in own):
+                run.succeeded = False
+            usages = [_usage(it) for it in [it for it in own if it.kind == "model"] or own[:1]]
+            run.tokens = sum(map(tokens_in, usages)) or run.tokens
+            run.cost = sum(map(cost_in, usages))
+            yield run
+
+
+def _usage(span: Span) -> dict[str, Any]:
+    counted = {"total_tokens": span.get("llm.token_count.total")}
+    return counted | _under(span.attributes, "gen_ai.usage.")
 
 
 def _run(where: str, spans: list[Span], by_id: dict[str, Span]) -> LoggedRun:

@@ -18,6 +18,15 @@ def init(
     ] = "task",
 ) -> None:
     """Write a task's starting file, NAME.py. Nothing is overwritten."""
+    template = importlib.resources.files("freeze.cli") / "templates" / "task.py.txt"
+    file = write_task(name, template.read_bytes())
+    console.say(f"Wrote {file}, with a small task to try or to replace.")
+    explore = console.command("explore", file, "--input", "part=nuts", "--model", "MODEL")
+    console.note(f"Next: {explore}")
+
+
+def write_task(name: str, source: bytes, how: str = "") -> Path:
+    """A new file that Python can import by this name. `how` says how to give another."""
     module = name.removesuffix(".py")
     file = Path(f"{module}.py")
     if not module.isidentifier() or keyword.iskeyword(module):
@@ -26,16 +35,13 @@ def init(
             "in the folder where you want the file."
         )
     if not file.exists() and _is_installed(module):
-        raise InputError(f"Another Python module is named {module}. Choose another name.")
-    template = importlib.resources.files("freeze.cli") / "templates" / "task.py.txt"
+        raise InputError(f"Another Python module is named {module}. Choose another name{how}.")
     try:
         with file.open("xb") as new:
-            new.write(template.read_bytes())
+            new.write(source)
     except FileExistsError:
-        raise InputError(f"{file} exists already. Choose another name.") from None
-    console.say(f"Wrote {file}, with a small task to try or to replace.")
-    explore = console.command("explore", file, "--input", "part=nuts", "--model", "MODEL")
-    console.note(f"Next: {explore}")
+        raise InputError(f"{file} exists already. Choose another name{how}.") from None
+    return file
 
 
 def _is_installed(module: str) -> bool:
