@@ -4,8 +4,9 @@ Each run is compared with only a few others, so the time grows as the log does.
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from heapq import nlargest
 from itertools import pairwise
 from typing import TypeVar
 
@@ -17,6 +18,8 @@ from freeze_compiler.mine.toolbox import LoggedTool
 K = TypeVar("K", bound=Hashable)
 
 FEWEST = 3  # runs that make a task
+_SHARED = 0.7  # of their words, for two outlines to be of one task
+_MORE_A_SWAP = 0.05
 _KNOWN_BY_A_PAIR = 20  # outlines, the commonest first
 _COMPARED = 8
 _LONGEST_COMPARED = 300  # words
@@ -95,30 +98,33 @@ def _by_outline(runs: Iterable[_Run]) -> list[list[_Run]]:
     """Runs of one outline, joined by those of any that differs only as a slot's values would."""
     same = sorted(_split(runs, lambda run: run.outline, fewest=1), key=len, reverse=True)
     groups = {alike[0].outline: _Group([*alike]) for alike in same}
-    known: dict[tuple[str, str], list[Outline]] = {}
-    for alike in same:
-        outline, is_rare = alike[0].outline, len(alike) < FEWEST
-        if sum(map(len, outline)) > _LONGEST_COMPARED:
-            continue
-        near = Counter[Outline]()
-        for pair in dict.fromkeys(it for each in outline for it in pairwise(("", *each))):
-            near.update(others := known.setdefault(pair, []))
-            others += [outline] * (len(others) < _KNOWN_BY_A_PAIR)
-        differences = {
-            other: difference(outline, other) for other, _ in near.most_common(_COMPARED)
-        }
-        for other, (shared, swaps, others_) in sorted(
-            differences.items(), key=lambda it: -it[1][0]
-        ):
+    for outline, nearest in _neighbours([*groups]):
+        differences = [(difference(outline, it), it) for it in nearest]
+        for (shared, swaps, others), other in sorted(differences, reverse=True):
             ours, theirs = groups[outline].whole, groups[other].whole
-            is_near = shared >= 0.7 + 0.05 * (swaps - 1) and not others_
+            is_near = shared >= _SHARED + _MORE_A_SWAP * (swaps - 1) and not others
             # A rare outline may only have a value that was not known for one.
-            if not is_near and not (is_rare and shared >= 0.7 and len(ours.runs) == len(alike)):
-                continue
-            if ours is not theirs and ours.acts_like(theirs):
+            is_stray = len(ours.runs) < FEWEST and shared >= _SHARED
+            if (is_near or is_stray) and ours is not theirs and ours.acts_like(theirs):
                 larger, smaller = sorted((theirs, ours), key=lambda it: -len(it.runs))
                 larger.take(smaller)
     return [group.runs for group in groups.values() if not group.merged_into]
+
+
+def _neighbours(every: Sequence[Outline]) -> Iterator[tuple[Outline, list[Outline]]]:
+    """Each, with the earlier ones that have most of its pairs of words. Rare pairs count most."""
+    every = [it for it in every if sum(map(len, it)) <= _LONGEST_COMPARED]
+    pairs = [dict.fromkeys(pair for it in each for pair in pairwise(("", *it))) for each in every]
+    spread = Counter(pair for own in pairs for pair in own)
+    known: dict[tuple[str, str], list[int]] = {}
+    for number, own in enumerate(pairs):
+        near: dict[int, float] = {}
+        for pair in own:
+            for other in (earlier := known.setdefault(pair, [])):
+                near[other] = near.get(other, 0) + 1 / spread[pair]
+            if len(earlier) < _KNOWN_BY_A_PAIR:
+                earlier.append(number)
+        yield every[number], [every[it] for it in nlargest(_COMPARED, near, near.__getitem__)]
 
 
 def _by_telling_word(runs: list[_Run]) -> list[list[_Run]]:

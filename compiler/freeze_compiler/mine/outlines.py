@@ -57,6 +57,7 @@ def difference(ours: Outline, theirs: Outline) -> Difference:
     """Sentences that both have show nothing: every request may be wrapped in them."""
     a = [word for it in ours if it not in theirs for word in it]
     b = [word for it in theirs if it not in ours for word in it]
+    openings = {it[0] for it in (*ours, *theirs)}
     shared, swaps, others = 0, set(), 0
     for kind, i, end_i, j, end_j in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
         left, right = (tuple(it for it in own if it != VALUE) for own in (a[i:end_i], b[j:end_j]))
@@ -64,6 +65,8 @@ def difference(ours: Outline, theirs: Outline) -> Difference:
         is_rest_of_value = VALUE in around and len(left + right) <= 1
         if kind == "equal":
             shared += len(left)
+        elif left and right and {a[i], b[j]} <= openings - {VALUE}:
+            return Difference(0, 0, len(left + right))  # an order's first word says what to do
         elif is_rest_of_value or (kind == "replace" and max(len(left), len(right)) <= 3):
             swaps.add((left, right))
         else:

@@ -65,7 +65,7 @@ def measure(
         shown, held_out = _parted(traces)
         if not held_out:
             why = f" {faults[0]}" if faults else ""
-            return Yield(note=f"Too few good runs differ from each other, and can be used.{why}")
+            return Yield(note=f"It lacks three usable good runs with different inputs.{why}")
         drafted = draft(shown, model, executor=executor) if model else None
     except FreezeError as error:
         return Yield(note=str(error))

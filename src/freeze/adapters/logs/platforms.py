@@ -29,8 +29,8 @@ def exported_spans(data: Any) -> list[Span] | None:
             return [_scores(trace, "", data.get("metadata"))]
         case {"run_type": str()} if "id" in data or "run_id" in data:
             return _langsmith(data)
-        case {"trace": {"id": _} as trace, "observations": list()}:
-            return exported_spans(data | trace | {"observations": data["observations"]})
+        case {"trace": {"id": _} as trace, "observations": list(), **rest}:
+            return exported_spans(rest | trace | {"observations": data["observations"]})
         case {"id": _} if "messages" not in data:
             return _langfuse({key.replace("_", "").lower(): it for key, it in data.items()}, data)
     return None

@@ -149,7 +149,8 @@ def _facts(task: "MinedTask", found: "Yield | None") -> dict[str, Any]:
 def _show(ranked: Sequence[dict[str, Any]], total: int) -> None:
     placed = sum(len(it["runs"]) for it in ranked)
     counts = console.counted(len(ranked), "task"), console.counted(total, "run")
-    console.say(f"Found {counts[0]} in {counts[1]}. {total - placed} are like too few others.\n")
+    rest = f", and {console.counted(total - placed, 'run')} like too few others" * (total > placed)
+    console.say(f"Found {counts[0]} in {counts[1]}{rest}.\n")
     for number, task in enumerate(ranked[:_MOST_SHOWN], 1):
         key = f" (--save {task['key']})" * (task["key"] != task["name"])
         console.say(f"{number}. {task['name']}{key}", "bold")
