@@ -87,6 +87,7 @@ def test_a_slow_or_wrong_graph_saves_nothing():
     slow = measure(task, seconds=0.001)
     assert "in 0.001 seconds" in slow.note and not slow.saving(task)
     assert not Yield(3, {"agrees": 9, "differs": 1}).saving(task)
+    assert not Yield(3, {"agrees": 9}, lookalikes=4, mistaken=1).saving(task)
     assert Yield(3, {"agrees": 1, "defers": 1}, decisions=1).saving(task) == pytest.approx(1 / 3)
 
 
@@ -161,6 +162,7 @@ def test_free_text_is_grouped_by_its_instruction_and_conversations_by_their_writ
     assert {(it.name, it.template, len(it.runs), it.task.tools[-1]) for it in mined(talks)} == {
         (name, "{request}", 6, freeze.ask_user) for name in ("waive", "renew")
     }
+    assert {it.lookalikes[0].name for it in mined(talks)} == {"waive", "renew"}
 
 
 def test_a_word_that_tells_the_tool_is_no_slot():

@@ -23,13 +23,17 @@ _CHARACTERS_A_TOKEN = 4
 
 @dataclass(frozen=True, eq=False)
 class MinedTask:
-    """`key` is the name that it has with no model, by which the user chooses it."""
+    """`key` is the name that it has with no model, by which the user chooses it.
+
+    `lookalikes` are the other tasks of its template, which only their calls tell from it.
+    """
 
     key: str
     name: str
     template: str
     runs: Sequence[LoggedRun]
     tools: Sequence[LoggedTool]
+    lookalikes: Sequence["MinedTask"] = ()
 
     @cached_property
     def good(self) -> list[LoggedRun]:
@@ -102,6 +106,13 @@ def tasks_in(runs: Sequence[LoggedRun], tools: Mapping[str, LoggedTool]) -> list
         )
     names = names_for([(it.wording, it.runs) for it in found], tools)
     found = [replace(it, key=name, name=name) for it, name in zip(found, names, strict=True)]
+    found = [
+        replace(
+            it,
+            lookalikes=[each for each in found if each.template == it.template and each is not it],
+        )
+        for it in found
+    ]
     return sorted(found, key=lambda it: -Cost.of(it.good).tokens)
 
 

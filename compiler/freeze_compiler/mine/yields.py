@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -28,13 +28,19 @@ _MOST_TRIED = 60
 
 @dataclass(frozen=True)
 class Yield:
-    """`outcomes` count the verdicts on the runs that were held out. With none, `note` says why."""
+    """`outcomes` count the verdicts on the runs that were held out. With none, `note` says why.
+
+    Runs that were grouped by what they did are easy to repeat, since all did the same. So the graph
+    also gets runs of its lookalikes, and `mistaken` counts those that it is not seen to stop on.
+    """
 
     compiled_from: int = 0
     outcomes: dict[str, int] = field(default_factory=dict)
     decisions: int = 0
     usable: float = 1  # the share of the good runs that could be made traces
     note: str = ""
+    lookalikes: int = 0
+    mistaken: int = 0
 
     @property
     def held_out(self) -> int:
@@ -42,7 +48,7 @@ class Yield:
 
     def saving(self, task: MinedTask) -> float:
         """The share of the good runs' cost. A graph that gets one of them wrong saves nothing."""
-        if not self.held_out or self.outcomes.get("differs"):
+        if not self.held_out or self.outcomes.get("differs") or self.mistaken:
             return 0
         still_asked = self.decisions * len(task.good) / Cost.of(task.good).model_calls
         repeated = self.usable * self.outcomes.get("agrees", 0) / self.held_out
@@ -66,10 +72,18 @@ def measure(
         if not held_out:
             why = f" {faults[0]}" if faults else ""
             return Yield(note=f"It lacks three usable good runs with different inputs.{why}")
+        others = [
+            trace
+            for it in task.lookalikes[:_MOST_COMPILED]
+            for trace in replace(it, template=task.template).traces(it.good[:2], answered=answered)[
+                0
+            ]
+            if not trace.flaw
+        ]
         drafted = draft(shown, model, executor=executor) if model else None
     except FreezeError as error:
         return Yield(note=str(error))
-    return _within(seconds, shown, held_out, drafted, executor, len(traces) / len(sample))
+    return _within(seconds, shown, held_out, others, drafted, executor, len(traces) / len(sample))
 
 
 def _parted(traces: Sequence[Trace]) -> tuple[list[Trace], list[Trace]]:
@@ -114,6 +128,7 @@ def _answer(
     folder: Path,
     shown: list[Trace],
     held_out: list[Trace],
+    others: list[Trace],
     drafted: ModelDrafts | None,
     executor: Backend | None,
     usable: float,
@@ -123,11 +138,14 @@ def _answer(
     try:
         report = compile(shown, out=folder, drafted=drafted, executor=executor)
         verdicts = against_traces(folder, held_out, executor=executor)
+        strays = against_traces(folder, others, executor=executor)
     except FreezeError as error:
         asker.send(Yield(note=f"It does not compile from {counted(len(shown), 'run')}: {error}"))
     except Exception as error:  # one task must not cost the others' results
         asker.send(Yield(note=f"The compiler failed with {type(error).__name__}: {error}"))
     else:
         outcomes = dict(Counter[str](it.outcome for it in verdicts))
-        note = next((f"{it.reason}" for it in verdicts if it.outcome == "differs"), "")
-        asker.send(Yield(len(shown), outcomes, len(report.decisions), usable, note))
+        note = next((it.reason for it in verdicts if it.outcome == "differs"), "")
+        mistaken = sum(it.outcome in ("differs", "unknown") for it in strays)
+        found = Yield(len(shown), outcomes, len(report.decisions), usable, note)
+        asker.send(replace(found, lookalikes=len(strays), mistaken=mistaken))

@@ -184,6 +184,11 @@ def _verdict(task: Mapping[str, Any]) -> str:
     outcomes = trial["outcomes"]
     others = "".join(f", {said} {outcomes[it]}" for it, said in _OUTCOMES.items() if it in outcomes)
     asks = f" A model still makes {console.counted(trial['decisions'], 'decision')}."
+    if trial["mistaken"]:
+        note = (
+            f"It saves nothing yet: other tasks are asked for alike, and it does not stop on "
+            f"{trial['mistaken']} of {trial['lookalikes']} of their runs."
+        )
     saves = f"It would save {_spent(task['saves'])}." if task["saves"]["tokens"] else note
     return (
         f"A graph from {trial['compiled_from']} runs repeats {outcomes.get('agrees', 0)} of "
