@@ -15,6 +15,7 @@ HERE = Path(__file__).resolve().parent
 # These take minutes, or need a server, a model or data from outside.
 ONLY_BY_NAME = {
     "batch_memory",
+    "classifier",
     "compile_time",
     "kills",
     "learning",
