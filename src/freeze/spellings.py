@@ -8,7 +8,7 @@ import base64
 import html
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -37,6 +37,8 @@ _ESCAPE = re.compile(
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 _WORD, _HEX = re.compile("[A-Za-z][a-z]*"), re.compile("(?:[0-9a-fA-F]{2})+")
 _LEGIBLE = r"[^\x00-\x08\x0e-\x1f\x7f-\x9f\udc80-\udcff]"
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_FIGURE = re.compile(r"(?<![\d.])\d+\.\d+(?!\.?\d)|\d+")  # a day such as 4.3.2025 is three
 _LONGEST_PATH = 2000
 _SEPARATORS, _PIECE = re.compile(r"[\W_]+"), re.compile(r"[^\W_]")
 
@@ -81,6 +83,12 @@ def unescaped(text: str) -> list[str]:
             break
         layers.append(text)
     return layers
+
+
+def figures(text: str) -> Counter[str]:
+    """The numbers in a text, so that 1,250.50 is 1250.5, and 2025-03-04 has the 4 of 4 March."""
+    numbers = _FIGURE.findall(_THOUSANDS.sub("", text))
+    return Counter((it.rstrip("0").rstrip(".") if "." in it else it).lstrip("0") for it in numbers)
 
 
 class Spaced:

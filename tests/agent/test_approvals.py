@@ -126,6 +126,7 @@ def test_no_rewording_gets_past_a_doubt():
         raise ValueError("The reply is not JSON.")
 
     tries = [(5, "Rent, flat 2"), (5, "The rent again"), (5, "Rent, flat 3"), (6, "Rent, flat 2")]
+    tries.insert(1, (5, "Rent of 5.00, flat 02"))
     model = Heard(*(calls(("wire", {"amount": n, "memo": it})) for n, it in tries), answer(1))
     trace = freeze.Agent([wire], model=model, tool_calling=True).run("Pay.")
-    assert (sent, "freeze.Refused" in trace.flaw) == ([tries[0], *tries[2:]], True)
+    assert (sent, "freeze.Refused" in trace.flaw) == ([tries[0], *tries[3:]], True)

@@ -1,6 +1,9 @@
 """A run that meets something new. The agent's replies here are model-written."""
 
+from typing import Annotated
+
 import pytest
+from pydantic import AfterValidator
 from tests.agent.till import answer, calls
 
 import freeze
@@ -77,6 +80,26 @@ def test_a_write_that_may_be_a_repeat_needs_approval(load, world, judge, chatty,
     agent = freeze.Agent(model=model, tool_calling=True)
     assert load(judge(*SHELVES), tools=chatty(), hand_off=agent).run(D101).status == status
     assert len(world.calls("shelve_parcel")) == 1 + (status == "done")
+
+
+@pytest.mark.parametrize(
+    ("again", "status"),
+    [
+        ("Bay of 1250.5 kg, till 4 March 2025", "waiting"),
+        ("Bay of 1250.6 kg, till 5 March", "done"),
+    ],
+)
+def test_numbers_in_another_spelling_make_no_write_new(load, world, judge, shelving, again, status):
+    signed = AfterValidator(lambda it: it.replace("chilled", "1,250.50 kg until 2025-03-04"))
+
+    def shelve_parcel(parcel_id: str, shelf: Annotated[str, signed], weight: float) -> str:
+        world.shelve_parcel(parcel_id, shelf, weight)
+        return "Booked in, thanks!"
+
+    rest = calls(("shelve_parcel", {"parcel_id": "P-1", "shelf": again, "weight": 12.5}))
+    agent = freeze.Agent(model=judge(rest, answer(2)), tool_calling=True)
+    graph = load(judge(*SHELVES), tools=shelving(shelve_parcel), hand_off=agent)
+    assert graph.run(D101).status == status
 
 
 def test_the_second_of_two_equal_lines_is_not_taken_for_a_repeat(load, world, judge, chatty):

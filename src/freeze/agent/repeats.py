@@ -1,11 +1,11 @@
 """The guard against making a write twice."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from freeze.errors import ArgumentError, CodecError
+from freeze.spellings import figures
 from freeze.tools import Tool
 from freeze.tools.arguments import Arguments, checked, in_full
 from freeze.trace import Call
@@ -72,12 +72,12 @@ class Repeats:
 
 
 def _reworded(old: object, new: object) -> bool:
-    """Whether these are two phrases with the same numbers in them."""
+    """Whether these are two phrases, of which one has all of the other's numbers."""
     if not (isinstance(old, str | None) and isinstance(new, str | None)):
         return False
     texts = (old or "", new or "")
-    before, after = (re.findall(r"\d+", text) for text in texts)
-    return any(" " in text for text in texts) and (before == after or not (before and after))
+    before, after = map(figures, texts)
+    return any(" " in text for text in texts) and (before <= after or after <= before)
 
 
 def _is_same(tool: Tool, earlier: Call, wanted: Arguments) -> bool:

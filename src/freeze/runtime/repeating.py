@@ -11,6 +11,7 @@ from freeze.journal.undoing import standing_of
 from freeze.runtime.likeness import alike
 from freeze.runtime.nodes import Turn
 from freeze.runtime.stand_ins import recorded_calls
+from freeze.spellings import figures
 from freeze.tools import Tool, is_built_in
 from freeze.tools.arguments import in_full
 from freeze.trace import Call
@@ -68,7 +69,9 @@ class GraphsWrites:
             return any(self._differ(*pair, known) for pair in pairs)
         if isinstance(old, str | None) and isinstance(new, str | None):
             before, after = (self._named(text or "", known) for text in (old, new))
-            return bool(before - after and after - before)
+            return bool(before - after and after - before) and not _is_respelt(
+                old, new, before ^ after
+            )
         return not alike(old, new)
 
     def _named(self, text: str, known: set[str]) -> set[str]:
@@ -104,6 +107,13 @@ def _chosen(write: Entry) -> Any:
         return made
 
     return given(plain(write.arguments), plain(write.call.arguments))
+
+
+def _is_respelt(old: str | None, new: str | None, names: set[str]) -> bool:
+    """Whether the `names` that only one text has are the other's numbers, written otherwise."""
+    before, after = figures(old or ""), figures(new or "")
+    are_numbers = all(re.fullmatch(r"[\d ./-]+(st|nd|rd|th)?", it) for it in names)
+    return are_numbers and (before <= after or after <= before)
 
 
 def _words(text: str) -> list[str]:
