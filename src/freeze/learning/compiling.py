@@ -120,7 +120,7 @@ class Compilation:
             cause = str(error).partition("\n")[0]  # the rest quotes runs, which may be pruned
             self._trouble = f"The lessons do not compile. {cause}"
             return None
-        if self._find_slips(report, traces):
+        if not state.serving and self._find_slips(report, traces):
             return None
         familiar = Familiar(private=bool(task.sensitive))
         for trace in (it for it in traces.values() if it.id in report.reproduced):
