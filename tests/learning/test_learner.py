@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 from tests.learning.conftest import QUICK
-from tests.learning.worlds import Meters, Returns
+from tests.learning.worlds import InTheHead, Meters, Returns
 
 import freeze
 from freeze.errors import DefinitionError, InputError
@@ -143,6 +143,17 @@ def test_a_pinned_version_is_not_replaced_and_a_rolled_back_one_does_not_return(
     assert ({run.graph for run in runs}, world.wrong(runs)) == ({"task_v1"}, [])
     with pytest.raises(InputError, match="The versions are: 1, 2"):
         learner.pin(9)
+
+
+def test_a_successor_that_is_wrong_or_needs_more_model_calls_never_serves(tmp_path):
+    """The first tells the new case by its late number, and the second leaves it to the model."""
+    world = InTheHead(tmp_path)
+    world.odd = {100, 103, 106}
+    learner = freeze.learn(world.task, world, tmp_path / "runs.db", agreements=5, audit_every=0)
+    runs = world.stream(learner, [*range(1, 12), *range(100, 108)])
+    serving, wrong, dearer = learner.status().versions
+    assert (world.wrong(runs), serving.standing, wrong.disagreements) == ([], "trusted", 1)
+    assert "needs more model calls" in dearer.why
 
 
 def test_an_edit_to_a_versions_folder_is_not_served(trusted):

@@ -154,6 +154,23 @@ class Returns(World):
         return ["voucher" if number in self.odd else "refund", amount], amount
 
 
+class InTheHead(Returns):
+    """Its agent writes no rule down."""
+
+    def complete(self, messages, *, schema=None):
+        if not schema:
+            return super().complete(messages)
+        is_gift = "gift" in messages[-1]["content"].splitlines()[-1]
+        return freeze.Reply(json.dumps({"action": "send_voucher" if is_gift else "refund"}))
+
+    def act(self, order):
+        if order["days"] > 30:
+            return "decline(number)\nfinal_answer(0)"
+        pay = "send_voucher" if order["bought_as"] == "gift" else "refund"
+        amount = order["total"] - order["postage"]
+        return f"{pay}(number, {amount})\nfinal_answer({amount})"
+
+
 class Meters(World):
     """Rows, and a model's draft. An odd site has a meter that counts in thousands."""
 

@@ -6,7 +6,7 @@ case that the task never mentions shows in a field that nobody thought of.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -26,6 +26,7 @@ _LONGEST_PROBATION = 12  # runs, for a newcomer that never goes some of the usua
 _MOST_FIELDS = 500
 _LONGEST_KEPT = 40
 _INPUTS = "inputs"
+_ATOMS, _TABLES, _LISTS = {str, int, float, bool, type(None)}, Frame | Series, list | tuple | set
 
 Sights = dict[str, dict[str, Any]]  # each field's values, by their spelling
 
@@ -100,6 +101,10 @@ class Familiar(BaseModel):
     def is_barred(self, sights: Sights) -> bool:
         return any(self._kept(it) in field.barred for _, it, field in self._doubted(sights))
 
+    def holds(self, name: str) -> bool:
+        field = self.fields.get(_hash(name))
+        return field is not None and bool(field.counts or field.barred)
+
     def surprise(self, sights: Sights) -> str | None:
         for name, spelling, field in self._doubted(sights):
             usual = [it for it in field.counts or () if not field.doubts(it)]
@@ -111,7 +116,8 @@ class Familiar(BaseModel):
 
     def _doubted(self, sights: Sights) -> Iterator[tuple[str, str, Field]]:
         for name, values in sights.items():
-            if (field := self.fields.get(_hash(name))) and (field.counts or field.barred):
+            if self.holds(name):
+                field = self.fields[_hash(name)]
                 yield from ((name, it, field) for it in values if field.doubts(self._kept(it)))
 
     def _kept(self, spelling: str) -> str:
@@ -119,22 +125,26 @@ class Familiar(BaseModel):
         return spelling if is_plain else _hash(spelling)
 
 
-def sights_of(inputs: dict[str, Any] | None, reads: Iterable[Call] = ()) -> Sights:
+def sights_of(
+    inputs: dict[str, Any] | None, reads: Iterable[Call] = (), only: Callable[[str], bool] = bool
+) -> Sights:
     """A record's keys count as a field, and so does whether a list is empty."""
     found: Sights = defaultdict(dict)
 
     def visit(name: str, value: Any) -> None:
-        if isinstance(value, Frame | Series):
-            value = value.rows()
-        if isinstance(value, dict):
-            for key, member in dict.items(value):
-                visit(f"{name}.{key}", member)
-            name, value = f"{name}.keys()", sorted(map(str, value))
-        elif isinstance(value, list | tuple | set):
-            for member in value:
-                visit(f"{name}[]", member)
-            name, value = f"len({name}) > 0", bool(value)
-        found[name][repr(value)] = value
+        if type(value) not in _ATOMS:
+            value = value.rows() if isinstance(value, _TABLES) else value
+            if isinstance(value, dict):
+                for key, member in dict.items(value):
+                    visit(f"{name}.{key}", member)
+                name, value = f"{name}.keys()", sorted(map(str, value))
+            elif isinstance(value, _LISTS):
+                each = f"{name}[]"
+                for member in value:
+                    visit(each, member)
+                name, value = f"len({name}) > 0", bool(value)
+        if only(name):
+            found[name][repr(value)] = value
 
     if inputs is not None:
         visit(_INPUTS, inputs)

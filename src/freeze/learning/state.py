@@ -11,7 +11,7 @@ from freeze.learning.tally import Tally
 FORMAT: Final = 1
 WINDOW, _TOO_MANY = 20, 15  # hand-offs among a trusted version's latest runs
 _MORE_LESSONS = 2  # before a successor is compiled
-_MOST_LESSONS = 24
+_MOST_LESSONS, _MOST_SAMPLES = 24, 2
 _MOST_CASES = 1000
 _MOST_RETIRED = 10  # of those that never served
 _EARLY_RUNS, _EARLY_GAP = 60, 20  # a new version is audited more often
@@ -36,6 +36,7 @@ class Lesson(BaseModel):
     case: str
     fresh: bool = True
     refutes: bool = False  # it showed a version to be wrong
+    sample: bool = False  # of a passed audit, lest a new case be told apart by its being recent
 
 
 class Version(BaseModel):
@@ -147,7 +148,9 @@ class State(BaseModel):
 
     def add_lesson(self, lesson: Lesson) -> None:
         self.lessons.append(lesson)
-        self.wanted -= 1
+        self.wanted -= not lesson.sample
+        for old in [it for it in self.lessons if it.sample][:-_MOST_SAMPLES]:
+            self.lessons.remove(old)
         if len(self.lessons) > max(_MOST_LESSONS, self.rules.explore):
             # The first runs show the usual case, and the others what a version did not know.
             older = self.lessons[self.rules.explore : -1] or self.lessons

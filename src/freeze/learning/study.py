@@ -52,7 +52,7 @@ class Study:
         self._lesson: Trace | None = None
         self._slip: str | None = None
         self._audit: Finding | None = None
-        self._is_handed_off = self._is_unconfirmed = False
+        self._is_handed_off = self._is_unconfirmed = self._is_sample = False
 
     def look(self, *, audit: bool) -> None:
         if self._real.trace:
@@ -78,9 +78,11 @@ class Study:
         if self._lesson:
             findings = [self._audit, *self._findings.values()]
             refutes = any(it and it.outcome == "differs" for it in findings)
-            memory.add_lesson(
-                state, Lesson(run=run.id, case=self._case, refutes=refutes), self._lesson
+            is_sample = self._is_sample and not refutes
+            lesson = Lesson(
+                run=run.id, case=self._case, fresh=not is_sample, refutes=refutes, sample=is_sample
             )
+            memory.add_lesson(state, lesson, self._lesson)
 
     def _look_at_the_agents(self) -> None:
         state, serving = self._state, self._state.serving
@@ -104,8 +106,10 @@ class Study:
                 if finding.plan and finding.plan.decisions > self._real.decisions:
                     finding = Finding("dearer")
                 self._findings[version.number] = finding
-        differing = [number for number, it in self._findings.items() if it.outcome == "differs"]
-        if audit or differing:
+        outcomes = [it.outcome for it in self._findings.values()]
+        is_lost = outcomes[-1:] == ["stops"] and self._state.takes_lesson(self._case)
+        self._is_sample = not (is_lost or "differs" in outcomes)
+        if audit or not self._is_sample:  # the agent's go is then the successor's lesson
             self._audit = self._audited()
             if not self._audit or self._audit.outcome != "agrees":  # the run itself is in doubt
                 self._findings = {}
@@ -140,6 +144,7 @@ class Study:
         asked: list[Conduct] = []
         for again in self._asked_again(1 + _ASKINGS):
             if not again.difference(self._real, in_any_words=True):
+                self._lesson = None if again.stale else again.trace
                 return Finding("agrees")
             asked.append(again)
         if not asked or any(it.stale for it in asked):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +64,7 @@ class Workforce:
             graph = Serving(folder, self._memory.store, self.bindings)
             graph.mark = self._mark
             self._graphs[version.number] = graph
-        self._graphs[version.number].familiar = version.familiar
+        self._graphs[version.number].keep_to(version.familiar)
         return self._graphs[version.number]
 
     def stranger(self, run: Run) -> Graph:
@@ -98,7 +98,13 @@ class Serving(Graph):
     """A version at work. A read that gives an unfamiliar value hands the run off."""
 
     mark: Mapping[str, Any]
-    familiar = Familiar()
+    _familiar = Familiar()
+    _holds: Callable[[str], bool]
+
+    def keep_to(self, familiar: Familiar) -> None:
+        if familiar is not self._familiar:
+            self._holds = lru_cache(maxsize=1000)(familiar.holds)
+            self._familiar = familiar
 
     @property
     def folder(self) -> Folder:
@@ -126,8 +132,9 @@ class Serving(Graph):
         return _Watched(super()._gate(visit), visit.history, self._surprise_in)
 
     def _surprise_in(self, call: Call) -> str | None:
-        is_read = call.tool in self._readers
-        return self.familiar.surprise(sights_of(None, [call])) if is_read else None
+        if call.tool not in self._readers:
+            return None
+        return self._familiar.surprise(sights_of(None, [call], only=self._holds))
 
 
 @dataclass(frozen=True)
