@@ -36,6 +36,7 @@ __all__ = [
 
 _LARGEST_EXACT_INT = 2**53  # past this, other JSON readers round
 _LONGEST_DECIMAL_INT = 2000  # bits; Python may refuse to print a longer one in base ten
+_MOST_FLAT, _LONGEST_FLAT = 32, 1000
 _ATOMS = frozenset({str, int, float, bool, type(None)})  # tried first, for speed
 _TEXT, _NUMBERS = frozenset({str}), frozenset({int, float, bool})
 _compact = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
@@ -67,7 +68,31 @@ class Record(dict[str, Any]):
 
 def encode(value: Any) -> Any:
     """The value as JSON data. Raises CodecError if it cannot be carried, or is past a limit."""
+    if is_flat(value):
+        return value.copy() if type(value) is dict else value
     return _Encoder(VALUE_DEPTH, VALUE_ITEMS, VALUE_TEXT).whole(value)
+
+
+def is_flat(value: Any) -> bool:
+    """Whether it is a short text, a small number or None, or a small dict of those by name.
+
+    Most values are. Each is its own encoding, and has nothing in it that can be changed.
+    """
+    if type(value) is not dict:
+        members: Collection[Any] = (value,)
+    elif len(members := value.values()) > _MOST_FLAT:
+        return False
+    else:
+        for key in value:
+            if type(key) is not str or key[:1] == "$" or len(key) > _LONGEST_FLAT:
+                return False
+    for item in members:
+        if (kind := type(item)) is str:
+            if len(item) > _LONGEST_FLAT:
+                return False
+        elif not (item is None or (kind in (int, bool) and abs(item) <= _LARGEST_EXACT_INT)):
+            return False
+    return True
 
 
 def decode(data: Any) -> Any:
@@ -97,6 +122,9 @@ def for_code(data: Any, *, pandas: bool) -> Any:
 
 
 def _copied(value: Any, record: type[dict[str, Any]], table: Callable[[Any], Any]) -> Any:
+    if type(value) in _ATOMS:
+        return value
+
     def copy(item: Any) -> Any:
         kind = type(item)
         if kind in _ATOMS:
@@ -128,6 +156,8 @@ def digest(value: Any) -> str:
     """A SHA-256 of the value that does not depend on the order of dict keys or set members."""
     import hashlib
 
+    if is_flat(value):
+        return hashlib.sha256(_compact(value).encode()).hexdigest()
     # No limits: what is digested may be many values together, such as a whole trace.
     data = _Encoder(math.inf, math.inf, math.inf).whole(value)
     return hashlib.sha256(_canonical(data).encode()).hexdigest()
@@ -182,6 +212,8 @@ class _Encoder:
             return self._dict(value)
         if kind is Record:
             return {"$record": self._pairs(dict.items(value))}
+        if kind is Decimal:
+            return {"$decimal": self._encode(str(value))}
         match value:
             case Enum():
                 return self._encode(value.value)

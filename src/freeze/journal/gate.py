@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
@@ -25,8 +24,8 @@ from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.messages import User, converse
 from freeze.journal.records import Entry
 from freeze.journal.secrets import holds_secret, redact
-from freeze.tools import Task, Tool, by_name, is_ask_user, is_built_in
-from freeze.tools.arguments import as_kept, carried, checked, in_full
+from freeze.tools import Task, Tool, is_ask_user, is_built_in
+from freeze.tools.arguments import as_kept, carried, checked, copied, in_full
 from freeze.tools.files import as_changed, bearing_on
 from freeze.tools.hooks import call_with
 from freeze.tools.rules import plainly, verdict
@@ -92,7 +91,7 @@ class Gate:
         self._visit = visit
         self._history: History = visit.history
         self._manner = manner or Manner()
-        self._tools = by_name(task.tools) | {**self._manner.built_ins}
+        self._tools = {it.name: it for it in task.tools} | {**self._manner.built_ins}
 
     def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call:
         """Make one call. A refusal or a tool's exception is the result's `error`."""
@@ -106,7 +105,9 @@ class Gate:
                 raise ArgumentError(f"{name}() was given a secret. Let the tool read it itself.")
             arguments = bound
             arguments, self._values = checked(tool, bound)
-            full = in_full(tool, self._values)
+            is_whole = len(bound) == len(tool.signature.parameters)
+            is_as_asked = is_whole and not any(map(tool.transforms, bound))
+            full = None if is_as_asked else in_full(tool, self._values)
         except (ArgumentError, CodecError) as error:
             return Call(name, arguments, error=self._describe(error))
         if is_built_in(name):
@@ -115,7 +116,7 @@ class Gate:
         else:
             entry = self._visit.advance(tool.effect, name, arguments, self._values)
             if entry.id not in self._history.entries:
-                entry = self._as_made(entry, full)
+                entry = entry if full is None else self._as_made(entry, full)
             elif entry.state != "finished":
                 is_edited = any(it.call == entry.id for it in self._history.edits)
                 self._values = (
@@ -139,13 +140,13 @@ class Gate:
         if tool.effect != "read" or tool.takes_idempotency_key or holds_secret(bound, secrets):
             return None
         values = checked(tool, bound).values
-        if verdict(tool, deepcopy(values), self._task.policy) != "allow":
+        if verdict(tool, copied(values), self._task.policy) != "allow":
             return None
 
         def make(before: Callable[[], object]) -> Outcome:
             def work() -> Any:
                 before()
-                return tool.invoke(deepcopy(values), idempotency_key="")
+                return tool.invoke(copied(values), idempotency_key="")
 
             outcome = self._traced(tool, work)
             with suppress(CodecError):  # a copy, since the tool may go on to change its own
@@ -183,7 +184,7 @@ class Gate:
         history = self._history
         doubt = entry.error or "The run was cut off during it."
         if reconcile := tool.reconcile:
-            offered = tool.with_defaults(deepcopy(self._values))
+            offered = tool.with_defaults(copied(self._values))
             offered[IDEMPOTENCY_KEY] = _key(entry)
             reading = replace(tool, effect="read", reconcile=None, undo=None)
             found = attempt(reading, lambda: call_with(reconcile, offered), self._manner.time_limit)
@@ -222,7 +223,7 @@ class Gate:
             return None
         if is_write and manner.consent:
             manner.consent(entry)
-        ruled = verdict(tool, deepcopy(self._values), self._task.policy)
+        ruled = verdict(tool, copied(self._values), self._task.policy)
         if ruled == "deny" and manner.can_wait:
             history.stop("rejected", f"The task's policy denies {show(entry)}.")
         if ruled == "deny":
@@ -300,7 +301,8 @@ class Gate:
 
     def _attempt(self, tool: Tool, entry: Entry) -> Outcome:
         def work() -> Any:  # on a copy, since a tool may change what it is given
-            return tool.invoke(deepcopy(self._values), idempotency_key=_key(entry))
+            key = _key(entry) if tool.takes_idempotency_key else ""
+            return tool.invoke(copied(self._values), idempotency_key=key)
 
         if self._manner.stand_in and tool.name.startswith("files."):
             work = self._after_listed_writes(entry, work)

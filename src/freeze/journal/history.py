@@ -3,7 +3,6 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import count
 from typing import Any, NoReturn, Self
 
@@ -52,6 +51,7 @@ class History:
         asked = store.calls.questions(run_id) if self.entries else []
         self._approvals = {each.call: each.answer for each in asked if each.kind == "approval"}
         self._sent = {each.call for each in asked if each.kind == "message"}
+        self._has_asked = bool(asked)
         self.edits = [each for each in asked if each.edits]
         self._vouched_for = {
             it.call for it in asked if it.kind == "doubt" and it.answer and it.answer["happened"]
@@ -128,12 +128,14 @@ class History:
         self, entry: Entry, kind: QuestionKind, text: str | None = None, schema: Any = None
     ) -> None:
         self.record(entry, commit=False)
+        self._has_asked = True
         with self._storing():
             self.store.calls.ask(entry, kind, text, schema)
 
     def answer(self, answer: object, by: str) -> None:
-        with self._storing():
-            self.store.calls.answer(self.run_id, answer, by)
+        if self._has_asked:
+            with self._storing():
+                self.store.calls.answer(self.run_id, answer, by)
 
     def park(self, entry: Entry, kind: QuestionKind, reason: str, **form: Any) -> NoReturn:
         """Stop, until somebody answers a question about this call."""
@@ -167,7 +169,7 @@ class Visit:
         self.history = history
         self.node = node
         self._next = CallId(history.run_id, node, visit, first)
-        self._aside = self._next._replace(ordinal=_FIRST_ASIDE)
+        self._aside = CallId(history.run_id, node, visit, _FIRST_ASIDE)
         self._earlier: dict[tuple[str, str], deque[Entry]] = defaultdict(deque)
         self.ready = Foreseen()
 
@@ -225,7 +227,8 @@ class Visit:
                 self._diverged(f"it no longer calls {show(entry)}")
 
     def _step(self) -> CallId:
-        taken, self._next = self._next, self._next._replace(ordinal=self._next.ordinal + 1)
+        taken = self._next
+        self._next = CallId(*taken[:3], taken.ordinal + 1)
         return taken
 
     def _diverged(self, how: str) -> NoReturn:
@@ -241,7 +244,8 @@ def _subject(name: str, arguments: dict[str, Any]) -> tuple[str, str]:
 
 
 def finished(entry: Entry, result: Any = None, error: str | None = None) -> Entry:
-    return replace(entry, state="finished", result=result, error=error)
+    call = (entry.id, entry.position, entry.kind, entry.tool, entry.digest, entry.arguments)
+    return Entry(*call, "finished", result, error, entry.asked)
 
 
 def show(entry: Entry) -> str:

@@ -17,8 +17,9 @@ def checked(turn: Turn, output: Any) -> Any:
     An agent may take over only while nothing is written: it would take a wrong write for work
     that is done, or make it good with a second one.
     """
-    check, writes = turn.bindings.task.check, writes_made(turn.history)
-    if check is None or (writes and turn.bindings.dry_run):  # it may look for those writes
+    if (check := turn.bindings.task.check) is None:
+        return output
+    if (writes := writes_made(turn.history)) and turn.bindings.dry_run:  # it may look for those
         return output
     standing = f" These writes were made: {listed(writes)}." if writes else ""
     try:

@@ -20,7 +20,8 @@ from freeze.runtime.folder import Folder
 from freeze.runtime.scouts import SCOUT, GivenUp, Scouts
 from freeze.runtime.shapes import as_declared, misfit
 from freeze.runtime.state import BaseState
-from freeze.values import as_rows, decode, encode, plain
+from freeze.tools.arguments import carried
+from freeze.values import as_rows, plain
 
 if TYPE_CHECKING:
     from freeze.runtime.opinions import SecondOpinion
@@ -111,7 +112,7 @@ def _storable(turn: Turn, name: str, update: object, state: type[BaseState]) -> 
     if unknown := sorted(update.keys() - state.model_fields.keys()):
         turn.history.stop("failed", f"The node {name} sets {unknown[0]!r}. Add it to State.")
     try:
-        kept = {key: plain(decode(encode(value))) for key, value in update.items()}
+        kept = {key: plain(carried(value)) for key, value in update.items()}
     except CodecError as error:
         turn.history.stop("failed", f"The node {name} sets a value that cannot be kept. {error}")
     if holds_secret(kept, turn.bindings.task.secrets):

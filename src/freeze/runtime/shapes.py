@@ -50,10 +50,14 @@ def as_declared(value: Any, kind: Any) -> Any:
 
     Row numbers are left out of rows that have no field for them.
     """
+    has_tables, is_numbered = _tables_in(kind)
+    return plain(value) if has_tables else as_rows(value, numbered=is_numbered)
+
+
+@lru_cache(maxsize=1024)
+def _tables_in(kind: Any) -> tuple[bool, bool]:
     named = _named_in(kind)
-    if Frame in named or Series in named:
-        return plain(value)
-    return as_rows(value, numbered="index" in named)
+    return Frame in named or Series in named, "index" in named
 
 
 def _named_in(kind: Any, within: tuple[Any, ...] = ()) -> list[Any]:

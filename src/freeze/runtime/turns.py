@@ -14,6 +14,7 @@ from freeze.runtime import waits
 from freeze.runtime.checking import checked
 from freeze.runtime.decisions import Misanswered
 from freeze.runtime.nodes import TURN, Turn, within
+from freeze.runtime.same_thread import same_thread
 from freeze.runtime.scouts import SCOUT
 from freeze.runtime.stops import as_stop
 
@@ -109,7 +110,9 @@ def _run_graph(turn: Turn, compiled: Any) -> Any:
     resuming = checkpoints.exist(run.id)
     # One node at a time: a run has one order of calls, and one open question.
     config = RunnableConfig(
-        configurable={"thread_id": run.id}, recursion_limit=_MOST_STEPS, max_concurrency=1
+        configurable={"thread_id": run.id, **same_thread()},
+        recursion_limit=_MOST_STEPS,
+        max_concurrency=1,
     )
     try:
         # Called from a node of another graph, LangGraph would use that graph's checkpoints.
@@ -120,8 +123,9 @@ def _run_graph(turn: Turn, compiled: Any) -> Any:
             within(var_child_runnable_config, None),
             within(waits.SKIPPED, not turn.bindings.real_data),
         ):
-            state = compiled.invoke(None if resuming else start, config, durability="sync")
-            output = (state or {}).get("output")
+            given, output = None if resuming else start, None
+            for state in compiled.stream(given, config, stream_mode="values", durability="sync"):
+                output = state.get("output")
             if turn.second:
                 turn.second.on_answer(output)
     except (Exception, GuardTripped, Stopped) as error:

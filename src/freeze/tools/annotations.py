@@ -59,19 +59,22 @@ def convert(tool: str, parameter: inspect.Parameter, value: Any) -> Any:
     if value is None and parameter.default is None:
         return None
     value = plain(value)  # a record's field may hide a dict method that pydantic or the tool calls
-    refusal = f"{tool}() cannot take {parameter.name}={reprlib.repr(value)}"
+
+    def refusal(why: str) -> ArgumentError:
+        return ArgumentError(f"{tool}() cannot take {parameter.name}={reprlib.repr(value)}: {why}")
+
     try:
         converted = _adapter_for(tool, parameter).validate_python(value, by_name=True)
         if isinstance(converted, Iterator):  # pydantic validates an Iterable lazily
             converted = list(converted)
     except ValidationError as error:
-        raise ArgumentError(f"{refusal}: {_reasons(error)}") from None
+        raise refusal(_reasons(error)) from None
     except DefinitionError:
         raise
     except Exception as error:  # a validator may raise anything
-        raise ArgumentError(f"{refusal}: {type(error).__name__}: {error}") from None
+        raise refusal(f"{type(error).__name__}: {error}") from None
     if _changes_meaning(value, converted):
-        raise ArgumentError(f"{refusal}: it should be of type {type(converted).__name__}")
+        raise refusal(f"it should be of type {type(converted).__name__}")
     # Python lets an int stand for a float, and converting one may round it.
     return value if type(value) is int and type(converted) is float else converted
 

@@ -3,13 +3,16 @@
 import dataclasses
 from collections.abc import Mapping
 from contextlib import suppress
-from copy import copy
+from copy import copy, deepcopy
+from decimal import Decimal
 from enum import Enum
 from typing import Any, NamedTuple
 
 from freeze.errors import CodecError
 from freeze.tools.tool import Tool
-from freeze.values import decode, encode, plain
+from freeze.values import decode, encode, is_flat, plain
+
+_UNCHANGING = frozenset({str, int, float, bool, type(None), Decimal})
 
 
 class Arguments(NamedTuple):
@@ -54,7 +57,12 @@ def as_kept(tool: Tool, values: Mapping[str, Any], kept: Mapping[str, Any]) -> d
 
 
 def carried(value: Any) -> Any:
-    return decode(encode(value))
+    return copy(value) if is_flat(value) else decode(encode(value))
+
+
+def copied(values: dict[str, Any]) -> dict[str, Any]:
+    """For code of the user's, which may change what it is given."""
+    return values.copy() if _UNCHANGING.issuperset(map(type, values.values())) else deepcopy(values)
 
 
 def _as_kept(value: Any, kept: Any) -> Any:

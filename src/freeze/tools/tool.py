@@ -85,7 +85,7 @@ class Tool:
     def name(self) -> str:
         return getattr(self.function, "__name__", "")
 
-    @property
+    @cached_property
     def takes_idempotency_key(self) -> bool:
         return IDEMPOTENCY_KEY in self._full_signature.parameters
 
@@ -135,6 +135,8 @@ class Tool:
     def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments that were passed, by name, in signature order. Raises ArgumentError."""
         parameters = self.signature.parameters
+        if not kwargs and len(args) == len(parameters) and self._in_order:
+            return dict(zip(parameters, args, strict=True))
         hint = f"Its parameters are: {', '.join(parameters) or 'none'}."
         if unknown := [name for name in kwargs if name not in parameters]:
             raise ArgumentError(f"{self.name}() has no parameter {unknown[0]!r}. {hint}")
@@ -167,14 +169,22 @@ class Tool:
 
     def invoke(self, arguments: Mapping[str, Any], *, idempotency_key: str) -> Any:
         """Call the function with validated arguments, and with the key if it takes one."""
+        if self.takes_idempotency_key:
+            arguments = {**arguments, IDEMPOTENCY_KEY: idempotency_key}
+        if (names := self._in_order) and len(names) == len(arguments):
+            return self.function(*map(arguments.__getitem__, names))
         call = self._full_signature.bind_partial()
         call.arguments.update(arguments)
-        if self.takes_idempotency_key:
-            call.arguments[IDEMPOTENCY_KEY] = idempotency_key
         # Else what was left out stays so: to a server, that may not be the same as a null.
         if any(each.kind is each.POSITIONAL_ONLY for each in call.signature.parameters.values()):
             call.apply_defaults()
         return self.function(*call.args, **call.kwargs)
+
+    @cached_property
+    def _in_order(self) -> tuple[str, ...]:
+        """The parameters, if all may be given by position."""
+        every = self._full_signature.parameters
+        return () if any(it.kind is it.KEYWORD_ONLY for it in every.values()) else tuple(every)
 
     @cached_property
     def _transformed(self) -> set[str]:

@@ -55,15 +55,15 @@ class SQLite:
 
     def defer(self, *changes: Change) -> None:
         with self._mutex:
-            self._deferred.extend(changes)
-            if len(self._deferred) >= MOST_DEFERRED:
+            (deferred := self._deferred).extend(changes)
+            if len(deferred) >= MOST_DEFERRED:
                 self.commit()
 
     def commit(self) -> None:
-        with self._mutex, self._explained():
+        with self._mutex:
             if not self._deferred:
                 return
-            with self._connection:
+            with self._explained(), self._connection:
                 self._connection.execute("BEGIN IMMEDIATE")
                 for statement, parameters in self._deferred:
                     self._connection.execute(statement, parameters)
@@ -100,7 +100,8 @@ class SQLite:
         deadline = None if patience is None else time.monotonic() + patience
         while True:
             with self._explained():
-                path.parent.mkdir(mode=0o700, exist_ok=True)
+                if not path.parent.is_dir():
+                    path.parent.mkdir(mode=0o700, exist_ok=True)
                 descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
             try:
                 try:
