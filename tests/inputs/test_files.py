@@ -109,6 +109,13 @@ def test_text_that_does_not_fit_is_quoted(read, cell, kind):
         read(f"it\n{cell}\n", types={"it": kind})
 
 
+def test_a_json_number_keeps_all_of_its_digits(read):
+    rows = '{"it": 1.234567890123456789} {"it": 19.99}'
+    amounts = [row["it"] for row in read(rows, "in.json", types={"it": Decimal})]
+    assert amounts == [Decimal("1.234567890123456789"), Decimal("19.99")]
+    assert read(rows, "in.json", types={"it": float})[0] == {"it": 1.2345678901234568}
+
+
 def test_a_narrow_float_is_the_number_that_was_typed(read):
     frame = pandas.DataFrame({"amount": [19.99, 1250.1]}, dtype="float32")
     wanted = [{"amount": Decimal("19.99")}, {"amount": Decimal("1250.1")}]

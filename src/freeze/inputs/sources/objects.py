@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from ctypes import c_float
+from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
@@ -106,7 +107,9 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _finite(text: str) -> float:
+def _finite(text: str) -> float | Decimal:
+    """A float, unless the text has digits that no float was ever printed with."""
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text} is not a finite number")
-    return number
+    printed = {Decimal(repr(number)), Decimal(f"{number:.17g}")}
+    return number if Decimal(text) in printed else Decimal(text)
