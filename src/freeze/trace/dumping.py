@@ -31,8 +31,13 @@ def _dump_run(trace: "Trace") -> dict[str, Any]:
         "output": encode(trace.output),
         "error": trace.error,
         "steps": [_dump_step(step) for step in trace.steps],
-        "tools": [{k: v for k, v in asdict(it).items() if v is not None} for it in trace.tools],
+        "tools": [_dump_tool(asdict(it)) for it in trace.tools],
     } | ({"is_follow_up": True} if trace.is_follow_up else {})
+
+
+def _dump_tool(spec: dict[str, Any]) -> dict[str, Any]:
+    unsaid = (("approval", None), ("concurrency", 1))
+    return {name: it for name, it in spec.items() if (name, it) not in unsaid}
 
 
 def _dump_step(step: "Step") -> dict[str, Any]:
