@@ -36,9 +36,11 @@ def get_booking(booking_id: str) -> Booking:
 def cancel_booking(booking_id: str, refund: Decimal, idempotency_key: str) -> str:
     """Cancel a booking and pay its refund."""
     with closing(sqlite3.connect("cancelled.db")) as ledger, ledger:
-        ledger.execute("CREATE TABLE IF NOT EXISTS cancelled (key PRIMARY KEY, booking, refund)")
+        ledger.execute("CREATE TABLE IF NOT EXISTS cancelled (key, booking UNIQUE, refund)")
         row = (idempotency_key, booking_id, str(refund))
         ledger.execute("INSERT OR IGNORE INTO cancelled VALUES (?, ?, ?)", row)
+        if not ledger.execute("SELECT 1 FROM cancelled WHERE key = ?", row[:1]).fetchone():
+            raise freeze.Refused("It was cancelled meanwhile, in another conversation.")
     return "cancelled"
 
 

@@ -56,6 +56,16 @@ def test_code_cannot_take_a_reply_for_a_yes_unread_and_a_retyped_message_is_not_
     assert (trace.output, desk.closed, desk.heard) == ("kept", [], [MESSAGE])
 
 
+def test_the_model_is_shown_a_reply_that_its_code_did_not_print(desk):
+    class Echo:
+        def complete(self, messages, *, schema=None):
+            seen = f"final_answer({messages[-1]['content']!r})"
+            return freeze.Reply(code(seen if messages[2:] else 'reply = ask_user("Shall I?")'))
+
+    trace = freeze.Agent(model=Echo(), user=desk.user("No.")).run(desk.task(), ANN)
+    assert trace.output == "The user replied: 'No.'"
+
+
 def test_a_tool_calling_agent_sees_the_reply_before_it_acts(desk):
     ask = {"tool": "ask_user", "arguments": {"message": MESSAGE}}
     close = {"tool": "close_account", "arguments": ANN}

@@ -179,6 +179,9 @@ def exchange(
     parts = [f"{title}:\n{_cut(step.printed)}"] if step.printed else []
     if step.shown is not None:
         parts.append(f"The last expression's value:\n{_cut(step.shown)}")
+    if not (settings.tool_calling or step.error):  # printed or not: the next step may act on it
+        replies = (it.result for it in step.calls if it.is_message and not it.error)
+        parts += [f"The user replied: {_cut(repr(it))}" for it in replies]
     if repeated:
         parts.append(
             "These writes had been made before, so they were not made again, and you "

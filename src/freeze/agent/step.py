@@ -71,7 +71,7 @@ class LiveStep:
         self.repeated: list[Made] = []
         self.overtaken = False  # whether a repeated write may have been undone since it was made
         self.judgements: list[Judgement] = []
-        self._unread: str | None = None  # a reply that came after this step was written
+        self._unread: list[str] = []  # the replies that came after this step was written
 
     def plan(self, messages: Sequence[Message], *, due: bool) -> str | None:
         if self._journalled(_PLAN) or (due and not self._journalled(0)):
@@ -106,7 +106,7 @@ class LiveStep:
         self.made.append((tool, call := replace(call, place=place)))
         repeats.note(tool, call)
         if is_ask_user(tool) and not call.error:
-            self._unread = call.result
+            self._unread.append(call.result.strip().casefold())
         self._history.commit()  # a read too, so that none is made again after a kill
         return call
 
@@ -122,12 +122,11 @@ class LiveStep:
 
     def note(self, judgement: Judgement) -> None:
         self.judgements.append(judgement)
-        if self._unread and _holds(judgement.evidence, self._unread.strip().casefold()):
-            self._unread = None
+        self._unread = [it for it in self._unread if not _holds(judgement.evidence, it)]
 
     def _is_too_soon(self, tool: Tool) -> bool:
         """Code that was written before a reply could take a "no", or an "only if", for a yes."""
-        return self._unread is not None and tool.effect == "write" and not is_ask_user(tool)
+        return bool(self._unread) and tool.effect == "write" and not is_ask_user(tool)
 
     def read_at_once(self, reads: Sequence[tuple[str, dict[str, Any]]]) -> list[Call]:
         gates = [(self._gate(self._venture.task), *read) for read in reads]

@@ -80,7 +80,8 @@ class Setup:
 
     def cue(self, run: Run) -> None:
         if isinstance(self.decider, Replay):
-            is_mid_conversation = run.question and run.question.kind == "message"
+            asked = Store(self.store).calls.questions(run.id) if run.model_calls else []
+            is_mid_conversation = any(it.kind == "message" for it in asked)
             self.decider.cue(run.inputs, run.model_calls if is_mid_conversation else 0)
 
     def finish(self, run: Run, action: Action = lambda runner, run: runner.resume(run)) -> Run:

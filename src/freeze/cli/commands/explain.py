@@ -8,6 +8,7 @@ import typer
 from freeze.cli import console, executors, options
 from freeze.cli.reviewing import Traces, left_out_in_turn, say, show_check
 from freeze.errors import FreezeError
+from freeze.tools import ASK_USER
 
 if TYPE_CHECKING:
     from freeze_review.workflow import Workflow
@@ -133,6 +134,8 @@ def _write(write: dict[str, Any]) -> None:
     from freeze_review import wording
 
     protected = wording.protections(write["protections"])
+    if write["tool"] == ASK_USER and not write["protections"]:
+        protected = "is sent once"
     say(f"{write['tool']} ({write['place']}), {write['when']}. It {protected}.")
     for one in write["arguments"]:
         say(f"{one['name']} = {wording.brief(one['code'])}  <- {one['from']}", 2)
