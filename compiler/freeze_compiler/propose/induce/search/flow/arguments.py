@@ -38,12 +38,13 @@ def columns(scope: Scope, calls: Sequence[Event]) -> Columns:
     }
 
 
-def solve(scope: Scope, wanted: Columns, tool: str | None) -> Solved:
+def solve(scope: Scope, wanted: Columns, tool: str | None, opened: tuple[str, ...] = ()) -> Solved:
+    """`opened` are the reads that wait for these values. Two may each hold the other's key."""
     terms: dict[str, t.Term] = {}
     scope = _explain(scope, wanted, tool, terms)
     before: s.Body = ()
     for name in wanted:
-        if name not in terms and (lookup := _open_lookup(scope, wanted[name])):
+        if name not in terms and (lookup := _open_lookup(scope, wanted[name], opened)):
             before += lookup.before
             scope = _explain(lookup.scope, wanted, tool, terms)
     target, start = holes.fresh_target(scope), scope
@@ -75,18 +76,18 @@ def _explain(scope: Scope, wanted: Columns, tool: str | None, terms: dict[str, t
     return scope
 
 
-def _open_lookup(scope: Scope, values: Sequence[Any]) -> Solved | None:
+def _open_lookup(scope: Scope, values: Sequence[Any], opened: tuple[str, ...]) -> Solved | None:
     """Where a value came from a read whose arguments were judged, it is those that stay open."""
     bank = scope.bank
     at_hand = (x for x in (*bank.reads, *scope.atoms) if 2 * len(scope.known(x)) > len(values))
-    known = {read.tool for term in at_hand for read in term.find(t.Read)}
+    known = {read.tool for term in at_hand for read in term.find(t.Read)} | {*opened}
     for tool in sorted(bank.evidence.tools.keys() - known) if not bank.exhausted else ():
         calls: list[Event] = []
         for point, value in zip(scope.points, values, strict=True):
             calls += [x for x in point.run.reads if x.tool == tool and _holds(x.result, value)][-1:]
         asked = columns(scope, calls) if len(calls) == len(values) else None
         if asked is not None and not any(all(map(same, x, values)) for x in asked.values()):
-            found = solve(scope, asked, tool)
+            found = solve(scope, asked, tool, (*opened, tool))
             read = usable(bank, t.Read(tool, named(found.terms)))
             return Solved(found.before, {}, found.scope.knowing(read))
     return None
