@@ -42,10 +42,12 @@ def runs_of(*values, **layout):
 
 def test_messages_are_found_under_any_one_key():
     plain, offered = openai(), [{"type": "function", "function": {"name": "hire"}}]
+    ending = {"name": "final_answer", "args": {"answer": EXPECTED[2]}}
     for record in (
         {"steps": plain, "tools": offered},
         {"id": 7, "result": {"history": plain}, "prompt": plain[:1]},
         {"chat": json.dumps(plain)},
+        {"chat": [*plain[:-1], {"role": "ai", "tool_calls": [ending]}]},
         {"runs": [{"chat": plain}], "count": 1},
     ):
         assert read(record) == [EXPECTED]

@@ -9,10 +9,12 @@ import pytest
 import freeze
 from freeze.adapters.logs.messages import from_messages
 from freeze.cli import main
+from freeze_compiler.evidence.runs import gather
 from freeze_compiler.mine.source import source_of
 from freeze_compiler.mine.tasks import tasks_in
 from freeze_compiler.mine.toolbox import tools_in
 from freeze_compiler.mine.yields import Yield, measure
+from freeze_compiler.propose import induce
 
 READERS = ["ines", "Tomas Berg", "wen", "Odile", "kwame", "Pia Lund"]
 TITLES = ["Salt and Stone", "Dune", "A Map of Rain", "Ice", "Notes to a Fox", "The Long Field"]
@@ -89,6 +91,17 @@ def test_a_slow_or_wrong_graph_saves_nothing():
     assert not Yield(3, {"agrees": 9, "differs": 1}).saving(task)
     assert not Yield(3, {"agrees": 9}, lookalikes=4, mistaken=1).saving(task)
     assert Yield(3, {"agrees": 1, "defers": 1}, decisions=1).saving(task) == pytest.approx(1 / 3)
+
+
+def test_two_reads_that_hold_each_others_keys_do_not_defeat_the_search():
+    def visit(card, loan, request):
+        owner = ("get_card", {"card": card}, json.dumps({"loans": [loan]}))
+        lent = ("get_loan", {"loan": loan}, json.dumps({"card": card}))
+        return chat(request, owner, lent, ("waive", {"card": card}, "ok"))
+
+    [task] = mined(map(visit, ["C17", "C52", "C90"], ["L4", "L81", "L33"], TITLES))
+    [draft] = induce.drafts(gather(task.traces(task.runs, answered=False)[0]))
+    assert "decide(" in draft.source and "waive(" in draft.source
 
 
 def test_a_saved_task_has_stubs_and_traces_and_overwrites_nothing(command):

@@ -11,7 +11,7 @@ _TYPES = {"str", "int", "float", "bool", "list", "dict", "Any"}
 _HEAD = '''"""A task that was found in an agent's logs.
 
 Fill in each tool, and check its effect: a read must change nothing. The traces hold the template
-and the tools' signatures, so if you change those, remove the traces and import the logs again.
+and the tools' signatures, so if you change those, replace the traces: `freeze import --skip`.
 """
 '''
 

@@ -42,7 +42,7 @@ class MinedTask:
     @property
     def wording(self) -> str:
         """The template, without a policy that all its runs share."""
-        return self.template.removeprefix(templates.fixed(self.runs[0].policy)).strip()
+        return self.template.removeprefix(templates.fixed(self.runs[0].system) + "\n\n")
 
     @property
     def source(self) -> str:
@@ -118,7 +118,7 @@ def tasks_in(runs: Sequence[LoggedRun], tools: Mapping[str, LoggedTool]) -> list
 
 def _template(runs: Sequence[LoggedRun]) -> str:
     """A slot that is nearly always the same may show only in requests outside the sample."""
-    distinct = [*{(run.policy, run.request): run for run in runs}.values()]
+    distinct = [*{(run.system, run.request): run for run in runs}.values()]
     sample = distinct[:: 1 + len(distinct) // _SAMPLE]
     template = template_for(sample, or_whole=True)
     if len(sample) < len(distinct) and (odd := [it for it in distinct if not _fits(it, template)]):

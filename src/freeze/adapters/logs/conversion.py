@@ -67,9 +67,10 @@ def template_for(runs: Sequence[LoggedRun], *, or_whole: bool = False) -> str:
     passed = [*map(passed_values, runs)]
     or_whole = or_whole or 2 * sum(run.is_conversation for run in runs) > len(runs)
     infer = inference.infer_or_whole if or_whole else inference.infer
-    if len(policies := {run.policy for run in runs}) > 1:
+    policy = next(filter(None, (run.policy for run in runs)), "")
+    if (policy or or_whole) and len({run.system for run in runs}) > 1:  # it holds an input
         return infer([_joined(run.system, run.request) for run in runs], passed)
-    return _joined(templates.fixed(*policies), infer([run.request for run in runs], passed))
+    return _joined(templates.fixed(policy), infer([run.request for run in runs], passed))
 
 
 def _joined(system: str, request: str) -> str:

@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Iterator
 from typing import Any
 
-from freeze.adapters.logs.fields import tokens_in
+from freeze.adapters.logs.fields import tokens_in, unquoted
 from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun, Turn
 from freeze.model.endings import is_finished
 from freeze.tools import ASK_USER
@@ -44,6 +44,10 @@ def from_messages(where: str, messages: list[Any], system: Any = None) -> Logged
             _add(run, message)
     except LogError as error:
         run.fault = f"has {place} that {error}"
+    match run.turns[-1:]:  # some agents give their last words to a tool
+        case [Turn(calls=[LoggedCall(tool="final_answer", failed=False) as call]) as last]:
+            if isinstance(given := unquoted(call.arguments), dict) and len(given) == 1:
+                last.text, last.calls = str(*given.values()), []
     return run
 
 

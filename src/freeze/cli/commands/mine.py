@@ -1,6 +1,5 @@
 """`freeze mine`."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from freeze_compiler.mine.yields import Yield
 
 _MOST_SHOWN = 30
+_END = 200  # characters that are shown at each end of a long text
 _OUTCOMES = {"defers": "stops on", "differs": "DIFFERS on", "unknown": "cannot be judged on"}
 
 
@@ -73,6 +73,12 @@ def mine(
         if save:
             report.update(_save(_chosen(tasks, save), out, writer, answered=not no_answer))
             return
+        broken = [
+            f"{it.where} {it.lack()}" for it in runs if it.succeeded is not False and it.lack()
+        ]
+        if broken:
+            count = console.counted(len(broken), "run")
+            console.note(f"Note: {count} cannot be learned from:{logs.listed(broken)}", "yellow")
         tried = _tried(tasks, most, seconds, writer, answered=not no_answer)
         ranked = sorted((_facts(*it) for it in tried), key=lambda it: -it["saves"]["tokens"])
         placed = {run.position for task in tasks for run in task.runs}
@@ -155,7 +161,7 @@ def _show(ranked: Sequence[dict[str, Any]], total: int) -> None:
         key = f" (--save {task['key']})" * (task["key"] != task["name"])
         console.say(f"{number}. {task['name']}{key}", "bold")
         policy = "(its policy) " * (task["request"] != task["template"])
-        console.say(f"   {policy}{textwrap.shorten(task['request'], 400, placeholder=' ...')}")
+        console.say(f"   {policy}{_brief(task['request'])}")
         runs = f"{len(task['runs'])} runs, of which {task['succeeded']} succeeded"
         console.say(f"   {runs}, cost {_spent(task['cost'])}.")
         console.say(f"   {_verdict(task)}\n", "green" * bool(task["saves"]["tokens"]))
@@ -169,6 +175,11 @@ def _show(ranked: Sequence[dict[str, Any]], total: int) -> None:
         )
 
 
+def _brief(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= 2 * _END else f"{line[:_END]} ... {line[-_END:]}"
+
+
 def _spent(cost: Mapping[str, Any]) -> str:
     tokens = f"{'about ' * cost.get('is_estimate', True)}{cost['tokens']:,} tokens"
     dollars = f" (${cost['dollars']:,.2f})" * bool(cost["dollars"])
@@ -178,7 +189,7 @@ def _spent(cost: Mapping[str, Any]) -> str:
 def _verdict(task: Mapping[str, Any]) -> str:
     if not (trial := task["trial"]):
         return "It was not tried."
-    note = textwrap.shorten(trial["note"], 300, placeholder=" ...")
+    note = _brief(trial["note"])
     if not trial["held_out"]:
         return f"No saving is shown. {note}"
     outcomes = trial["outcomes"]
