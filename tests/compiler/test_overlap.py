@@ -284,6 +284,31 @@ def test_a_persons_answer_reaches_one_decision_and_the_model_is_asked_the_rest(s
     assert (run.output, len(model.gauge.began)) == (["fault", "fault", "fault", "fine"], 3)
 
 
+def test_a_confined_graph_overlaps_a_frames_rows_and_runs_no_library_code_twice(tmp_path):
+    code = """
+import random
+import pandas as pd
+table = pd.DataFrame({"meter": meters})
+units = [reading(row.meter)["units"] for row in table.itertuples() if row.meter != "m1"]
+lots = random.Random(1)
+drawn = [owed(lots.choice(["m0"])) for meter in meters]
+final_answer(int(pd.Series(units).sum()) + sum(drawn))
+"""
+
+    def trace(names):
+        model = freeze.ScriptedModel([f"```python\n{code}\n```"])
+        agent = freeze.Agent(tools=Utility().tools(), model=model, imports=["pandas", "random"])
+        return agent.run("Add up {meters}.", inputs={"meters": names})
+
+    traces = map(trace, (meters(3), meters(4, 11)))
+    folder = freeze.compile(traces, out=tmp_path / "g", drafts=[code]).folder
+    assert (folder / "nodes.py").read_text().count("ahead(") == 1
+    with load(folder, world := Utility(until=4)) as graph:
+        assert graph.manifest.grants
+        assert graph.run({"meters": meters(12)}).output == sum(range(13)) - 2
+    assert (world.gauge.most, len(world.gauge.began)) == (4, 11)
+
+
 EARLY = {
     "a = sum(reading(m)['units'] for m in meters)": "ahead(state.meters, tools.reading)",
     "b = {m: owed(m) for m in meters if m > 'm1'}": "lambda m: tools.owed(m) if m > 'm1' else None",

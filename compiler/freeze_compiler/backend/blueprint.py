@@ -13,6 +13,7 @@ from freeze_compiler.backend.cut import Cut, Step, cut, uncut
 from freeze_compiler.backend.judgements import Decision, decisions_of, is_answer_class
 from freeze_compiler.backend.naming import Names
 from freeze_compiler.backend.overlap import Overlap
+from freeze_compiler.backend.overlap.calls import Calls
 from freeze_compiler.backend.script import Body, Script
 from freeze_compiler.backend.script.confinement import is_plain
 from freeze_compiler.backend.script.hoisting import Hoisted, hoist
@@ -119,9 +120,10 @@ class Blueprint:
 
     @cached_property
     def overlap(self) -> Overlap:
-        """A confined node has one line to the host, and makes one call at a time."""
-        bodies = [] if self.is_confined else [self.top, *(it.body for it in self.graph.steps)]
-        return Overlap(self.seen, self.hoisted, bodies)
+        bodies = [self.top, *(it.body for it in self.graph.steps)]
+        return Overlap(
+            Calls(self.seen, self.hoisted, self.moved, confined=self.is_confined), bodies
+        )
 
     def answers_early(self, step: Step) -> bool:
         """Whether the run may end in a node that has a way onward."""

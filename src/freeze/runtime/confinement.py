@@ -1,12 +1,15 @@
 """Runs a node in the confined worker. Its tool calls and decisions come back to this process."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import count
 from typing import Any
 
 from freeze.errors import ToolError
 from freeze.model.judging import Example
 from freeze.runtime.decisions import decide
 from freeze.runtime.nodes import TURN, VISIT, Node, Tools, Turn, current, node
+from freeze.runtime.overlap import scouted
 from freeze.tools import is_built_in
 from freeze.trace import Call, Place
 from freeze.values import decode, encode, plain
@@ -48,6 +51,8 @@ class _Serving:
 
     def __init__(self, turn: Turn, tools: Tools) -> None:
         self._turn, self._tools, self._gate = turn, tools, turn.gate_for(current(VISIT))
+        self._loops: dict[int, Iterator[None]] = {}
+        self._numbers = count()
 
     def __call__(self, name: str, args: list[Any], kwargs: dict[str, Any], _: Place | None) -> Call:
         if is_built_in(name):
@@ -55,6 +60,8 @@ class _Serving:
         functions: dict[str, Callable[..., Any]] = {
             "__tool__": self._tool,
             "__decide__": self._decide,
+            "__ahead__": self._ahead,
+            "__turn__": self._next_turn,
             "__unkept__": self._unkept,
         }
         if name not in functions:
@@ -75,6 +82,20 @@ class _Serving:
         shown = [Example(**each) for each in examples]
         answer = decide(kind, question, evidence=plain(evidence), options=options, examples=shown)
         return plain(decode(encode(vars(answer))))
+
+    def _ahead(self, turns: list[list[Any]]) -> int:
+        """Each turn's first call, if it has one, as the worker would ask for it."""
+        functions: dict[str, Callable[..., Any]] = {
+            "__tool__": self._tool,
+            "__decide__": self._decide,
+        }
+        works = [partial(functions[it[0]], *it[1:]) if it else tuple for it in turns]
+        self._loops[number := next(self._numbers)] = scouted(works)
+        return number
+
+    def _next_turn(self, loop: int) -> bool:
+        """Whether calls are still being made ahead."""
+        return next(self._loops[loop], False) is None
 
     def _unkept(self, why: str) -> None:
         reason = f"The node {current(VISIT).node} sets a value that cannot be kept. {why}"

@@ -1,11 +1,10 @@
 """Calls at the same time. The node's own code runs as it is written, and finds its calls made."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
-from copy import deepcopy
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
+from freeze.executor.worker.overlap import paced
 from freeze.model import concurrency_of
 from freeze.runtime.nodes import TURN, VISIT, Turn, current
 from freeze.runtime.scouts import SCOUT, Scout, Scouts
@@ -20,25 +19,16 @@ def ahead(rows: Iterable[T], look: Callable[..., object]) -> Iterator[T]:
     """The rows, in order. Meanwhile `look` is called with a copy of each coming one, so that its
     reads and decisions are under way early. If it has several parameters, the row is unpacked.
     """
-    rows = rows if isinstance(rows, Collection) else list(rows)
-    unpacks = getattr(getattr(look, "__code__", None), "co_argcount", 1) > 1
-
-    def work(row: Any) -> object:
-        return look(*deepcopy(row)) if unpacks else look(deepcopy(row))
-
-    turns = _scouted([partial(work, row) for row in rows])
-    for row in rows:
-        next(turns, None)
-        yield row
+    return paced(rows, look, scouted)
 
 
 def together(*reads: Callable[[], object]) -> None:
     """Make these reads at once, for the lines that follow."""
-    for _ in _scouted(reads):
+    for _ in scouted(reads):
         pass
 
 
-def _scouted(works: Iterable[Callable[[], object]]) -> Iterator[None]:
+def scouted(works: Iterable[Callable[[], object]]) -> Iterator[None]:
     """Yields once for each work, when what it found is ready; or else ends."""
     if not (turn := TURN.get(None)):  # a node is a plain function, which a test may call
         return

@@ -18,6 +18,8 @@ _MARK = "__freeze_same_thread"
 class _SameThread(Executor):
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         settle(future := Future[Any](), partial(fn, *args, **kwargs))
+        if isinstance(interrupt := future.exception(), KeyboardInterrupt):
+            raise interrupt
         return future
 
 

@@ -99,7 +99,7 @@ def _started(folder: Folder, bindings: Bindings) -> Executor:
         ["__tool__"],
         {},
         [*grants.imports, *OWN_IMPORTS, "freeze.executor.worker.graphs"],
-        functions=("__decide__", "__raised__", "__unkept__"),
+        functions=("__ahead__", "__decide__", "__raised__", "__turn__", "__unkept__"),
         backend=bindings.backend,
         grants=grants,
         base=bindings.base,

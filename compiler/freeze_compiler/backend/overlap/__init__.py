@@ -12,8 +12,6 @@ import libcst as cst
 from freeze_compiler.backend.overlap.calls import Calls, Comprehension, least
 from freeze_compiler.backend.overlap.turns import Dependent, Turn
 from freeze_compiler.backend.script import Body, block
-from freeze_compiler.backend.script.hoisting import Hoisted
-from freeze_compiler.backend.script.watching import Seen
 from freeze_compiler.drafts.syntax import Statement, code, lone
 
 _EXHAUSTING = frozenset(
@@ -29,12 +27,12 @@ class Overlap:
     `groups` has reads that stand side by side, by the line before which they may all be made.
     """
 
-    def __init__(self, seen: Seen, hoisted: Hoisted, bodies: Iterable[Body]) -> None:
+    def __init__(self, calls: Calls, bodies: Iterable[Body]) -> None:
         self.turns: dict[cst.CSTNode, list[Statement]] = {}
         self.groups: dict[cst.CSTNode, list[cst.BaseExpression]] = {}
         self._early: dict[cst.CSTNode, set[cst.Call]] = {}  # by loop
         self._copies: dict[cst.CSTNode, cst.CSTNode] = {}
-        self._calls, self._script = Calls(seen, hoisted), seen.script
+        self._calls, self._script = calls, calls.script
         for body in bodies:
             for node in self._script.walk(body):
                 if isinstance(node, cst.For | Comprehension):
@@ -102,7 +100,7 @@ class Overlap:
             script.applied(it) in ("map", "filter", "iter") for it in script.walk([head.iter])
         )
         grows = calls.flow.of(loop).changes & calls.flow.of(head.iter).uses
-        return calls.may_run_twice(head.iter) and not (is_lazy or grows)
+        return calls.may_be_listed(head.iter) and not (is_lazy or grows)
 
     def _is_exhausted(self, rows: cst.GeneratorExp) -> bool:
         call = self._script.call_given(rows)

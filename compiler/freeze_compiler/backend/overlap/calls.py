@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 
 import libcst as cst
 
+from freeze_compiler.backend.script.confinement import is_harmless
 from freeze_compiler.backend.script.hoisting import Hoisted
-from freeze_compiler.backend.script.watching import Seen, parts
+from freeze_compiler.backend.script.watching import Seen, is_table, parts
 from freeze_compiler.drafts.flow import Flow
 from freeze_compiler.drafts.syntax import Definition, children
 from freeze_compiler.judge.stage import Opaque
@@ -16,10 +17,16 @@ _Deferred = cst.GeneratorExp | cst.Lambda
 _CHANGED_BY_USE = frozenset(
     "enumerate filter iter map reversed zip re.finditer collections.defaultdict".split()  # noqa: SIM905
 )
+_LISTING = ("dropna", "iterrows", "itertuples", "to_dict", "to_list", "tolist", "unique")  # pandas'
 
 
 class Calls:
-    def __init__(self, seen: Seen, hoisted: Hoisted) -> None:
+    """The `replaced` nodes do not reach the graph."""
+
+    def __init__(
+        self, seen: Seen, hoisted: Hoisted, replaced: Collection[cst.CSTNode], *, confined: bool
+    ) -> None:
+        self._replaced, self._confined = replaced, confined
         self._seen, self._constants = seen, hoisted.names
         self.script = script = seen.script
         reads = (it for it in script.tools.values() if it.effect == "read")
@@ -45,19 +52,37 @@ class Calls:
         """Whether the run goes on after an error here, without the calls that were to follow."""
         return any(getattr(it, "handlers", None) for it in self.script.around(node))
 
-    def may_run_twice(self, node: cst.CSTNode, varying: Collection[str] = ()) -> bool:
-        """Whether it changes nothing, uses nothing up, and no helper of it sees the `varying`."""
+    def may_run_twice(
+        self, node: cst.CSTNode, varying: Collection[str] = (), row: Collection[str] = ()
+    ) -> bool:
+        """Whether it changes nothing, uses nothing up, and no helper of it sees the `varying`.
+
+        The names of the `row` stand for a copy.
+        """
         script = self.script
         reached = script.reach([node])
         helpers = [it for it in reached if isinstance(it, Definition)]
         mentions = filter(None, map(script.mention, script.walk(reached)))
+        kept = (it for it in script.walk(reached) if it not in self._replaced)
         return not (
-            self.flow.of(node).changes
+            (self._confined and not is_harmless(script, kept))
+            or self.flow.of(node).changes
             or any(script.find(cst.Yield, helpers))
             or any(isinstance(it, cst.Global | cst.Nonlocal) for it in script.walk(helpers))
             or any(it.name in varying for it in script.scopes.outer(helpers))
-            or any(self._is_changed_by_use(it.node) for it in mentions if not it.binds)
+            or any(
+                self._is_changed_by_use(it.node)
+                for it in mentions
+                if not (it.binds or it.name in row)
+            )
         )
+
+    def may_be_listed(self, rows: cst.BaseExpression) -> bool:
+        """Whether taking all the rows at the start gives the same ones."""
+        match rows:
+            case cst.Call(cst.Attribute(table, cst.Name(method))) if method in _LISTING:
+                return self.may_be_listed(table)
+        return self.may_run_twice(rows)
 
     def _is_changed_by_use(self, name: cst.Name) -> bool:
         script, mention = self.script, self.script.mention(name)
@@ -75,7 +100,9 @@ class Calls:
             return True
         held = (part for it in self._seen.values.get(mention.variable, ()) for part in parts(it))
         is_a_match = all(script.applied(it).startswith("re.") for it in values) and bool(values)
-        return not is_a_match and any(isinstance(it, Opaque) for it in held)
+        if self._confined and not is_a_match and self._seen.parts(mention.variable) is None:
+            return True  # no run showed what a library puts there
+        return not is_a_match and any(isinstance(it, Opaque) and not is_table(it) for it in held)
 
 
 def holds(node: cst.CSTNode, calls: Collection[cst.CSTNode]) -> bool:

@@ -23,8 +23,12 @@ class Turn:
     `copies` leads from each inner loop that it has made to the author's.
     """
 
-    def __init__(self, calls: Calls, wanted: Collection[cst.Call], loop: cst.CSTNode) -> None:
+    def __init__(
+        self, calls: Calls, wanted: Collection[cst.Call], loop: cst.For | Comprehension
+    ) -> None:
         self._calls, self._wanted, self._script = calls, wanted, calls.script
+        head = loop if isinstance(loop, cst.For) else loop.for_in
+        self._row = {it.value for it in calls.script.find(cst.Name, [head.target])}
         whole = calls.flow.of(loop)
         self._varying = whole.binds | whole.changes
         self._needed: set[str] = set()
@@ -33,7 +37,7 @@ class Turn:
 
     def of_loop(self, loop: cst.For) -> list[Statement]:
         kept = self._block(block(loop.body), is_inner=False)
-        self._require_known(kept, loop.target)
+        self._require_known(kept)
         return kept
 
     def of_comprehension(self, whole: Comprehension) -> list[Statement]:
@@ -41,12 +45,11 @@ class Turn:
             raise Dependent
         if any(self._script.find(cst.NamedExpr, [value])):  # Python allows none in an iterable
             raise Dependent
-        self._require_known(kept := [_line(value)], whole.for_in.target)
+        self._require_known(kept := [_line(value)])
         return kept
 
-    def _require_known(self, kept: list[Statement], target: cst.CSTNode) -> None:
-        own = {it.value for it in self._script.find(cst.Name, [target])}
-        if not kept or (self._calls.flow.of(*kept).uses - own) & self._varying:
+    def _require_known(self, kept: list[Statement]) -> None:
+        if not kept or (self._calls.flow.of(*kept).uses - self._row) & self._varying:
             raise Dependent
 
     def _after(self, whole: Comprehension, clause: cst.CompFor) -> cst.BaseExpression | None:
@@ -68,7 +71,7 @@ class Turn:
         return as_one(parts) if parts else None
 
     def _use(self, node: Any) -> Any:
-        if not self._calls.may_run_twice(node, self._varying):
+        if not self._calls.may_run_twice(node, self._varying, self._row):
             raise Dependent
         self._needed |= self._calls.flow.of(node).uses
         self._has_calls |= holds(node, self._wanted)

@@ -5,7 +5,7 @@ Those reach no file, clock or chance, and no object's insides. Any other code ru
 
 import builtins
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import libcst as cst
 
@@ -67,6 +67,20 @@ def is_plain(seen: Seen, replaced: Collection[cst.CSTNode]) -> bool:
     made = (one.call.result for verdict in seen.verdicts for one in verdict.attempt.made)
     given = (value for name in script.inputs for value in seen.values[None, name])
     return not any(is_table(part) for value in (*made, *given) for part in parts(value))
+
+
+def is_harmless(script: Script, nodes: Iterable[cst.CSTNode]) -> bool:
+    """Whether these call nothing of a library's. They may still read its values' attributes."""
+    unbound = script.flow.of(*script.body).uses - set(script.inputs)
+    return all(
+        _is_plain(script, node, unbound)
+        or (
+            isinstance(node, cst.Attribute)
+            and not script.path(node)
+            and getattr(script.parent(node), "func", None) is not node
+        )
+        for node in nodes
+    )
 
 
 def _is_plain(script: Script, node: cst.CSTNode, unbound: set[str]) -> bool:

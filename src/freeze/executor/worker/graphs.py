@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
@@ -9,6 +10,7 @@ from typing import Any, ClassVar, get_type_hints
 
 from freeze.errors import CodecError, ToolError
 from freeze.executor.worker import kinds
+from freeze.executor.worker.overlap import Overlap
 from freeze.frames import Frame, Series
 from freeze.values import encode
 
@@ -41,6 +43,7 @@ class Nodes:
 
     def __init__(self, names: dict[str, Any], sources: Mapping[str, bytes]) -> None:
         self._host, self._sources = names, sources
+        self._overlap = Overlap(names)
         checked_import = names["__import__"]
 
         def import_(name: str, scope: Any = None, local: Any = None, *rest: Any) -> Any:
@@ -49,11 +52,11 @@ class Nodes:
 
         self._builtins = names | {"__import__": import_}
         runtime = sys.modules["freeze.runtime"] = ModuleType("freeze.runtime")
-        marks = ("first_guess", "known_as", "may_repeat", "only_if", "together")
+        marks = ("first_guess", "known_as", "may_repeat", "only_if")
         vars(runtime).update(dict.fromkeys(marks, lambda *_, **__: None))
         vars(runtime).update(Answer=_Model, BaseState=_Model, Frame=Frame, Series=Series)
         vars(runtime).update(Example=SimpleNamespace, built=kinds.built, decide=self._decide)
-        vars(runtime).update(ahead=lambda rows, look: rows)  # the worker makes one call at a time
+        vars(runtime).update(ahead=self._overlap.ahead, together=self._overlap.together)
         sys.meta_path.insert(0, self)
         self._told(lambda: import_module(f"{PACKAGE}.nodes"))
 
@@ -63,7 +66,9 @@ class Nodes:
         return self._run(function, kind, state)
 
     def _run(self, function: Callable[..., Any], kind: type, state: dict[str, Any]) -> Any:
-        update = self._told(lambda: function(kind(**state), _Tools(self._host["__tool__"])))
+        update = self._told(
+            lambda: function(kind(**state), _Tools(partial(self._overlap.call, "__tool__")))
+        )
         try:
             encode(update)
         except CodecError as error:
@@ -90,7 +95,9 @@ class Nodes:
             for name, it in (more.get("options") or {}).items()
         }
         examples = [vars(each) for each in more.get("examples", ())]
-        values = self._host["__decide__"](answer.__name__, question, evidence, options, examples)
+        values = self._overlap.call(
+            "__decide__", answer.__name__, question, evidence, options, examples
+        )
         hints = get_type_hints(answer)
         return answer(**{name: kinds.built(hints[name], it) for name, it in values.items()})
 
