@@ -1,5 +1,6 @@
 """An approver changes a call before it is made."""
 
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -24,27 +25,58 @@ def waiting(load, shelving, shelver):
 @pytest.mark.each_store
 def test_the_edited_call_is_made_journalled_and_undone(waiting, world):
     undone = []
-    graph, run = waiting(undo=lambda parcel_id, shelf: undone.append((parcel_id, shelf)))
-    run = graph.approve(run, by="Ada", arguments={"shelf": "frozen", "weight": 12.5})
-    assert (run.status, run.output) == ("done", 2)
-    assert world.calls("shelve_parcel") == [("P-1", "frozen", 12.5), ("P-2", "dry", 250.0)]
-    assert graph.writes(run)[0].arguments["shelf"] == "frozen"
-    [asked] = graph._store.calls.questions(run.id)
-    assert (asked.arguments["shelf"], asked.edits) == ("chilled", {"shelf": "frozen"})
-    graph.cancel(run, undo=True)
-    assert undone == [("P-2", "dry"), ("P-1", "frozen")]
-
-
-def test_what_may_rest_on_a_changed_number_waits_for_a_person(waiting, world):
-    graph, run = waiting()
-    run = graph.approve(run, by="Ada", arguments={"weight": 11})
-    assert world.calls("shelve_parcel") == [("P-1", "chilled", 11.0)]
+    graph, run = waiting(undo=lambda parcel_id, weight: undone.append((parcel_id, weight)))
+    run = graph.approve(run, by="Ada", arguments={"shelf": "chilled", "weight": 11})
+    # The second parcel's values are all as they were read, so it does not wait.
+    assert world.calls("shelve_parcel") == [("P-1", "chilled", 11.0), ("P-2", "dry", 250.0)]
     assert "Ada changed the weight of shelve_parcel from 12.5 to 11" in run.question.text
-    run = graph.approve(run)
     assert (run.status, run.question.arguments["evidence"]) == ("waiting", {"answer": 2})
     with pytest.raises(InputError, match="a value like 2"):
         graph.answer(run, {"answer": "two"})
     assert graph.answer(run, {"answer": 2}).output == 2
+    assert graph.writes(run)[0].arguments["weight"] == 11
+    asked = graph._store.calls.questions(run.id)[0]
+    assert (asked.arguments["weight"], asked.edits) == (12.5, {"weight": 11})
+    assert graph.cancel(run, undo=True).status == "undone"
+    assert undone == [("P-2", 250), ("P-1", 11)]
+
+
+@pytest.mark.parametrize(
+    ("edit", "then", "waits_at"),
+    [
+        ({"amount": 80}, "send(f'The fee is {amount * 3 // 100}.')", "send"),
+        ({"amount": 80}, "if amount > 100: send('Large.')", "send"),
+        ({"amount": 80}, "pay(['Cy'], amount, day)", "pay"),
+        ({"day": "2025-04-01"}, "pay(['Ann'], 1, '2025-03-05')", "pay"),
+        ({"to": ["Bo"]}, "pay([deputy], 500, day)", "pay"),
+        ({"to": ["Bo"]}, "pass", "Answer"),
+    ],
+)
+def test_nothing_that_was_worked_out_from_an_old_value_goes_by_unseen(
+    tmp_path, edit, then, waits_at
+):
+    @freeze.tool(approve=lambda to: len(to) > 1)
+    def pay(to: list[str], amount: int, day: date) -> None:
+        """Pay each."""
+
+    @freeze.tool(effect="write")
+    def send(text: str) -> None:
+        """Mail them."""
+
+    @freeze.tool(effect="read")
+    def deputy_of(name: str) -> str:
+        """Who stands in."""
+        return "Cy"
+
+    code = "to, amount, day, deputy = ['Ann', 'Bo'], 500, '2025-03-04', deputy_of('Ann')"
+    model = freeze.ScriptedModel(
+        [f"```python\n{code}\npay(to, amount, day)\n{then}\nfinal_answer(len(to))\n```"]
+    )
+    runs = freeze.Agent(model=model).durable(
+        freeze.Task("Pay.", [pay, send, deputy_of]), store=tmp_path / "runs.db", traces=tmp_path
+    )
+    run = runs.approve(runs.run(), arguments=edit)
+    assert (run.status, run.question.tool, len(runs.writes(run))) == ("waiting", waits_at, 1)
 
 
 @pytest.mark.parametrize("edit", [{"weight": "heavy"}, {"colour": "red"}, {"shelf": "roof"}])

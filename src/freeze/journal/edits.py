@@ -1,21 +1,22 @@
 """An approver may change a call's arguments. The run's code never learns of that.
 
-So whatever the code goes on to write or answer, if it may rest on an old value, is put to a person.
+So what the code goes on to write or answer is put to a person: it may rest on an old value.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from freeze.errors import ArgumentError, CodecError, InputError
 from freeze.journal.history import History, Visit
-from freeze.journal.records import ANSWER, Entry, Question
+from freeze.journal.records import ANSWER, UNDO, Entry, Question
 from freeze.tools import Task, Tool, is_built_in
 from freeze.tools.arguments import as_kept, checked, in_full
 from freeze.tools.rules import verdict
 from freeze.trace import Trace
-from freeze.values import as_rows, plain
+from freeze.values import as_rows, digest, plain
 
 _NUMBERS = (int, float, Decimal)
 
@@ -48,28 +49,27 @@ def values_of(history: History, tool: Tool, entry: Entry) -> dict[str, Any]:
     return as_kept(tool, tool.validate(entry.call.arguments | edit), entry.arguments)
 
 
-def outdating(history: History, value: Any) -> str | None:
-    """In words, an edit that this value may not have kept up with.
+def outdating(history: History, write: Entry) -> str | None:
+    """In words, the edits that this write may not have kept up with.
 
-    Any number may come from a changed one. Anything else must hold what was changed.
+    Code can make anything of a value, and can branch on it. So a write is only spared if a person
+    has let its tool be called since, and it passes on values that the run was given.
     """
-    for question in history.edits:
-        now = list(_leaves(as_rows(value)))
-        for name, new in (question.edits or {}).items():
-            old = question.arguments.get(name)
-            gone = {*_leaves(old)} - {*_leaves(new)} or {*_leaves(new)} - {*_leaves(old)}
-            if any(_may_rest_on(part, each) for part in now for each in gone):
-                return (
-                    f"{question.answered_by} changed the {name} of {question.tool} "
-                    f"from {_spelt(old)} to {_spelt(new)}"
-                )
-    return None
+    if not history.edits or write.id.node == UNDO:  # an undo is given the call as it was made
+        return None
+    since = history.entries[history.edits[-1].call].position
+    entries = history.entries.values()
+    seen = [it for it in entries if it.position >= since and history.is_approved(it)]
+    if any(it.tool == write.tool for it in seen) and _was_given(history, write.arguments, seen):
+        return None
+    return _in_words(history.edits)
 
 
 def confirmed(history: History, output: Any) -> Any:
-    """The run's answer, by a person's word if an edit may have outdated it. Raises Stopped."""
-    if not (edit := outdating(history, output)):
+    """The run's answer, by a person's word if a call was edited. Raises Stopped."""
+    if not history.edits or output is None:
         return output
+    edit = _in_words(history.edits)
     text = f"{edit}, and the run worked out its answer without that. What is the answer?"
     asked = {"question": text, "evidence": {"answer": output}, "options": {}}
     entry = Visit(history, ANSWER, 0).advance("decision", "Answer", asked)
@@ -102,20 +102,46 @@ def set_aside_if_edited(history: History, trace: Trace) -> Trace:
     return trace.reviewed(accept=False, by=by, reason="a call had to be edited")
 
 
-def _may_rest_on(part: Any, old: Any) -> bool:
-    if type(old) not in _NUMBERS:
-        return part == old or (isinstance(part, str) and str(old).casefold() in part.casefold())
-    # In a text, its digits are enough: it may be rounded, or have a mark between thousands.
-    whole = str(old).lstrip("-").partition(".")[0]
-    return type(part) in _NUMBERS or whole in "".join(filter(str.isdigit, str(part)))
+def _was_given(history: History, arguments: Mapping[str, Any], seen: list[Entry]) -> bool:
+    """Whether each value is an input, was approved, or came of a call that had no old value."""
+    olds = {
+        leaf
+        for question in history.edits
+        for name, new in (question.edits or {}).items()
+        for leaf in _leaves(question.arguments.get(name)) - _leaves(new)
+    }
+    sources = chain(
+        [history.store.runs.get(history.run_id).inputs, *(it.arguments for it in seen)],
+        (
+            it.result
+            for it in history.entries.values()
+            if it.kind in ("read", "write", "decision") and olds.isdisjoint(_leaves(it.arguments))
+        ),
+    )
+    unknown = _leaves(arguments)
+    if not olds.isdisjoint(unknown):
+        return False
+    return any(not (unknown := unknown - _leaves(source)) for source in sources)
 
 
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list | tuple | set | frozenset):
-        parts = dict.values(value) if isinstance(value, dict) else value
-        yield from (leaf for part in parts for leaf in _leaves(part))
-    elif value not in (None, ""):
-        yield value
+def _in_words(edits: list[Question]) -> str:
+    return ", and ".join(
+        f"{question.answered_by} changed the {name} of {question.tool} "
+        f"from {_spelt(question.arguments.get(name))} to {_spelt(new)}"
+        for question in edits
+        for name, new in (question.edits or {}).items()
+    )
+
+
+def _leaves(value: Any) -> set[Hashable]:
+    def within(part: Any) -> Iterator[Hashable]:
+        if isinstance(part, dict | list | tuple | set | frozenset):
+            for each in dict.values(part) if isinstance(part, dict) else part:
+                yield from within(each)
+        else:
+            yield part if isinstance(part, Hashable) else digest(part)
+
+    return {*within(as_rows(value))}
 
 
 def _schema(output: Any) -> dict[str, Any]:

@@ -231,7 +231,7 @@ class Gate:
         changes_things = is_write and not is_ask_user(tool)
         if changes_things and (reason := history.meter.against_write()):
             history.stop("failed", reason)
-        edit = outdating(history, entry.arguments) if is_write else None
+        edit = outdating(history, entry) if is_write else None
         needs_approval = edit or ruled == "ask" or history.was_put_up_for_approval(entry)
         is_put_to_somebody = needs_approval or (changes_things and manner.confirm)
         if history.is_approved(entry) or not is_put_to_somebody:
