@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from freeze.runtime import Manifest
 from freeze.runtime.manifest import SECOND_OPINION
+from freeze.runtime.promotion import POLICY
 from freeze.tools import ASK_USER, Effect
 from freeze.tools.spec import Approval
 from freeze.trace import Trace
@@ -236,6 +237,7 @@ class Workflow:
     unread: tuple[Line, ...]
     texts: Mapping[str, str]
     rewritten: Mapping[str, Rule]
+    policy: tuple[Written, ...] = ()  # the task's, with what it rests on
 
     @property
     def name(self) -> str:
@@ -265,6 +267,10 @@ class Workflow:
         guards = [(node, one) for node in self.nodes for one in node.guards if one.case]
         guards.sort(key=lambda pair: bool(self.writes_before(*pair)))
         return list(dict.fromkeys(one.case for _, one in guards))
+
+    @property
+    def edits_of_policy(self) -> tuple[Written, ...]:
+        return self.rewritten[POLICY].edited if POLICY in self.rewritten else ()
 
     def rule_of(self, tool: str) -> Rule:
         return self.rewritten.get(tool) or Rule(self.tools[tool].approval)

@@ -11,12 +11,16 @@ from tests.review import counter, mutants
 from tests.review.conftest import Editable
 
 import freeze
+from freeze.runtime.manifest import Manifest
 from freeze.runtime.promotion import NotPromoted, Promotion, approvals_of
+from freeze_compiler.folder.edits.generated import file_hash
 from freeze_review import explanation, rehearsal, risks
 from freeze_review.diff import diff
 from freeze_review.editing import changes_since
+from freeze_review.page import folder_page
 from freeze_review.promotion.settings import Settings
 from freeze_review.reading import read_workflow
+from freeze_review.reading.originals import Originals
 from freeze_review.runs import read_runs
 from freeze_review.support import Support
 from freeze_review.waiting import waits
@@ -143,6 +147,40 @@ def test_an_edit_of_an_approval_is_a_high_risk_at_its_line(refunds, file, old, n
     assert (first["level"], first["code"]) == ("high", "changed-approval")
     assert new in line_at(home, first["places"][0])
     assert len(said["approvals"][0]["runs"]) == waiting
+
+
+POLICED = """
+MOST = Decimal(500)
+PASSWORD = "hunter2"
+
+
+def policy(tool, arguments):
+    assert PASSWORD
+    return "deny" if arguments.get("amount", 0) > MOST else "allow"
+
+
+task = freeze.Task(
+    policy=policy,
+    template="""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("Decimal(500)", "Decimal(900)"), ('"deny"', '"allow"'), ("policy=policy", "policy=None")],
+)
+def test_the_tasks_policy_is_shown_and_an_edit_of_it_is_a_high_risk(refunds, old, new):
+    folder = refunds.edit("../../refunds.py", "\ntask = freeze.Task(\n    ", POLICED).folder
+    manifest = Manifest.read(folder)  # as if it had been compiled with the policy
+    (folder / "originals.json").write_text(Originals.of(folder, manifest).to_json())
+    refunds.edit(
+        "freeze.json", manifest.files["originals.json"], file_hash(folder / "originals.json")
+    )
+    assert edit_risks(folder) == []
+    page = folder_page(folder)
+    assert "MOST" in page and "hunter2" not in page
+    [risk] = edit_risks(refunds.edit("../../refunds.py", old, new).folder)
+    assert (risk.level, risk.code) == ("high", "changed-approval")
+    assert risk.places[0].startswith("refunds.py:") and risk.places[0] in folder_page(folder)
 
 
 def test_a_comment_beside_the_rule_is_no_risk(refunds):

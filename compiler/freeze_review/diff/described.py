@@ -14,7 +14,7 @@ from freeze_review.diff.edits import Edit
 from freeze_review.diff.pairing import by_name, unshared
 from freeze_review.runs import read_runs
 from freeze_review.waiting import shift, waiting
-from freeze_review.workflow import Tool, Workflow
+from freeze_review.workflow import Tool, Workflow, Written
 
 
 def as_described(old: Workflow, new: Workflow) -> Iterator[Change]:
@@ -24,6 +24,11 @@ def as_described(old: Workflow, new: Workflow) -> Iterator[Change]:
         if was and now:
             yield from _safeguards(was, now)
             yield from _rule(name, old, new)
+    if new.edits_of_policy:
+        how = "was edited" if new.policy else "is gone"
+        text = f"The task's policy, which says what calls wait or are denied, {how}."
+        found = _edits(new.edits_of_policy)
+        yield Change("approvals", "changed", text, risk="changed-approval", edits=found)
 
 
 def recordings(old: Workflow, new: Workflow) -> Iterator[Change]:
@@ -95,13 +100,16 @@ def _rule(tool: str, old: Workflow, new: Workflow) -> Iterator[Change]:
         [line for code in (one["helpers"] if one else ()) for line in code.split("\n")]
         for one in (was.approval, rule.approval)
     )
-    found = (
-        Edit(it.file, it.first, None, tuple(enumerate(it.lines, it.first))) for it in rule.edited
-    )
     yield Change(
         *("approvals", "changed", text, *(((), ()) if rule.edited else unshared(*helpers))),
         nodes=tuple(n.name for n in new.nodes if any(call.tool == tool for call in n.calls)),
         tool=tool,
         risk="changed-approval",
-        edits=tuple(found),
+        edits=_edits(rule.edited),
+    )
+
+
+def _edits(parts: tuple[Written, ...]) -> tuple[Edit, ...]:
+    return tuple(
+        Edit(it.file, it.first, None, tuple(enumerate(it.lines, it.first))) for it in parts
     )

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from freeze.runtime.manifest import RESTORE, GraphError, Manifest, code_files
+from freeze.runtime.promotion import POLICY
 from freeze_compiler.folder.edits.generated import text_of
 from freeze_review.reading import rules, syntax
 from freeze_review.reading.effects import Package
@@ -31,8 +32,13 @@ def read_workflow(folder: str | os.PathLike[str]) -> Workflow:
     found = [Module.read(file) for file in code_files(folder)]
     texts = {file.name: text_of(file) for file in sorted(folder.glob("*.py"))}
     kept = Originals.read(folder, manifest)
-    rewritten = dict(rules.rewritten(folder, manifest, kept.rules if kept else {}))
-    return replace(_read(folder, manifest, found, texts), rewritten=rewritten)
+    written = rules.written(folder, manifest)
+    policy = written.get(POLICY, {})
+    return replace(
+        _read(folder, manifest, found, texts),
+        rewritten=dict(rules.rewritten(written, kept.rules if kept else {})),
+        policy=tuple(policy.values()) if rules.is_given(policy) else (),
+    )
 
 
 def read_original(folder: Path, kept: Originals) -> Workflow:

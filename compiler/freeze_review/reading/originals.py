@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from freeze.runtime.manifest import Manifest, contents
+from freeze.runtime.promotion import POLICY
 from freeze_compiler.folder.edits.generated import DIAGRAM, MANIFEST, file_hash, text_of
 from freeze_review.reading import rules
 
@@ -19,7 +20,8 @@ HASHES = {"functions", "parts", "files"}
 class Originals:
     """`code` has the Python files. The others may hold data, so only their `outlines` are kept.
 
-    `rules` has, for each tool, a hash of each definition in the task's files behind its `approve`.
+    `rules` has, for each tool, a hash of each definition in the task's files behind its `approve`,
+    and likewise for the task's `policy`.
     """
 
     manifest: Manifest
@@ -31,11 +33,14 @@ class Originals:
     def of(cls, folder: Path, manifest: Manifest) -> Self:
         names = [name for name in contents(folder) if name not in (MANIFEST, DIAGRAM)]
         texts = {name: text_of(folder / name) for name in names}
+        found = rules.written(folder, manifest)
+        if not rules.is_given(found.get(POLICY, {})):  # to add one can only make more calls wait
+            found.pop(POLICY, None)
         return cls(
             manifest,
             {name: text for name, text in texts.items() if name.endswith(".py")},
             {name: "".join(outline(it)) for name, it in texts.items() if not name.endswith(".py")},
-            {tool: rules.hashes(found) for tool, found in rules.written(folder, manifest).items()},
+            {name: rules.hashes(parts) for name, parts in found.items()},
         )
 
     def to_json(self) -> str:

@@ -1,12 +1,13 @@
-"""Finds each tool's `approve` in the task's own files, which are read and never imported."""
+"""Finds each tool's `approve` and the task's `policy` in its files, which are never imported."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from freeze.runtime.manifest import GraphError, Manifest
+from freeze.runtime.promotion import POLICY
 from freeze.tools import ToolSpec
 from freeze.tools.approval import essence
 from freeze.tools.spec import Approval
@@ -16,6 +17,7 @@ from freeze_review.workflow import Rule, Written
 
 _KEYWORD = "approve="
 _MOST_FILES = 40
+_OF_LIMITS = {"Decimal", "int", "float", "frozenset", "set", "date", "timedelta"}
 
 
 class _File(NamedTuple):
@@ -24,14 +26,25 @@ class _File(NamedTuple):
 
 
 def written(folder: Path, manifest: Manifest) -> dict[str, dict[str, Written]]:
-    """For each tool that is found, its keyword and the definitions that this leads to, by name."""
+    """For each tool that is found, its keyword and the definitions that this leads to, by name.
+
+    The task's policy is there likewise, under POLICY.
+    """
     files, found = list(_files(folder, manifest.task_reference or "")), {}
     for spec in manifest.tools:
         for file in files:
             if call := _making(spec.name, file.module.tree):
-                found[spec.name] = dict(_behind(call, spec, [file, *files]))
+                found[spec.name] = dict(_behind(call, "approve", [file, *files], _read_by(spec)))
                 break
+    for file in files:
+        if call := _task(manifest.task_reference or "", file.module):
+            found[POLICY] = dict(_behind(call, "policy", [file, *files], _may_decide))
+            break
     return found
+
+
+def is_given(parts: Mapping[str, Written]) -> bool:
+    return bool(parts) and parts[_KEYWORD].code not in ("False", "None")
 
 
 def hashes(parts: Mapping[str, Written]) -> dict[str, str]:
@@ -39,10 +52,10 @@ def hashes(parts: Mapping[str, Written]) -> dict[str, str]:
 
 
 def rewritten(
-    folder: Path, manifest: Manifest, then: Mapping[str, Mapping[str, str]]
+    found: Mapping[str, Mapping[str, Written]], then: Mapping[str, Mapping[str, str]]
 ) -> Iterator[tuple[str, Rule]]:
     """The rules that are no longer as they were when the graph was compiled."""
-    for tool, parts in written(folder, manifest).items() if then else ():
+    for tool, parts in found.items():
         now = hashes(parts)
         if tool in then and (
             changed := [name for name in now if now[name] != then[tool].get(name)]
@@ -52,7 +65,7 @@ def rewritten(
             values = {name: code for name, code in others.items() if code not in helpers}
             rule = Approval(rule=parts[_KEYWORD].code, helpers=helpers, values=values)
             edited = tuple(parts[name] for name in changed)
-            yield tool, Rule(None if rule["rule"] == "False" else rule, edited)
+            yield tool, Rule(rule if is_given(parts) else None, edited)
 
 
 def _files(folder: Path, reference: str) -> Iterator[_File]:
@@ -89,34 +102,65 @@ def _making(tool: str, tree: ast.Module) -> ast.expr | None:
     makers = [
         one for one in found if ast.unparse(getattr(one, "func", one)).lower().endswith("tool")
     ]
-    return next(filter(_keyword, found), None) or next(iter(makers), None)
+    return next((one for one in found if _keyword(one, "approve")), None) or next(
+        iter(makers), None
+    )
 
 
-def _keyword(call: ast.expr) -> ast.keyword | None:
-    return next((one for one in getattr(call, "keywords", ()) if one.arg == "approve"), None)
+def _task(reference: str, module: Module) -> ast.expr | None:
+    """The call that makes the task: the one of this name, or else the file's only one."""
+    for scope in (module.declared.get(reference.rpartition(":")[2]), module.tree):
+        calls = [one for one in (ast.walk(scope) if scope else ()) if isinstance(one, ast.Call)]
+        match [one for one in calls if ast.unparse(one.func).rpartition(".")[2] == "Task"]:
+            case [call]:
+                return call
+    return None
 
 
-def _behind(call: ast.expr, spec: ToolSpec, files: list[_File]) -> Iterator[tuple[str, Written]]:
-    """Within a function, it follows only what the rule was seen to read: not a client's set-up."""
-    given = _keyword(call)
+def _keyword(call: ast.expr, name: str) -> ast.keyword | None:
+    return next((one for one in getattr(call, "keywords", ()) if one.arg == name), None)
+
+
+def _read_by(spec: ToolSpec) -> Callable[[str, ast.stmt], bool]:
+    rule = spec.approval or Approval(rule="", helpers=[], values={})
+    read = {one for code in rule["values"] for one in _names(ast.parse(_bare(code)))}
+    read |= {code.partition("(")[0].rpartition(" ")[2] for code in rule["helpers"]}
+    return lambda name, _: name in read
+
+
+def _may_decide(_: str, statement: ast.stmt) -> bool:
+    """A helper, a number or a collection. A lone text or a call's result may be a credential."""
+    match getattr(statement, "value", statement):
+        case ast.FunctionDef(decorator_list=decorators):
+            return not decorators
+        case ast.Call(maker):
+            return not _OF_LIMITS.isdisjoint(_names(maker))
+        case ast.Constant(str() | bytes()) | ast.JoinedStr() | ast.stmt():
+            return False
+    return True
+
+
+def _behind(
+    call: ast.expr, keyword: str, files: list[_File], bears: Callable[[str, ast.stmt], bool]
+) -> Iterator[tuple[str, Written]]:
+    """Within a function, it follows only what `bears` on the rule: not a client's set-up."""
+    given = _keyword(call, keyword)
     yield (
         _KEYWORD,
         _written(files[0], given or call, ast.unparse(given.value) if given else "False"),
     )
-    rule = spec.approval or Approval(rule="", helpers=[], values={})
-    read = {one for code in rule["values"] for one in _names(ast.parse(_bare(code)))}
-    read |= {code.partition("(")[0].rpartition(" ")[2] for code in rule["helpers"]}
+    homes = {name: file for file in reversed(files) for name in file.module.declared}
     names = _names(given.value) if given else []
     for name in names:  # it grows on the way
-        if file := next((one for one in files if name in one.module.declared), None):
+        if file := homes.get(name):
             statement = file.module.declared[name]
             value = getattr(statement, "value", None)
             yield (
                 name,
                 _written(file, statement, ast.unparse(value) if value else essence(statement)),
             )
-            inner = (one for one in _names(value or statement) if value or one in read)
-            names += [one for one in inner if one not in names]
+            inner = (one for one in _names(value or statement) if one in homes and one not in names)
+            names += [one for one in inner if value or bears(one, homes[one].module.declared[one])]
 
 
 def _names(node: ast.AST) -> list[str]:
