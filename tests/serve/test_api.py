@@ -7,7 +7,9 @@ import httpx
 import jsonschema
 import pytest
 from fastapi import FastAPI
+from tests.serve.conftest import CLAIMS
 
+from freeze.errors import DefinitionError
 from freeze.serve import create_app
 
 
@@ -53,7 +55,18 @@ def test_a_json_number_is_paid_as_it_was_written(api, bank):
     headers = {"content-type": "application/json"}
     reply = api.post("/api/graphs/claims/runs?wait=30", content=body, headers=headers)
     assert reply.json()["status"] == "done", reply.text
+    long = body.replace("19.99", "0.123456789012345678")
+    reply = api.post("/api/graphs/claims/runs", content=long, headers=headers)
+    assert reply.status_code == 422 and "as a string" in reply.json()["error"]
     assert bank.paid == [("a", Decimal("19.99"))]
+
+
+def test_no_folders_name_leads_a_request_to_another_graph(start_server, bank, store, tmp_path):
+    with pytest.raises(DefinitionError, match="braces"):
+        start_server(bank.graph(store, shutil.copytree(CLAIMS, tmp_path / "{name}")))
+    api = start_server(bank.graph(store, shutil.copytree(CLAIMS, tmp_path / "été #1")))
+    [path] = (it for it in api.get("/openapi.json").json()["paths"] if "/graphs/" in it)
+    assert "'claim' is missing" in api.post(path, json={}).json()["error"]
 
 
 @pytest.mark.each_store
@@ -125,6 +138,33 @@ def test_an_approval_is_acknowledged_while_its_call_is_still_at_work(api, bank):
     assert api.act("approve", run).status_code == 409
     bank.open.set()
     assert api.look(run, wait=30)["status"] == "done"
+
+
+def test_a_cancel_stops_a_run_between_two_calls(start_server, bank, store, tmp_path, until):
+    folder = shutil.copytree(CLAIMS, tmp_path / "claims")
+    code = (folder / "nodes.py").read_text()
+    (folder / "nodes.py").write_text(code.replace("tools.pay", "for _ in range(3): tools.pay"))
+    api = start_server(bank.graph(store, folder), slots=1)
+    bank.open.clear()
+    run, in_line = api.start("a", 5, wait=0), api.start("b", 5, wait=0)
+    until(lambda: api.look(run)["calls"])
+    assert api.post(f"/api/runs/{in_line['id']}/cancel?wait=300").json()["status"] == "cancelled"
+    with ThreadPoolExecutor() as threads:
+        reply = threads.submit(api.post, f"/api/runs/{run['id']}/cancel")
+        until(api.app.state.service._dispatcher.carrier._halts[run["id"]].is_set)
+        bank.open.set()
+    assert reply.result().json()["status"] == "cancelled"
+    assert bank.paid == [("a", 5)]
+
+
+@pytest.mark.each_store
+def test_a_run_that_hangs_on_one_server_holds_no_slot_of_another(api, start_server, bank, until):
+    bank.open.clear()
+    run = api.start("a", 5, wait=0)
+    until(lambda: api.look(run)["calls"])
+    assert start_server(slots=1).start("b", 500, wait=10)["status"] == "waiting"
+    bank.open.set()
+    assert api.look(run, wait=30)["status"] == "done" and bank.paid == [("a", 5)]
 
 
 def test_progress_is_streamed_until_the_run_stops(api, bank):

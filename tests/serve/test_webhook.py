@@ -3,6 +3,8 @@ from fastapi import FastAPI, Request, Response
 from standardwebhooks import Webhook
 
 from freeze.errors import DefinitionError
+from freeze.journal.store import Store
+from freeze.serve.webhook import Webhook as Sender
 
 SECRET = "whsec_" + "c2VjcmV0" * 5
 
@@ -54,6 +56,23 @@ def test_a_message_that_was_not_taken_is_sent_by_the_next_server(receiver, start
     start_server(webhook=receiver.url)
     until(lambda: receiver.taken)
     assert len(set(receiver.ids)) == 1
+
+
+def test_a_receiver_that_is_down_gets_one_try_at_a_time_and_then_all(receiver, bank, store, until):
+    graph, hook, opened = bank.graph(store), Sender(receiver.url, SECRET), Store(store)
+    for claim in "abcde":
+        run = graph.run({"claim": claim, "amount": "500", "day": "2025-03-04"})
+        opened.served.enter(run.id, None, announce=True)
+    receiver.is_down = True
+    hook.announce(opened, lambda: ["claims"])
+    assert len(receiver.ids) == 1
+    receiver.is_down = False
+    until(lambda: hook.announce(opened, lambda: ["claims"]) or len(receiver.taken) == 5)
+    assert receiver.ids[-1] == receiver.ids[0]  # so that one bad message holds up no other
+
+    graph.resume(run)  # it still waits, which is no news
+    hook.announce(opened, lambda: ["claims"])
+    assert len(set(receiver.ids)) == 5
 
 
 def test_there_is_no_unsigned_webhook(start_server, monkeypatch):

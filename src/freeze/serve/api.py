@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
@@ -25,12 +26,14 @@ Wait = Annotated[
     float, Query(ge=0, le=300, description="Seconds to wait for the run to wait or end.")
 ]
 _AFTER_ANSWER = 10  # seconds in which most runs reach their next stop
+_LONGEST_REST = 4  # seconds
+_REST = 20  # a stream rests so many times as long as its look took, which grows with the load
 _RUN: dict[str, Any] = {"response_model": bodies.Run}
 
 
 def routes(service: Service) -> APIRouter:
     refusals: dict[int | str, dict[str, Any]] = {"4XX": {"model": bodies.Refusal}}
-    api = APIRouter(prefix="/api", responses=refusals)
+    api = APIRouter(prefix="/api", responses=refusals, dependencies=[Depends(bodies.exact)])
     for workflow in service.workflows.values():
         _add_start(api, service, workflow)
 
@@ -85,7 +88,9 @@ def routes(service: Service) -> APIRouter:
         the run waits or ends."""
         told, status = 0, None
         while not service.stopping.is_set():
+            began = time.monotonic()
             calls = await run_sync(calls_of, run, service.store)
+            rest = min(max(GLANCE, _REST * (time.monotonic() - began)), _LONGEST_REST)
             while told < len(calls) and calls[told]["state"] == "finished":
                 yield ServerSentEvent(event="call", data=jsonable(calls[told]))
                 told += 1
@@ -93,7 +98,7 @@ def routes(service: Service) -> APIRouter:
                 yield ServerSentEvent(event="run", data=jsonable(summary(run)))
             if (status := run.status) != "running":
                 return
-            await asyncio.sleep(GLANCE)
+            await asyncio.sleep(rest)
             run = await run_sync(service.get, run.id)
 
     @api.post("/runs/{run_id}/approve", **_RUN)
@@ -117,12 +122,16 @@ def routes(service: Service) -> APIRouter:
         run = await service.answer(run_id, body.question, who.name, wait, body.answer)
         return as_json(summary(run))
 
+    def replying(run_id: str, request: Request) -> str:
+        return replier(request, service, run_id)
+
+    Replier = Annotated[str, Depends(replying)]
+
     @api.post("/runs/{run_id}/reply", **_RUN)
     async def reply(
-        run_id: str, body: bodies.Reply, request: Request, wait: Wait = _AFTER_ANSWER
+        run_id: str, body: bodies.Reply, by: Replier, wait: Wait = _AFTER_ANSWER
     ) -> Response:
         """Give the user's reply to the run's message. Whoever started the run may do so."""
-        by = await run_sync(replier, request, service, run_id)
         return as_json(summary(await service.reply(run_id, body.question, by, wait, body.text)))
 
     @api.post("/runs/{run_id}/cancel", **_RUN)

@@ -17,8 +17,7 @@ from freeze.journal.runner import Runner
 from freeze.limits import REQUEST_BYTES, REQUESTS_A_MINUTE
 from freeze.serve import api, description, inbox, mcp
 from freeze.serve.access import Access, Door, path_of
-from freeze.serve.carrier import log
-from freeze.serve.refusals import headers_of, status_of
+from freeze.serve.refusals import headers_of, message_of, status_of
 from freeze.serve.service import Service
 from freeze.serve.webhook import Webhook
 from freeze.serve.workflows import Workflows
@@ -90,12 +89,9 @@ async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, it['loc']))}: {it['msg']}" for it in error.errors())
         error = InputError("; ".join(faults))
-    status, message, headers = status_of(error), str(error), headers_of(error)
+    status, message, headers = status_of(error), message_of(error), headers_of(error)
     if isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, dict(error.headers or {})
-    elif status == 503:  # its message says where the store is
-        log.warning("%s", error)
-        message = "The store cannot be reached. Try again."
     if path_of(request)[1:].partition("/")[0] in _FOR_PROGRAMS:
         return api.as_json({"error": message}, status, headers)
     response = inbox.refusal_page(request, status, message)

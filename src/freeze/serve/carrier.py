@@ -2,8 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from contextvars import copy_context
 from queue import SimpleQueue
 from typing import Any
@@ -13,6 +14,17 @@ from freeze.waiting import HALT
 
 log = logging.getLogger("freeze.serve")
 Work = Callable[[], Run]
+
+
+class _Halt(threading.Event):
+    """Set for one run, or for all when the server stops."""
+
+    def __init__(self, stopping: threading.Event) -> None:
+        super().__init__()
+        self._stopping = stopping
+
+    def is_set(self) -> bool:
+        return super().is_set() or self._stopping.is_set()
 
 
 class Carrier:
@@ -26,6 +38,7 @@ class Carrier:
         self._context = copy_context()  # it says where confined nodes run
         self._context.run(HALT.set, self.stopping)
         self._in_hand: dict[str, Future[Run]] = {}
+        self._halts: dict[str, _Halt] = {}
         self._mutex = threading.Lock()
         self._line: SimpleQueue[tuple[str, Work, Future[Run]]] = SimpleQueue()
         for _ in range(slots):
@@ -40,6 +53,7 @@ class Carrier:
             if run_id in self._in_hand:
                 return None
             outcome = self._in_hand[run_id] = _uncancellable()
+            self._halts[run_id] = _Halt(self.stopping)
         if at_once:
             self._spawn(self._do, run_id, work, outcome)
         else:
@@ -50,6 +64,16 @@ class Carrier:
         """Do it at once, even if its run is in hand."""
         self._spawn(self._do, None, work, outcome := _uncancellable())
         return outcome
+
+    @contextmanager
+    def halting(self, run_id: str) -> Iterator[None]:
+        """Meanwhile, the work in hand for this run makes no further call."""
+        halt = self._halts.get(run_id, threading.Event())
+        halt.set()
+        try:
+            yield
+        finally:
+            halt.clear()
 
     def repeat(self, chore: Callable[[], object], seconds: float, woken: threading.Event) -> None:
         """Do it now, and again after so long or when `woken`, whatever it raises."""
@@ -77,10 +101,11 @@ class Carrier:
     def _do(self, run_id: str | None, work: Work, outcome: Future[Run]) -> None:
         try:
             try:
+                HALT.set(self._halts[run_id] if run_id else self.stopping)
                 run = work()
             finally:
                 if run_id:
-                    del self._in_hand[run_id]
+                    del self._halts[run_id], self._in_hand[run_id]
         except BaseException as error:
             outcome.set_exception(error)
         else:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import quote
 
 from freeze.serve.workflows import Workflow
 
@@ -24,7 +25,10 @@ def completed(description: dict[str, Any], workflows: Iterable[Workflow]) -> dic
         schemas |= {prefix + name: it for name, it in inputs.pop("$defs", {}).items()}
         fields = schemas["Start"]["properties"] | {"inputs": inputs}
         needed = {"required": ["inputs"]} if inputs.get("required") else {}
-        body = description["paths"][f"/api/graphs/{workflow.name}/runs"]["post"]["requestBody"]
+        paths, path = description["paths"], f"/api/graphs/{workflow.name}/runs"
+        if path in paths:  # else this was done at an earlier request
+            paths[quote(path)] = paths.pop(path)
+        body = paths[quote(path)]["post"]["requestBody"]
         body["content"]["application/json"]["schema"] = {
             **schemas["Start"],
             "title": f"Start {workflow.name}",

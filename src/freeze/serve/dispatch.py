@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from freeze import settings
-from freeze.errors import FreezeError, StoreError
+from freeze.errors import Busy, FreezeError, StoreError
 from freeze.journal.records import Run
 from freeze.journal.runner import Runner, cut_off_by
 from freeze.runtime import Graph
@@ -59,7 +59,13 @@ class Dispatcher:
         return self.carrier.take(run.id, partial(self._act, action, run), at_once=True)
 
     def interject(self, action: Action, run: Run) -> Future[Run]:
-        return self.carrier.aside(partial(self._act, action, run))
+        """The run ends the call that it is in, and makes no other before this action."""
+
+        def work() -> Run:
+            with self.carrier.halting(run.id):
+                return self._act(action, run)
+
+        return self.carrier.aside(work)
 
     def _runner_of(self, run: Run) -> Runner:
         workflow = self._workflows.of(run)
@@ -97,6 +103,8 @@ class Dispatcher:
         if self.carrier.stopping.is_set():
             return run
         try:
+            if self._store.runs.status(run.id) != "running":  # another took it while it was in line
+                return self._store.runs.get(run.id)
             return self._here(lambda runner, seen: runner.resume(seen), run)
         except StoreError as error:  # it is taken up again, as an orphan
             log.warning("Run %s is to be tried again: %s", run.id, error)
@@ -126,8 +134,12 @@ class Dispatcher:
         self._has_woken_workers = True
 
     def _take_up(self, run_id: str) -> Run:
-        with self._store.own(run_id):  # another server may have it
-            run = self._store.runs.get(run_id)
+        """Unless another server has it, whose hanging tool must not hold a slot here too."""
+        try:
+            with self._store.own(run_id, patience=0):
+                run = self._store.runs.get(run_id)
+        except Busy:
+            return self._store.runs.get(run_id)
         return self._carry_on(run) if run.status == "running" else run
 
     @cached_property

@@ -17,6 +17,7 @@ from freeze.journal.reports import jsonable, summary
 from freeze.limits import REQUEST_BYTES
 from freeze.serve.access import require
 from freeze.serve.api import replier, run_for
+from freeze.serve.refusals import message_of
 from freeze.serve.service import Service
 from freeze.serve.workflows import Workflow
 from freeze.tools import is_ask_user
@@ -80,7 +81,7 @@ class Endpoint:
             run = await self._run(context.request, call.name, dict(call.arguments or {}))
             run = await self._service.stopped(run, _PATIENCE)
         except FreezeError as error:
-            return types.CallToolResult(content=[_text(str(error))], is_error=True)
+            return types.CallToolResult(content=[_text(message_of(error))], is_error=True)
         fields = jsonable(summary(run))
         return types.CallToolResult(
             content=[_text(_told(run, fields["output"]))],
@@ -100,6 +101,8 @@ class Endpoint:
         if name not in self._workflows:
             raise InputError(f"There is no tool {name!r}.")
         key = arguments.pop(IDEMPOTENCY_KEY, None)
+        if not (key is None or type(key) in (str, int)):
+            raise InputError(f"Give {IDEMPOTENCY_KEY} as a string, or leave it out.")
         by = request.state.holder.name
         return await self._service.start(self._workflows[name], arguments, key, by)
 

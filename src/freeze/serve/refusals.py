@@ -1,6 +1,7 @@
 """Why a request is turned down, and the HTTP status that says so."""
 
 from freeze.errors import ArgumentError, CodecError, FreezeError, InputError, StoreError
+from freeze.serve.carrier import log
 
 
 class NotSignedIn(FreezeError):
@@ -45,6 +46,13 @@ _STATUSES: dict[type[Exception], int] = {
 def status_of(error: Exception) -> int:
     """Whatever else freeze refuses, it refuses because of where the run stands."""
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 409)
+
+
+def message_of(error: Exception) -> str:
+    if isinstance(error, StoreError):  # its own message says where the store is
+        log.warning("%s", error)
+        return "The store cannot be reached. Try again."
+    return str(error)
 
 
 def headers_of(error: Exception) -> dict[str, str]:

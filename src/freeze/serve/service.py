@@ -19,7 +19,8 @@ from freeze.serve.refusals import Conflict, NotFound
 from freeze.serve.workflows import Workflow, Workflows
 
 GLANCE = 0.1  # seconds between looks at a run that another thread or process has
-_LAST_CALLS = 20  # seconds that they have, at the end
+_LONG_GLANCE = 1.0  # likewise, while work here will say when it ends
+_LAST_CALLS = 20  # seconds that calls under way have when the server stops
 
 
 class Service:
@@ -107,7 +108,9 @@ class Service:
         deadline = time.monotonic() + seconds
         while True:
             outcome = self._dispatcher.carrier.in_hand(run.id)
-            if outcome and await _ends(outcome, deadline - time.monotonic()):
+            patience = min(deadline - time.monotonic(), _LONG_GLANCE)
+            # The work may be another caller's answer, and its refusal is for them alone.
+            if outcome and await _ends(outcome, patience) and not outcome.exception():
                 run = outcome.result()
             else:
                 run = await run_sync(self.get, run.id)

@@ -4,8 +4,9 @@ import base64
 import json
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import UTC, datetime
-from urllib.parse import urlsplit
+from typing import NamedTuple
 
 import httpx
 import standardwebhooks
@@ -13,37 +14,56 @@ import standardwebhooks
 from freeze.errors import DefinitionError
 from freeze.journal.records import FINAL, Run
 from freeze.journal.store import Store
+from freeze.journal.store.served import Place
 from freeze.serve.carrier import log
 from freeze.values import digest
 
 _SECONDS_TO_ANSWER = 15
-_LONGEST_PAUSE = 3600
+_LONGEST_PAUSE = 3600  # between tries of one message
+_LONGEST_SILENCE = 30  # between tries of any
+
+
+class _Retry(NamedTuple):
+    due: float = 0
+    pause: float = 0.5
+
+    def later(self, longest: float) -> "_Retry":
+        pause = min(2 * self.pause, longest)
+        return _Retry(time.monotonic() + pause, pause)
 
 
 class Webhook:
     def __init__(self, url: str, secret: str | None) -> None:
-        if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
-            raise DefinitionError("The webhook's address must start with http:// or https://.")
-        self._url = url
+        self._url = _address(url)
         self._signer = standardwebhooks.Webhook(_key(secret))
         self._client = httpx.Client(timeout=_SECONDS_TO_ANSWER)
-        self._retries: dict[str, tuple[float, float]] = {}  # by run: when, and after what pause
+        self._receiver = _Retry()
+        self._retries: dict[Place, _Retry] = {}
 
     def announce(self, store: Store, graphs: Callable[[], Collection[str]]) -> None:
-        """Send what is due. A message is owed until it is taken, even across restarts."""
-        for run_id in store.served.unannounced(graphs()):
-            due, pause = self._retries.get(run_id, (0, 0.5))
-            run = store.runs.having(run_id) if due <= time.monotonic() else None
+        """Send what is due. A message is owed until it is taken, even across restarts.
+
+        A fault ends the round, so that a receiver which is down gets one try at a time, however
+        much is owed. That message goes to the back, since it may be the one that is at fault.
+        """
+        if self._receiver.due > time.monotonic():
+            return
+        owed = store.served.unannounced(graphs())
+        self._retries = {stop: self._retries.get(stop, _Retry()) for stop in owed}
+        for stop, retry in sorted(self._retries.items(), key=lambda it: it[1].due):
+            run = store.runs.having(stop[1]) if retry.due <= time.monotonic() else None
             if run is None or run.status == "running":
                 continue
             if fault := self._send(run):
-                pause = min(2 * pause, _LONGEST_PAUSE)
-                self._retries[run_id] = time.monotonic() + pause, pause
-                log.warning("The webhook %s. Run %s is sent again in %g s.", fault, run_id, pause)
-            else:
-                self._retries.pop(run_id, None)
-                store.served.announced(run)
-                store.commit()
+                self._retries[stop] = retry.later(_LONGEST_PAUSE)
+                self._receiver = self._receiver.later(_LONGEST_SILENCE)
+                log.warning(
+                    "The webhook %s for run %s. Messages owed: %d.", fault, run.id, len(owed)
+                )
+                return
+            self._receiver = _Retry()
+            store.served.announced(run)
+            store.commit()
 
     def _send(self, run: Run) -> str | None:
         """What went wrong, without the address, which may hold a credential."""
@@ -58,7 +78,10 @@ class Webhook:
                 "data": about | {"question": asked},
             }
         )
-        message, now = f"msg_{digest(body)[:32]}", datetime.now(UTC)
+        # A run is touched again without news, as when its trace is filed. Only a new try is news.
+        is_a_try = not (asked or run.status in FINAL)
+        message = f"msg_{digest([about, asked, is_a_try and run.updated_at])[:32]}"
+        now = datetime.now(UTC)
         headers = {
             "content-type": "application/json",
             "webhook-id": message,
@@ -70,6 +93,13 @@ class Webhook:
         except httpx.HTTPError as error:
             return f"gave no answer ({type(error).__name__})"
         return None if reply.is_success else f"answered {reply.status_code}"
+
+
+def _address(text: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        if (url := httpx.URL(text)).scheme in ("http", "https") and url.host:
+            return url
+    raise DefinitionError("Give the webhook's whole address, as in https://example.com/hooks.")
 
 
 def _key(secret: str | None) -> bytes:

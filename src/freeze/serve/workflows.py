@@ -71,6 +71,8 @@ class Workflows(dict[str, Workflow]):
 
     def __init__(self, runners: Iterable[object]) -> None:
         for workflow in map(_workflow_of, runners):
+            if {*workflow.name} & {*"{}"}:  # as a route, it would match other names too
+                raise DefinitionError(f"An address cannot have braces. Rename {workflow.name}.")
             if self.setdefault(workflow.name, workflow) is not workflow:
                 raise DefinitionError(f"Two of these are named {workflow.name}. Rename one.")
         if not self:

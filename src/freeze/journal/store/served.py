@@ -55,15 +55,14 @@ class Served:
             *(*graphs, *after),
         )
 
-    def unannounced(self, graphs: Collection[str]) -> list[str]:
-        """The runs that have stopped since they were last announced."""
-        rows = self._tables.query(
-            "SELECT id FROM served JOIN runs ON run = id WHERE announced IS NOT NULL"
+    def unannounced(self, graphs: Collection[str]) -> list[Place]:
+        """The runs that have stopped since they were last announced, oldest stop first."""
+        return self._tables.query(
+            "SELECT updated_at, id FROM served JOIN runs ON run = id WHERE announced IS NOT NULL"
             " AND announced != updated_at AND status != 'running'"
             f" AND graph IN ({marks(graphs)}) ORDER BY updated_at",
             *graphs,
         )
-        return [run_id for (run_id,) in rows]
 
     def announced(self, run: Run) -> None:
         """Unless the run has moved on meanwhile."""
