@@ -110,7 +110,7 @@ def _within(seconds: float, *trial: object) -> Yield:
             process.start()
         try:
             if not ours.poll(seconds):
-                return Yield(note=f"It did not compile and replay in {seconds:g} seconds.")
+                return Yield(note=f"Its trial did not end in {seconds:g} seconds. See --seconds.")
             found: Yield = ours.recv()
         except EOFError:
             return Yield(note="The compiler's process died, perhaps for want of memory.")
