@@ -137,6 +137,8 @@ def test_paying_in_parts_is_told_with_the_runs_that_no_longer_wait(refunds):
         ("../../refunds.py", "amount > APPROVAL_ABOVE", "amount > APPROVAL_ABOVE * 9", 0),
         ("../../refunds.py", "amount > APPROVAL_ABOVE", "amount < APPROVAL_ABOVE", 3),
         ("../../refunds.py", "lambda amount: amount > APPROVAL_ABOVE", "False", 0),
+        ("../../refunds.py", "task = freeze", "APPROVAL_ABOVE *= 9\ntask = freeze", None),
+        ("../../refunds.py", "task = freeze", "if client: APPROVAL_ABOVE = 9\ntask = freeze", None),
         ("freeze.json", '"APPROVAL_ABOVE": "100"', '"APPROVAL_ABOVE": "200"', 1),
     ],
 )
@@ -145,8 +147,15 @@ def test_an_edit_of_an_approval_is_a_high_risk_at_its_line(refunds, file, old, n
     said = told(refunds.edit(file, old, new))
     first, home = said["risks"][0], (refunds.folder / file).parent
     assert (first["level"], first["code"]) == ("high", "changed-approval")
-    assert new in line_at(home, first["places"][0])
-    assert len(said["approvals"][0]["runs"]) == waiting
+    assert new.split("\n")[0] in line_at(home, first["places"][0])
+    runs = said["approvals"][0]["runs"]
+    assert (None if runs is None else len(runs)) == waiting
+
+
+def test_a_limit_that_now_comes_from_elsewhere_is_a_high_risk(refunds):
+    refunds.edit("../../refunds.py", "APPROVAL_ABOVE = 100", "from limits import APPROVAL_ABOVE")
+    [risk] = edit_risks(refunds.folder)
+    assert risk.level == "high" and "approve=" in line_at(refunds.folder / "../..", risk.places[0])
 
 
 POLICED = """
@@ -204,6 +213,13 @@ def test_any_other_edit_leads_to_its_line(refunds, file, old, new, code):
     support = Support(workflow, (), tuple(changes_since(workflow)))
     found = {one.code: one for one in risks.risks(support, Settings(), {})}
     assert new.split("\n")[0] in line_at(refunds.folder, found[code].places[0])
+
+
+@pytest.mark.parametrize("folder", ["cancellations"], indirect=True)
+def test_another_default_in_the_state_is_a_high_risk(folder):
+    Editable(folder).edit("state.py", "bool = False", "bool = True")
+    [risk] = edit_risks(folder)
+    assert risk.level == "high" and "bool = True" in line_at(folder, risk.places[0])
 
 
 def test_an_edit_of_code_that_may_write_files_is_a_changed_write(original, sample):

@@ -101,6 +101,9 @@ def _others(edits: list[Edit], old: Workflow, new: Workflow) -> Iterator[Change]
             yield replace(change, topic="guards", risk="changed-guard")
         elif not _runs(file):
             yield replace(change, topic="tests", risk="edited-test")
+        elif file == "state.py" and any("=" in line for it in own for _, line in it.old or ()):
+            text = f"A run starts with another value of {where}, which may steer it or be written."
+            yield replace(change, topic="steps", text=text, risk="changed-route")
         elif writes and any(one.steers for one in own):
             text = f"The flow of {where} is changed, around its calls of {wording.listed(writes)}."
             yield replace(change, topic="writes", text=text, tool=writes[0], risk="changed-write")

@@ -1,6 +1,7 @@
 """Finds each tool's `approve` and the task's `policy` in its files, which are never imported."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -57,9 +58,9 @@ def rewritten(
     """The rules that are no longer as they were when the graph was compiled."""
     for tool, parts in found.items():
         now = hashes(parts)
-        if tool in then and (
-            changed := [name for name in now if now[name] != then[tool].get(name)]
-        ):
+        if tool in then and now != then[tool]:
+            # With none, a definition has gone, and the rule now gets that name from elsewhere.
+            changed = [name for name in now if now[name] != then[tool].get(name)] or [_KEYWORD]
             others = {name: one.code for name, one in parts.items() if name != _KEYWORD}
             helpers = [code for code in others.values() if code.startswith(("def ", "async "))]
             values = {name: code for name, code in others.items() if code not in helpers}
@@ -123,7 +124,7 @@ def _keyword(call: ast.expr, name: str) -> ast.keyword | None:
 
 def _read_by(spec: ToolSpec) -> Callable[[str, ast.stmt], bool]:
     rule = spec.approval or Approval(rule="", helpers=[], values={})
-    read = {one for code in rule["values"] for one in _names(ast.parse(_bare(code)))}
+    read = {one for code in rule["values"] for one in re.findall(r"\w+", code)}
     read |= {code.partition("(")[0].rpartition(" ")[2] for code in rule["helpers"]}
     return lambda name, _: name in read
 
@@ -155,12 +156,17 @@ def _behind(
         if file := homes.get(name):
             statement = file.module.declared[name]
             value = getattr(statement, "value", None)
-            yield (
-                name,
-                _written(file, statement, ast.unparse(value) if value else essence(statement)),
-            )
+            code = ast.unparse(value) if value else essence(statement)
+            again = [one for one in file.module.loose if _sets(one, name)]
+            code = ", and then ".join([code, *map(ast.unparse, again)])
+            yield name, _written(file, [statement, *again][-1], code)
             inner = (one for one in _names(value or statement) if one in homes and one not in names)
             names += [one for one in inner if value or bears(one, homes[one].module.declared[one])]
+
+
+def _sets(statement: ast.stmt, name: str) -> bool:
+    targets = (one for one in ast.walk(statement) if type(getattr(one, "ctx", 0)) is ast.Store)
+    return any(name in _names(one) for one in targets)
 
 
 def _names(node: ast.AST) -> list[str]:
@@ -179,4 +185,4 @@ def _bare(code: str) -> str:
     try:
         return ast.unparse(ast.parse(code)).replace('"', "'").replace("lambda :", "lambda:")
     except SyntaxError:
-        return ""
+        return code
