@@ -55,10 +55,9 @@ def test_a_json_number_is_paid_as_it_was_written(api, bank):
     headers = {"content-type": "application/json"}
     reply = api.post("/api/graphs/claims/runs?wait=30", content=body, headers=headers)
     assert reply.json()["status"] == "done", reply.text
-    long = body.replace("19.99", "0.123456789012345678")
-    reply = api.post("/api/graphs/claims/runs", content=long, headers=headers)
-    assert reply.status_code == 422 and "as a string" in reply.json()["error"]
-    assert bank.paid == [("a", Decimal("19.99"))]
+    long = body.replace("19.99", "0.123456789012345678901")
+    api.post("/api/graphs/claims/runs?wait=30", content=long, headers=headers)
+    assert [str(amount) for _, amount in bank.paid] == ["19.99", "0.123456789012345678901"]
 
 
 def test_no_folders_name_leads_a_request_to_another_graph(start_server, bank, store, tmp_path):
@@ -210,6 +209,7 @@ def test_runs_of_graphs_that_are_not_served_stay_out_of_reach(api, bank, store, 
 
 def test_the_description_has_each_graphs_inputs_and_fits_the_replies(api):
     description = api.get("/openapi.json").json()
+    assert description["openapi"].startswith("3.1") and "itemSchema" not in str(description)
     start = description["paths"]["/api/graphs/claims/runs"]["post"]
 
     def check(value, part):

@@ -33,7 +33,7 @@ _RUN: dict[str, Any] = {"response_model": bodies.Run}
 
 def routes(service: Service) -> APIRouter:
     refusals: dict[int | str, dict[str, Any]] = {"4XX": {"model": bodies.Refusal}}
-    api = APIRouter(prefix="/api", responses=refusals, dependencies=[Depends(bodies.exact)])
+    api = APIRouter(prefix="/api", responses=refusals, route_class=bodies.ExactRoute)
     for workflow in service.workflows.values():
         _add_start(api, service, workflow)
 

@@ -1,30 +1,33 @@
 """What the API takes and gives, as its OpenAPI description shows it."""
 
 import json
-import re
-from contextlib import suppress
+from collections.abc import Callable, Coroutine
 from datetime import datetime
 from typing import Any
 
-from fastapi import Request
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
-from freeze.errors import InputError
+from freeze.inputs.sources.objects import exact_number
 from freeze.journal.records import QuestionKind, Status
 
-_FLOATS_DIGITS = 17
-_LONG_NUMBER = re.compile(rb"[\d.]{19}")
+
+class _ExactRequest(Request):
+    async def json(self) -> Any:
+        return json.loads(await self.body(), parse_float=exact_number)
 
 
-async def exact(request: Request) -> None:
-    """Refuse a number that a float would change, since it may be an amount."""
-    numbers: list[str] = []
-    if _LONG_NUMBER.search(body := await request.body()):
-        with suppress(ValueError, RecursionError):  # the route says what is wrong with it
-            json.loads(body, parse_float=numbers.append)
-    for text in numbers:
-        if len(text.lower().partition("e")[0].replace(".", "").strip("-0")) > _FLOATS_DIGITS:
-            raise InputError(f"The number {text:.40} would lose digits. Send it as a string.")
+class ExactRoute(APIRoute):
+    """An amount keeps all of its digits, though a float would not hold them."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def exactly(request: Request) -> Response:
+            return await handle(_ExactRequest(request.scope, request.receive))
+
+        return exactly
 
 
 class _Request(BaseModel):

@@ -16,6 +16,8 @@ def completed(description: dict[str, Any], workflows: Iterable[Workflow]) -> dic
     components = description["components"]
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     description["security"] = [{"token": []}]
+    stream = description["paths"]["/api/runs/{run_id}/events"]["get"]["responses"]["200"]
+    stream["content"] = {"text/event-stream": {"schema": {"type": "string"}}}  # as 3.1 has it
     schemas = components["schemas"]
     for workflow in workflows:
         prefix = re.sub(r"[^\w.-]", "_", workflow.name, flags=re.ASCII) + "."

@@ -111,7 +111,7 @@ def _typed(value: Any, expected: Expected) -> Any:
     kind = expected.preferred or expected.annotation
     if misfit(value, kind, ""):
         with suppress(PydanticUserError, ValidationError):
-            return _adapter(kind).validate_json(json.dumps(value), strict=True)
+            return _adapter(kind).validate_json(json.dumps(value, default=str), strict=True)
     return value
 
 

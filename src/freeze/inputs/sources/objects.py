@@ -20,7 +20,7 @@ _ROWS_AT_ONCE = 256
 
 
 def json_rows(path: Path, reopen: Callable[[], IO[str]], names: Collection[str]) -> Iterator[Row]:
-    hooks: dict[str, Any] = {"parse_float": _finite, "parse_constant": _finite}
+    hooks: dict[str, Any] = {"parse_float": exact_number, "parse_constant": exact_number}
     with reopen() as text:
         for where, value in json_values(
             path, text, longest=INPUT_ROW_TEXT, unlisted=True, object_pairs_hook=_object, **hooks
@@ -107,7 +107,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _finite(text: str) -> float | Decimal:
+def exact_number(text: str) -> float | Decimal:
     """A float, unless the text has digits that no float was ever printed with."""
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text} is not a finite number")
