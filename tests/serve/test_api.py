@@ -57,7 +57,20 @@ def test_a_json_number_is_paid_as_it_was_written(api, bank):
     assert reply.json()["status"] == "done", reply.text
     long = body.replace("19.99", "0.123456789012345678901")
     api.post("/api/graphs/claims/runs?wait=30", content=long, headers=headers)
+    odd = api.post("/api/graphs/claims/runs", content=body.replace("19.99", "NaN"), headers=headers)
+    assert odd.status_code == 422 and "NaN is not a finite number" in odd.json()["error"]
     assert [str(amount) for _, amount in bank.paid] == ["19.99", "0.123456789012345678901"]
+
+
+def test_a_date_within_a_list_of_records_is_read_as_one(start_server, bank, store, tmp_path):
+    folder = shutil.copytree(CLAIMS, tmp_path / "claims")
+    line = "from typing import TypedDict\nclass Line(TypedDict):\n    day: date\n"
+    state = (folder / "state.py").read_text().replace("claim: str", "claim: list[Line]")
+    (folder / "state.py").write_text(state.replace("class Inputs", f"{line}class Inputs"))
+    settle = "def settle(state, tools): return {'output': state.claim[0]['day'].day}"
+    (folder / "nodes.py").write_text(settle)
+    api = start_server(bank.graph(store, folder))
+    assert api.start([{"day": "2025-01-02"}], 5, key=None)["output"] == 2
 
 
 def test_no_folders_name_leads_a_request_to_another_graph(start_server, bank, store, tmp_path):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from datetime import datetime
 from typing import Any
 
-from fastapi import Request, Response
+from fastapi import HTTPException, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -15,7 +15,11 @@ from freeze.journal.records import QuestionKind, Status
 
 class _ExactRequest(Request):
     async def json(self) -> Any:
-        return json.loads(await self.body(), parse_float=exact_number)
+        try:
+            body = await self.body()
+            return json.loads(body, parse_float=exact_number, parse_constant=exact_number)
+        except ValueError as error:  # NaN too, which is above no approval's limit
+            raise HTTPException(422, f"The body is not JSON: {error}.") from None
 
 
 class ExactRoute(APIRoute):

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from freeze.runtime import Graph
 from freeze.runtime.shapes import misfit
 from freeze.tools import Task
 from freeze.tools.annotations import parameters_schema
+from freeze.tools.typed_dicts import backported
 
 
 @dataclass(frozen=True)
@@ -109,12 +111,15 @@ def _workflow_of(given: object) -> Workflow:
 def _typed(value: Any, expected: Expected) -> Any:
     """JSON has no dates or exact amounts. What does not fit is left for `start` to refuse."""
     kind = expected.preferred or expected.annotation
+    if kind is float and type(value) is Decimal:
+        return float(value)
     if misfit(value, kind, ""):
-        with suppress(PydanticUserError, ValidationError):
-            return _adapter(kind).validate_json(json.dumps(value, default=str), strict=True)
+        # With a long number, it is no JSON that pydantic would read exactly.
+        with suppress(PydanticUserError, TypeError, ValidationError):
+            return _adapter(kind).validate_json(json.dumps(value), strict=True)
     return value
 
 
 @cache
 def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+    return TypeAdapter(backported(kind))
