@@ -32,6 +32,8 @@ _METERS = 8
 class Utility:
     """The tools and the model. Charges are lines of a file, which outlives a killed process."""
 
+    concurrency = 8  # as a model
+
     def __init__(self, ledger: Path) -> None:
         self._ledger = ledger
         ledger.touch()
@@ -69,7 +71,7 @@ class Utility:
         return sum(units for it, units in charges if it == meter)
 
     def complete(self, messages: Sequence[Message], *, schema: Any = None) -> Reply:
-        _dawdle(0.006)
+        _dawdle()
         kind = "broken" if "shattered" in messages[-1]["content"] else "sound"
         return Reply(json.dumps(dict.fromkeys(schema["properties"], kind)))
 
@@ -91,5 +93,5 @@ def _units(meter: str) -> int:
     return zlib.crc32(meter.encode()) % 90 + 10
 
 
-def _dawdle(least: float = 0.0) -> None:
-    time.sleep(least + SystemRandom().uniform(0, 0.006))
+def _dawdle() -> None:
+    time.sleep(SystemRandom().uniform(0, 0.006))

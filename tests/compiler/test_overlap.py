@@ -113,6 +113,8 @@ class Utility:
 class Reader:
     """A model that takes its time."""
 
+    concurrency = 8
+
     def __init__(self, until=0):
         self.gauge, self.until = Gauge(), until
 
@@ -263,6 +265,14 @@ def test_decisions_overlap_while_a_plain_read_stays_on_the_runs_thread(sorting):
     assert world.threads == {threading.current_thread()}
 
 
+def test_a_model_that_names_no_concurrency_is_asked_in_turn(sorting):
+    reader = Reader()
+    run = load(sorting, Utility(), SimpleNamespace(complete=reader.complete)).run(
+        {"meters": meters(4)}
+    )
+    assert (run.status, reader.gauge.most) == ("done", 1)
+
+
 def test_a_budget_is_never_overrun(sorting):
     model, budget = Reader(), freeze.Budget(model_calls=3)
     task = freeze.Task(
@@ -319,6 +329,9 @@ EARLY = {
     "for g in meters:\n    if reading(g)['units'] > a:\n        a += owed(g)": (
         "for g in ahead(state.meters, tools.reading)"
     ),
+    "for p in meters:\n    a += len(remark(p))\n    a += owed(f'm{tariff(p)}')": (
+        "lambda p: (tools.remark(p), tools.owed(f'm{tools.tariff(p)}'))"
+    ),
 }
 IN_TURN = [
     "h = any(owed(m) for m in meters)",
@@ -329,6 +342,10 @@ IN_TURN = [
     "todo = list(meters)\nfor m in todo:\n    if owed(m):\n        todo.append('m0')",
     "try:\n    for m in meters:\n        a += owed(m)\nexcept ValueError:\n    a = 0",
     "j = owed('m3')\nassert j >= 0\nk = owed('m4') or owed('m5')",
+    # A later turn's tariff would be read before this turn's remark.
+    "for m in meters:\n    a += owed(f'm{tariff(m)}') + len(remark(m))",
+    "def both(m):\n    return owed(f'm{tariff(m)}') + len(remark(m))",
+    "a += sum(both(m) for m in meters)",
     "for m in meters:\n    charge(m, owed(m) + 1)",
 ]
 

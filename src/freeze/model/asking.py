@@ -1,6 +1,6 @@
 """The one way in which freeze asks a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from freeze import telemetry
@@ -14,11 +14,7 @@ _PROVIDERS = {"azure": "azure.ai.openai", "bedrock": "aws.bedrock", "gemini": "g
 
 
 def ask(
-    model: Model,
-    messages: Sequence[Message],
-    schema: dict[str, Any] | None,
-    seconds: float,
-    on_begun: Callable[[], object] = lambda: None,
+    model: Model, messages: Sequence[Message], schema: dict[str, Any] | None, seconds: float
 ) -> Reply:
     """The model's reply, within our own deadline: some providers ignore theirs."""
     name, options = model_name(model), {} if schema is None else {"schema": schema}
@@ -28,14 +24,9 @@ def ask(
         "gen_ai.request.model": own_name,
         "gen_ai.output.type": "text" if schema is None else "json",
     }
-
-    def complete() -> Reply:
-        on_begun()
-        return model.complete(list(messages), **options)
-
     with telemetry.span("chat", own_name, request) as span:
         try:
-            reply = in_thread(complete, seconds)
+            reply = in_thread(lambda: model.complete(list(messages), **options), seconds)
         except Overdue:
             raise ModelUnavailable(f"The model {name} did not answer in {seconds:g} s.") from None
         if not isinstance(reply, Reply):  # a user's model may answer with any object that has text

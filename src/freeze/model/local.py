@@ -26,8 +26,6 @@ class TransformersModel:
     `ask_twice` is as for `LiteLLMModel`.
     """
 
-    concurrency = 1
-
     def __init__(
         self, name: str, *, max_tokens: int = 1024, ask_twice: bool = False, **settings: Any
     ) -> None:

@@ -7,7 +7,6 @@ from typing import Any, Protocol, runtime_checkable
 
 # Its "content" is text or, where there are images, a list of parts in the form that OpenAI set.
 Message = dict[str, Any]
-CONCURRENCY = 8
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,11 @@ class Model(Protocol):
 
 
 def concurrency_of(model: Model) -> int:
-    """How many of a loop's decisions it may be asked at once, as its `concurrency` may say."""
-    return int(getattr(model, "concurrency", CONCURRENCY))
+    """How many of a loop's decisions it may be asked at once, as its `concurrency` may say.
+
+    One that does not say may be unsafe on threads, or answer in order whatever it is asked.
+    """
+    return int(getattr(model, "concurrency", 1))
 
 
 def asks_twice(model: Model) -> bool:

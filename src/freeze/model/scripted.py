@@ -11,7 +11,6 @@ class ScriptedModel:
     """Gives its replies in order, whatever it is asked."""
 
     name = "scripted"
-    concurrency = 1
 
     def __init__(self, replies: Iterable[str | Reply]) -> None:
         if isinstance(replies, str):

@@ -22,8 +22,6 @@ from freeze.trace import Call
 from freeze.waiting import HALT, settle, start
 
 SCOUT: ContextVar["Scout | None"] = ContextVar("scout", default=None)
-# A model that answers sooner is asked in the loop's order, which a stand-in may rely on.
-_HEAD_START = 0.005
 
 
 class GivenUp(BaseException):
@@ -99,17 +97,14 @@ class Scout:
         self.found.append((early.key, outcome))
         return early.as_call(outcome)
 
-    def reply(self, key: Hashable, ask: Callable[[Callable[[], object]], Reply]) -> Reply:
-        """`ask` is given what to call just as the model begins."""
+    def reply(self, key: Hashable, ask: Callable[[], Reply]) -> Reply:
         if not (request := self.ready.take(key)):
-            scouts, begun = self._scouts, threading.Event()
+            scouts = self._scouts
             with scouts.asking:
                 with scouts.lock:
                     self._go_on()
-                    scouts.requests.append(request := start(partial(ask, begun.set)))
-                request.add_done_callback(lambda _: begun.set())
-                if begun.wait() and not wait([request], _HEAD_START).done:
-                    self.leave()
+                    scouts.requests.append(request := start(ask))
+                self.leave()
                 wait([request])
         self.found.append((key, request))
         reply: Reply = request.result()

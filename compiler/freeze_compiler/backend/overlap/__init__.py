@@ -60,12 +60,18 @@ class Overlap:
         if not found or not self._runs_through(loop, head):
             return
         for most in range(len(found), 0, -1):  # a later call may hang on earlier turns
-            turn = Turn(calls, set(found[:most]), loop)
             with suppress(Dependent):
-                self.turns[head] = (
-                    turn.of_loop(loop) if isinstance(loop, cst.For) else turn.of_comprehension(loop)
-                )
-                self._early[loop] = set(found[:most])
+                turn = Turn(calls, set(found[:most]), loop)
+                lines = turn.lines()
+                if any(calls.within(it, calls.plain_reads) for it in lines):
+                    # Such tools may share a place, as `open_page(url)` and `page_text()` do. So
+                    # either none of their calls is made early, or all are, in the loop's order.
+                    plain = {*calls.within(loop, calls.plain_reads)}
+                    plain -= {*calls.within(head.iter, calls.plain_reads)}
+                    turn = Turn(calls, {*found[:most], *plain}, loop)
+                    if not calls.plain_reads_come_first(lines := turn.lines()):
+                        raise Dependent
+                self.turns[head], self._early[loop] = lines, set(found[:most])
                 self._copies |= turn.copies
                 return
 

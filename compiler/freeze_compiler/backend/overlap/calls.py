@@ -1,6 +1,6 @@
 """Which of a draft's calls may be made early, and which of its code may be run twice for that."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import libcst as cst
 
@@ -29,8 +29,10 @@ class Calls:
         self._replaced, self._confined = replaced, confined
         self._seen, self._constants = seen, hoisted.names
         self.script = script = seen.script
-        reads = (it for it in script.tools.values() if it.effect == "read")
+        reads = [it for it in script.tools.values() if it.effect == "read"]
         self.reads = {it.name for it in reads if it.concurrency > 1}
+        self.plain_reads = {it.name for it in reads} - self.reads
+        self._asking = {*self.reads, *self.plain_reads, "decide"}
         # By name alone: a row that is put into a list is not changed when that list is.
         names = {one.name for one in script.scopes.mentions.values()}
         self.flow = Flow(script.body, script.tools, owners=names)
@@ -41,6 +43,33 @@ class Calls:
         if isinstance(node, cst.Call) and isinstance(node.func, cst.Name):
             return found + [node] * any(it.name in names for it in self.script.given([node.func]))
         return found
+
+    def plain_reads_come_first(self, turn: Iterable[cst.CSTNode]) -> bool:
+        """Whether it has made them all by its first call that may overlap."""
+        order = [name in self.plain_reads for part in turn for name in self._in_order(part)]
+        return order == sorted(order, reverse=True)
+
+    def _in_order(self, node: cst.CSTNode, within: Collection[cst.CSTNode] = ()) -> list[str]:
+        """Its reads and decisions, through its helpers. Those that may come again come twice."""
+
+        def of(*parts: cst.CSTNode) -> list[str]:
+            return [name for part in parts for name in self._in_order(part, (*within, node))]
+
+        match node:
+            case cst.Name() if node in within:  # a helper calls itself
+                return [it.name for it in self.script.given([node]) if it.name in self._asking]
+            case cst.Name(name):
+                _, *helpers = self.script.reach([node])
+                own = of(*helpers[:1]) or [name] * (name in self._asking)
+                return own if getattr(self.script.parent(node), "func", None) is node else own * 2
+            case cst.FunctionDef(body=body):
+                return of(body)
+            case cst.Call(function, arguments):
+                return of(*arguments, function)
+            case cst.For(iter=rows, body=body):
+                return of(rows, body, body)
+        repeats = isinstance(node, cst.While | cst.Lambda | Comprehension)
+        return of(*children(node)) * (2 if repeats else 1)
 
     def is_a_barrier(self, *nodes: cst.CSTNode) -> bool:
         """Whether a read may give something else after these: they write, or wait."""

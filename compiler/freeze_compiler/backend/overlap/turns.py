@@ -27,6 +27,7 @@ class Turn:
         self, calls: Calls, wanted: Collection[cst.Call], loop: cst.For | Comprehension
     ) -> None:
         self._calls, self._wanted, self._script = calls, wanted, calls.script
+        self._whole = loop
         head = loop if isinstance(loop, cst.For) else loop.for_in
         self._row = {it.value for it in calls.script.find(cst.Name, [head.target])}
         whole = calls.flow.of(loop)
@@ -35,12 +36,17 @@ class Turn:
         self._has_calls = False  # further on
         self.copies: dict[cst.CSTNode, cst.CSTNode] = {}
 
-    def of_loop(self, loop: cst.For) -> list[Statement]:
+    def lines(self) -> list[Statement]:
+        """Raises Dependent."""
+        loop = self._whole
+        return self._of_loop(loop) if isinstance(loop, cst.For) else self._of_comprehension(loop)
+
+    def _of_loop(self, loop: cst.For) -> list[Statement]:
         kept = self._block(block(loop.body), is_inner=False)
         self._require_known(kept)
         return kept
 
-    def of_comprehension(self, whole: Comprehension) -> list[Statement]:
+    def _of_comprehension(self, whole: Comprehension) -> list[Statement]:
         if not (value := self._after(whole, whole.for_in)):
             raise Dependent
         if any(self._script.find(cst.NamedExpr, [value])):  # Python allows none in an iterable
@@ -177,7 +183,6 @@ class Turn:
 
 
 def only_if(test: cst.BaseExpression, value: cst.BaseExpression) -> cst.BaseExpression:
-
     return cst.IfExp(_bracketed(test), _bracketed(value), cst.Name("None"))
 
 

@@ -15,7 +15,7 @@ from freeze.model.endings import is_finished
 from freeze.model.lite import credentials, ollama, streams
 from freeze.model.lite.formats import formats, may_refuse_format
 from freeze.model.lite.loading import load_litellm
-from freeze.model.protocol import CONCURRENCY, Message, Reply
+from freeze.model.protocol import Message, Reply
 from freeze.tools.faults import told_to_wait
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60.0
@@ -44,7 +44,7 @@ class LiteLLMModel:
     ) -> None:
         self.name, self.ask_twice = name, ask_twice
         if concurrency is None:  # Ollama queues requests, which would then time out
-            concurrency = 1 if name.startswith(_OLLAMA) else CONCURRENCY
+            concurrency = 1 if name.startswith(_OLLAMA) else 8
         if type(concurrency) is not int or concurrency < 1:
             raise DefinitionError(
                 f"concurrency= is {concurrency!r}. Give a whole number, 1 or more."
