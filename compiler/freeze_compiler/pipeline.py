@@ -39,6 +39,7 @@ def compile(
     model: str | Model | None = None,
     drafts: Iterable[str] | Mapping[str, str] = (),
     drafted: ModelDrafts | None = None,
+    inherited: Sequence[Draft] = (),
     keep: Collection[str] = (),
     discard: Collection[str] = (),
     accept_worse: bool = False,
@@ -52,6 +53,7 @@ def compile(
     gives them names.
     `drafted` is what a model wrote earlier, as `draft` returns it. A `model` is asked now, and its
     drafts take their place. Without one, none is asked.
+    `inherited` are the drafts of an earlier compile, which keep their authors' ranks and fences.
     Edits in `out` are carried over. `keep` and `discard` name those whose conflicts you settle.
     A graph in `out` that does better than the new one is kept, unless you `accept_worse`.
     Traces from before a tool changed are retired. The newest tell which, or else today's `tools`.
@@ -60,7 +62,7 @@ def compile(
     specs = [one.spec for one in by_name(tools).values()]
     traces = [with_safeguards(one, specs) for one in traces]
     with Judge(gather(traces, tools=specs), executor) as judge:
-        given = person.drafts(drafts, judge.evidence.imports)
+        given = [*person.drafts(drafts, judge.evidence.imports), *inherited]
         fresh = ModelDrafts() if model is None else _drafted(judge, traces, model)
         written, stale = by_model.drafts(drafted if drafted and not fresh.written else fresh, judge)
         notes = [*[fresh.spent] * (model is not None), *fresh.notes, *stale]

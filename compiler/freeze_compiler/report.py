@@ -26,6 +26,7 @@ class DraftSummary:
     source: str  # the chosen one's has its guards
     chosen: bool
     verdicts: Mapping[str, str]  # by trace
+    unfenced: str = field(default="", repr=False)  # as its author handed it in
 
 
 @dataclass(frozen=True)

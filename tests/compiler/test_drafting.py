@@ -151,7 +151,7 @@ def test_a_sum_left_to_a_decision_loses_to_code_that_works_it_out():
     ("model", "budget", "calls", "said"),
     [
         (freeze.ScriptedModel([]), {}, 0, "no reply left"),
-        (freeze.ScriptedModel(["I cannot."] * 9), {}, 8, "of no use"),
+        (freeze.ScriptedModel(["I cannot."] * 9), {}, 4, "of no use"),
         (Writer("def ("), {}, 4, "of no use"),
         (Writer(RIGHT, cut_off=True), {}, 8, "of no use"),
         (Writer(f'{RIGHT}\nif berth == "B-12": pass'), {}, 4, "of no use"),

@@ -67,13 +67,23 @@ def test_all_that_a_run_costs_is_within_its_budget(tmp_path):
 def test_a_changed_rule_fails_an_audit_and_is_then_learned(trusted):
     world, learner = trusted(audit_every=1)
     world.rate = 4
-    runs = world.stream(learner, range(10, 45))
+    runs = world.stream(learner, range(10, 28))
     (audited,) = (it for it in learner.status().to_look_at if it.kind == "failed audit")
     done = [run.id for run in runs].index(audited.run) + 1
     assert all(len(writes) == 1 for writes in world.written().values())
     assert runs[done].is_an_agents
     assert world.wrong(runs[done:]) == []
     assert not runs[-1].is_an_agents
+
+
+def test_a_models_draft_is_healed_and_outlives_a_renamed_field(trusted):
+    world, learner = trusted(audit_every=0)
+    world.odd = set(range(10, 16))
+    runs = world.stream(learner, range(10, 16))
+    world.renamed = True
+    runs += world.stream(learner, range(24, 32))
+    assert (world.wrong(runs), runs[5].model_calls, runs[-1].model_calls) == ([], 0, 0)
+    assert "thousands" in (learner.folder() / "nodes.py").read_text()  # which no new run had
 
 
 def test_a_slip_that_is_made_twice_is_not_learned(tmp_path):

@@ -2,6 +2,7 @@ import pytest
 
 from freeze.learning.conduct import Conduct
 from freeze.learning.familiar import Familiar, sights_of
+from freeze.learning.renaming import respelled
 from freeze.learning.state import Lesson, State, Version
 from freeze.learning.tally import Stretch
 from freeze.tools import ToolSpec
@@ -34,6 +35,26 @@ def test_a_new_value_is_familiar_only_once_it_has_gone_each_usual_way(familiar):
     assert familiar.surprise(gift).startswith("`read().kind` is 'gift'")
     familiar.add(gift, "pay")
     assert familiar.surprise(gift) is None
+
+
+def test_only_the_keys_that_are_gone_are_respelled(familiar):
+    now = sights_of(None, [Call("read", {}, {"id": 1, "sort": "sale", "charge": 0})])
+    script = "final_answer({'fee': it['fee'], 'of': [it.get('kind', ''), it['id'], ['fee']]})"
+    right = "final_answer({'fee': it['charge'], 'of': [it.get('sort', ''), it['id'], ['fee']]})"
+    assert right in respelled(script, familiar, now)
+    assert respelled(script, familiar, sights(id=1)) == []
+
+
+def test_a_rest_ends_when_the_trusted_version_falls():
+    state = State(name="task", wanted=5)
+    state.add_version(version := Version(number=1, code="1"))
+    state.trust(version)
+    for _ in range(9):
+        state.set_back()
+    assert not state.takes_lesson("new")
+    for _ in range(15):
+        state.note_served(version, handed_off=True)
+    assert state.takes_lesson("new")
 
 
 def did(*texts, **more):

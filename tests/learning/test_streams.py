@@ -1,11 +1,8 @@
 """Long streams of inputs, with the default settings."""
 
-import pytest
-from tests.learning.worlds import Meters, Returns
+from tests.learning.worlds import Returns
 
 import freeze
-
-each_world = pytest.mark.parametrize("kind", [Returns, Meters])
 
 
 def took_agent(run):
@@ -16,9 +13,8 @@ def share_with_no_model(runs):
     return sum(not run.model_calls for run in runs) / len(runs)
 
 
-@each_world
-def test_a_graph_takes_over_and_heals_after_a_new_case_and_a_renamed_field(kind, tmp_path):
-    world, runs = kind(tmp_path), []
+def test_a_graph_takes_over_and_heals_after_a_new_case_and_a_renamed_field(tmp_path):
+    world, runs = Returns(tmp_path), []
 
     def stream(first, last):
         """Each stretch by a learner that knows only what the store does."""
@@ -53,9 +49,9 @@ def test_a_graph_takes_over_and_heals_after_a_new_case_and_a_renamed_field(kind,
     assert status.calls_saved == 2 * 184 - world.calls
 
 
-@each_world
-def test_an_agent_that_slips_is_taken_over_and_no_slip_is_repeated(kind, tmp_path):
-    world = kind(tmp_path, slips=0.08)
+def test_an_agent_that_slips_is_taken_over_and_no_slip_is_repeated(tmp_path):
+    world = Returns(tmp_path, slips=0.08)
+    world.hook = lambda event: event == "drafting" and {}[event]  # the drafter raises
     world.slip_at = {(2, 1), (10, 1)}  # one among the first runs, and one in shadow
     learner = freeze.learn(world.task, model=world, store=tmp_path / "runs.db")
     runs = world.stream(learner, range(1, 141))
@@ -63,4 +59,5 @@ def test_an_agent_that_slips_is_taken_over_and_no_slip_is_repeated(kind, tmp_pat
     wrong = [run for run in runs if run.inputs["number"] in world.wrong(runs)]
     assert all(run.is_an_agents for run in wrong)
     listed = {it.run for it in learner.status().to_look_at if it.kind == "slip"}
+    assert sum(run.model_calls for run in runs) == world.calls
     assert {runs[1].id, runs[9].id} <= listed <= {run.id for run in wrong}

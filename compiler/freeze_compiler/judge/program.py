@@ -86,4 +86,6 @@ def _summary(entry: Entry, winner: Entry) -> DraftSummary:
     chosen = entry.draft.name == winner.draft.name
     draft, verdicts = (winner.draft, winner.verdicts) if chosen else (entry.draft, entry.verdicts)
     outcomes = {one.run.name: f"{one.outcome}: {one.clause}" for one in verdicts}
-    return DraftSummary(draft.name, draft.author, draft.source, chosen, outcomes)
+    return DraftSummary(
+        draft.name, draft.author, draft.source, chosen, outcomes, entry.draft.source
+    )

@@ -11,15 +11,17 @@ from freeze.learning.conduct import Conduct, repeated
 from freeze.learning.dry_runs import Allowance, DryRuns
 from freeze.learning.familiar import Familiar, Sights, sights_of
 from freeze.learning.memory import Memory
-from freeze.learning.state import Lesson, State, Version
+from freeze.learning.renaming import respelled
+from freeze.learning.state import Lesson, Script, State, Version
 from freeze.learning.workforce import Workforce
 from freeze.model import Message, Model, Reply, model_name
 from freeze.runtime.folder import Folder
 from freeze.trace import Trace
 from freeze_compiler import pipeline
+from freeze_compiler.drafts import Draft
 from freeze_compiler.evidence.retiring import retired
 from freeze_compiler.propose.model.stored import FILE, ModelDrafts
-from freeze_compiler.report import Report
+from freeze_compiler.report import DraftSummary, Report
 
 _AFTER_A_FAILURE = 3  # more lessons
 _IN_A_ROW = 4  # hand-offs, by which the world seems to have changed
@@ -114,7 +116,12 @@ class Compilation:
             drafted = self._drafted(list(traces.values()), where)
             out = scratch / state.name
             report = pipeline.compile(
-                traces.values(), out=out, task=self._workforce.reference, drafted=drafted, **where
+                traces.values(),
+                out=out,
+                task=self._workforce.reference,
+                drafted=drafted,
+                inherited=self._inherited(list(traces.values())),
+                **where,
             )
         except CompileError as error:
             cause = str(error).partition("\n")[0]  # the rest quotes runs, which may be pruned
@@ -125,9 +132,9 @@ class Compilation:
         familiar = Familiar(private=bool(task.sensitive))
         for trace in (it for it in traces.values() if it.id in report.reproduced):
             familiar.add(_sights(trace), Conduct.of(trace).way)
-        verdicts = next(it.verdicts for it in report.drafts if it.chosen)
+        chosen = next(it for it in report.drafts if it.chosen)
         for lesson in (it for it in lessons if it.refutes):
-            verdict = verdicts.get((trace := traces[lesson.run]).id, "")
+            verdict = chosen.verdicts.get((trace := traces[lesson.run]).id, "")
             if verdict.startswith("differs") and not familiar.bar(_sights(trace)):
                 self._trouble = f"The new graph still gets run {lesson.run} wrong."
                 return None
@@ -147,12 +154,23 @@ class Compilation:
         version = Version(
             number=0,
             code=code,
+            script=None if task.sensitive else _script(chosen, report),
             lessons=[it.run for it in lessons],
             decisions=len(report.decisions),
             cases=[it.case for it in lessons],
             familiar=familiar,
         )
         return _Candidate(version, out, lessons, len(unlearned))
+
+    def _inherited(self, traces: Sequence[Trace]) -> list[Draft]:
+        last = self._state.last_trusted
+        if not last or not last.script or last.disagreements or last.code in self._state.shunned:
+            return []
+        now = sights_of(None, [call for it in traces for call in Conduct.of(it).reads])
+        return [
+            Draft(source, last.script.author, f"version {last.number}'s draft, respelling {number}")
+            for number, source in enumerate(respelled(last.script.source, last.familiar, now), 1)
+        ]
 
     def _find_slips(self, report: Report, traces: dict[str, Trace]) -> bool:
         """The compiler would explain a slip that was made twice, or leave it to a model. So where
@@ -187,7 +205,7 @@ class Compilation:
             return earlier
         writer, budget = _Fallible(self._drafter), self._allowance.left
         drafted = pipeline.draft(traces, writer, earlier=earlier, budget=budget, **where)
-        self._allowance.spend(drafted.model_calls, drafted.tokens, drafted.cost)
+        self._allowance.spend(drafted.model_calls + writer.failures, drafted.tokens, drafted.cost)
         self._drafts = self._memory.as_text(drafted.save)
         return drafted
 
@@ -197,13 +215,22 @@ class _Fallible:
 
     def __init__(self, model: Model) -> None:
         self.name, self._model = model_name(model), model
+        self.failures = 0  # calls that reached it, and broke
 
     def complete(self, messages: Sequence[Message], **options: Any) -> Reply:
         try:
             reply = self._model.complete(messages, **options)
             return reply if isinstance(reply, Reply) else Reply(reply.text)
         except Exception as error:
+            self.failures += not isinstance(error, ModelUnavailable)
             raise ModelUnavailable(f"The drafter raised {type(error).__name__}.") from error
+
+
+def _script(chosen: DraftSummary, report: Report) -> Script | None:
+    """None if it leaves to a model what nobody marked as a judgement: new runs may do better."""
+    if any(it.code != "marked" for it in report.decisions.values()):
+        return None
+    return Script.model_validate({"source": chosen.unfenced, "author": chosen.author})
 
 
 def _sights(trace: Trace) -> Sights:

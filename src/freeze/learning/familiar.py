@@ -101,6 +101,9 @@ class Familiar(BaseModel):
     def is_barred(self, sights: Sights) -> bool:
         return any(self._kept(it) in field.barred for _, it, field in self._doubted(sights))
 
+    def has_met(self, name: str) -> bool:
+        return _hash(name) in self.fields
+
     def holds(self, name: str) -> bool:
         field = self.fields.get(_hash(name))
         return field is not None and bool(field.counts or field.barred)

@@ -39,6 +39,13 @@ class Lesson(BaseModel):
     sample: bool = False  # of a passed audit, lest a new case be told apart by its being recent
 
 
+class Script(BaseModel):
+    """The draft that a version was made from."""
+
+    source: str
+    author: Literal["person", "model", "lift", "induce"]
+
+
 class Version(BaseModel):
     """`code` is its folder's hash. `cases` are the inputs that it has learned from or agreed on.
 
@@ -52,6 +59,7 @@ class Version(BaseModel):
     why: str = ""
     made_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     trusted_after: int | None = None  # so many runs of the task
+    script: Script | None = None  # kept only while a successor may inherit it
     lessons: list[str] = []
     decisions: int = 0
     cases: list[str] = []
@@ -111,6 +119,11 @@ class State(BaseModel):
     @property
     def in_shadow(self) -> list[Version]:
         return [it for it in self.versions if it.standing == "shadow"]
+
+    @property
+    def last_trusted(self) -> Version | None:
+        once = (it for it in self.versions if it.trusted_after is not None)
+        return self.serving or max(once, key=lambda it: it.trusted_after or 0, default=None)
 
     @property
     def stage(self) -> Stage:
@@ -186,20 +199,25 @@ class State(BaseModel):
                 self.retire(other, f"Version {version.number} took its place.")
         for other in self.in_shadow:
             other.gains = other.losses = 0
+        for other in (it for it in self.versions if it.standing == "retired" and it is not version):
+            other.script = None
         version.standing, version.why, version.latest = "trusted", "", []
         version.trusted_after = self.tally.runs
-        self.setbacks = self.rest = 0
+        self._begin_anew()
         self._know(version)
         self.plan_audit(version)
 
     def retire(self, version: Version, why: str) -> None:
         version.standing, version.why, version.cases = "retired", why, []
         if version.trusted_after is None:
-            version.gains = version.losses = 0
+            version.gains, version.losses, version.script = 0, 0, None
 
     def reject(self, version: Version, why: str) -> None:
         """It has been shown to be wrong."""
         version.disagreements += 1
+        if version is self.serving:  # if a rule has changed, only new lessons will compile
+            self._begin_anew()
+            self.wanted = self.rules.explore
         self.retire(version, why)
         self.set_back()
 
@@ -211,6 +229,7 @@ class State(BaseModel):
         if (count := sum(version.latest)) >= _TOO_MANY and may_fall:
             version.standing, version.agreements = "shadow", 0
             version.why = f"{count} of its last {len(version.latest)} runs went to the agent."
+            self._begin_anew()
 
     def plan_audit(self, version: Version) -> None:
         """One run in each stretch, at a place that varies, lest the inputs have the same period."""
@@ -218,6 +237,10 @@ class State(BaseModel):
         gap = min(gap, _EARLY_GAP) if version.served < _EARLY_RUNS else gap
         stretch = -(-version.served // gap)
         version.next_audit = stretch * gap + 1 + (gap // 2 + 7 * stretch) % gap
+
+    def _begin_anew(self) -> None:
+        """What failed beside the version that served says nothing of what comes after it."""
+        self.setbacks = self.rest = 0
 
     def _know(self, version: Version) -> None:
         for lesson in self.lessons:

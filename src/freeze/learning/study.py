@@ -103,7 +103,9 @@ class Study:
         for version in self._state.in_shadow:
             if version.agreements < self._state.rules.agreements:
                 finding = self._shadowed(version)
-                if finding.plan and finding.plan.decisions > self._real.decisions:
+                # One that is untried got as far as a decision.
+                asked = finding.plan.decisions if finding.plan else finding.outcome == "untried"
+                if asked > self._real.decisions:
                     finding = Finding("dearer")
                 self._findings[version.number] = finding
         outcomes = [it.outcome for it in self._findings.values()]

@@ -17,6 +17,7 @@ from freeze_compiler.propose.model import faults, prompt
 from freeze_compiler.propose.model.stored import Written
 
 _MOST_TOLD = 3  # faults in one round
+_REMINDER = "Send the script in one ```python block."
 
 
 class Writer:
@@ -84,8 +85,9 @@ class Conversation:
             return f"That cannot be used: {fault}, with the whole script."
         try:
             source = f"{code_in(reply.text)}\n"
-        except Unusable:
-            return None if self.best else "Send the script in one ```python block."
+        except Unusable:  # one reminder is enough for a model that can
+            was_reminded = self._messages[-2]["content"] == _REMINDER
+            return None if self.best or was_reminded else _REMINDER
         return None if source in self._sources else self._judged(source, self._writer.name)
 
     def _tell(self, text: str | None) -> None:
