@@ -151,8 +151,9 @@ class Series(_Table, dict[Any, Any]):
 
 def from_pandas(value: Any) -> Any:
     """Plain data for a value of pandas'. Any other is given back, and nothing is imported."""
-    if not (pandas := sys.modules.get("pandas")):
+    if not sys.modules.get("pandas"):
         return value
+    pandas = import_module("pandas")  # which waits, if another thread is loading it
     if value is pandas.NaT or value is pandas.NA:
         return None
     if isinstance(value, pandas.DataFrame):

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from importlib import import_module
 from typing import Any
 
 
@@ -24,8 +25,10 @@ _OFF = nullcontext(Span())
 
 def is_on() -> bool:
     """Whether the application has set a tracer provider. Nothing is imported to find out."""
-    api: Any = sys.modules.get("opentelemetry.trace")
-    return api is not None and not isinstance(api.get_tracer_provider(), api.ProxyTracerProvider)
+    if not sys.modules.get("opentelemetry.trace"):
+        return False
+    api = import_module("opentelemetry.trace")  # which waits, if another thread is loading it
+    return not isinstance(api.get_tracer_provider(), api.ProxyTracerProvider)
 
 
 def span(

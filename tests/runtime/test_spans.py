@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
@@ -45,3 +48,18 @@ def test_an_agents_steps_have_spans_and_no_span_has_any_data(load, judge, spans)
     assert "invoke_agent freeze > step 1 > execute_tool list_shelves" in paths(spans())
     assert spans()[0].attributes["error.type"] == "KeyError"
     assert not any("private" in span.to_json() for span in spans())
+
+
+def test_a_run_waits_for_another_thread_that_is_loading_opentelemetry(tmp_path):
+    (package := tmp_path / "opentelemetry").mkdir()
+    (package / "__init__.py").touch()
+    (package / "trace.py").write_text(
+        "import __main__, time\n__main__.begun.set()\ntime.sleep(0.2)\n"
+        "ProxyTracerProvider = get_tracer_provider = object\n"
+    )
+    program = (
+        "import threading\nfrom freeze import telemetry\nbegun = threading.Event()\n"
+        "threading.Thread(target=__import__, args=['opentelemetry.trace']).start()\n"
+        "assert begun.wait(30) and not telemetry.is_on()"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

@@ -2,6 +2,7 @@
 
 import sys
 from functools import partial
+from importlib import import_module
 from typing import Annotated, Any, get_args
 
 from pydantic import PlainValidator, WithJsonSchema
@@ -18,7 +19,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
 
 def named_in(annotation: Any) -> str | None:
     """The name of the first kind of table in an annotation."""
-    pandas = sys.modules.get("pandas")
+    pandas = sys.modules.get("pandas") and import_module("pandas")  # a thread may be loading it
     own = (name for name in SCHEMAS if pandas and annotation is getattr(pandas, name))
     return next(own, None) or next(filter(None, map(named_in, get_args(annotation))), None)
 
