@@ -135,7 +135,7 @@ def test_in_the_background_no_run_waits_for_the_compile(tmp_path):
         runs = world.stream(learner, range(1, 5))
         assert standings(learner) == []
         go.set()
-    assert [run.model_calls for run in runs] == [4] * 4
+    assert [run.model_calls for run in runs] == [4, 4, 4, 2]
     assert (standings(learner), learner.status().model_calls) == (["shadow"], world.calls)
 
 

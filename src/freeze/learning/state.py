@@ -156,8 +156,9 @@ class State(BaseModel):
         return max(alike, key=lambda it: (it is self.serving, it.number), default=None)
 
     def takes_lesson(self, case: str) -> bool:
+        """Not while a compile is under way, since each lesson costs a second asking."""
         is_known = any(it.case == case and it.fresh for it in self.lessons)
-        return not (self.rest or is_known)
+        return not (self.rest or is_known or self.is_compile_due)
 
     def add_lesson(self, lesson: Lesson) -> None:
         self.lessons.append(lesson)
