@@ -187,3 +187,30 @@ def test_a_word_that_tells_the_tool_is_no_slot():
     assert sorted(it.template for it in tasks) == [
         f"Sperre bitte die {thing} {{id}}." for thing in ("Ausleihe", "Karte")
     ]
+
+
+@pytest.mark.parametrize(
+    "jobs",
+    [
+        [("Please lock the card of {}.", {"open": False}), ("Please unlock the card of {}.", {})],
+        [
+            ("Move the books of {} from hall to annex.", {"old": "hall", "new": "annex"}),
+            ("Move the books of {} from annex to cellar.", {"old": "annex", "new": "cellar"}),
+        ],
+    ],
+)
+def test_tasks_that_share_their_tool_and_most_words_are_apart(jobs):
+    tasks = mined(
+        chat(request.format(reader), ("update", {"reader": reader} | given, "ok"))
+        for request, given in jobs
+        for reader in READERS
+    )
+    assert {it.template for it in tasks} == {request.format("{reader}") for request, _ in jobs}
+
+
+def test_a_run_with_no_messages_keeps_its_place_and_spoils_no_other(command):
+    blank = [{"success": False, "log": None}, {"log": [], "tools": [{"name": "a"}, {"name": "b"}]}]
+    Path("desk.jsonl").write_text("\n".join(map(json.dumps, [*blank, *library()])))
+    report = command("mine", "desk.jsonl", "--json", "--compile=0")
+    assert report["unplaced"] == [0, 1, 20]
+    assert sorted(it["runs"][0] for it in report["tasks"]) == [2, 3, 4]

@@ -10,6 +10,7 @@ from heapq import nlargest
 from itertools import pairwise
 from typing import TypeVar
 
+from freeze.adapters.logs.conversion import passed_values
 from freeze.adapters.logs.runs import LoggedRun
 from freeze.tools.described import python_name
 from freeze_compiler.mine.outlines import VALUE, Outline, difference, outlines
@@ -22,6 +23,7 @@ _SHARED = 0.7  # of their words, for two outlines to be of one task
 _MORE_A_SWAP = 0.05
 _KNOWN_BY_A_PAIR = 20  # outlines, the commonest first
 _COMPARED = 8
+_MOST_CHOICES = 3
 _LONGEST_COMPARED = 300  # words
 
 
@@ -56,12 +58,15 @@ class _Group:
             self = self.merged_into
         return self
 
-    def take(self, other: "_Group") -> None:
-        self.runs += other.runs
-        self.good += other.good
-        self.reads += other.reads
-        self.writes += other.writes
-        other.merged_into = self
+    def join(self, other: "_Group") -> None:
+        """Makes the two one, if they act alike."""
+        larger, smaller = sorted((other.whole, self.whole), key=lambda it: -len(it.runs))
+        if larger is not smaller and larger.acts_like(smaller):
+            larger.runs += smaller.runs
+            larger.good += smaller.good
+            larger.reads += smaller.reads
+            larger.writes += smaller.writes
+            smaller.merged_into = larger
 
     def acts_like(self, other: "_Group") -> bool:
         """A task may write only now and then, so a few runs that did not say little."""
@@ -81,6 +86,7 @@ def grouped(runs: Sequence[LoggedRun], tools: Mapping[str, LoggedTool]) -> list[
     asked = [run for run in runs if run.request]
     seen = [_seen(*pair, tools) for pair in zip(asked, outlines(asked), strict=True)]
     found = [part for group in _by_outline(seen) for part in _by_telling_word(group)]
+    found = [part for group in found for part in _by_choice(group)]
     found = _without_small_talk([it for it in found if len(it) >= FEWEST], seen)
     found += _by_instruction(_rest(seen, found), found)
     found += _split(_rest(seen, found), _deeds)
@@ -98,16 +104,18 @@ def _by_outline(runs: Iterable[_Run]) -> list[list[_Run]]:
     """Runs of one outline, joined by those of any that differs only as a slot's values would."""
     same = sorted(_split(runs, lambda run: run.outline, fewest=1), key=len, reverse=True)
     groups = {alike[0].outline: _Group([*alike]) for alike in same}
+    further = []
     for outline, nearest in _neighbours([*groups]):
         differences = [(difference(outline, it), it) for it in nearest]
         for (shared, swaps, others), other in sorted(differences, reverse=True):
-            ours, theirs = groups[outline].whole, groups[other].whole
-            is_near = shared >= _SHARED + _MORE_A_SWAP * (swaps - 1) and not others
-            # A rare outline may only have a value that was not known for one.
-            is_stray = len(ours.runs) < FEWEST and shared >= _SHARED
-            if (is_near or is_stray) and ours is not theirs and ours.acts_like(theirs):
-                larger, smaller = sorted((theirs, ours), key=lambda it: -len(it.runs))
-                larger.take(smaller)
+            if shared >= _SHARED + _MORE_A_SWAP * (swaps - 1) and not others:
+                groups[outline].join(groups[other])
+            elif shared >= _SHARED:
+                further.append((shared, groups[outline], groups[other]))
+    # What is still rare may only have a value that was not known for one.
+    for _, ours, theirs in sorted(further, key=lambda it: -it[0]):
+        if min(len(ours.whole.runs), len(theirs.whole.runs)) < FEWEST:
+            ours.join(theirs)
     return [group.runs for group in groups.values() if not group.merged_into]
 
 
@@ -142,6 +150,35 @@ def _by_telling_word(runs: list[_Run]) -> list[list[_Run]]:
             having = [it for it in runs if own <= words[it]]
             return [having, *_by_telling_word(_rest(runs, [having]))]
     return [runs]
+
+
+def _by_choice(runs: list[_Run]) -> list[list[_Run]]:
+    """One of a few words that no tool is given says what to do, as "lock" or "unlock" does.
+
+    A word after a value, such as its unit, belongs to that value.
+    """
+    places: dict[tuple[str, str], dict[_Run, str]] = {}
+    for run in runs:
+        for sentence in run.outline:
+            for before, word, after in zip(
+                ("", *sentence), sentence, (*sentence[1:], ""), strict=False
+            ):
+                if VALUE not in (before, word):
+                    places.setdefault((before, after), {}).setdefault(run, word)
+    for words in places.values():
+        sides = _split(words, words.get, fewest=1)
+        if (
+            1 < len(sides) <= _MOST_CHOICES
+            and len(words) >= _SHARED * len(runs)
+            and all(len({it.logged.request for it in side}) >= FEWEST for side in sides)
+            and not all(any(_gave(it.logged, words[it]) for it in side) for side in sides)
+        ):
+            return [*sides, _rest(runs, sides)]
+    return [runs]
+
+
+def _gave(run: LoggedRun, word: str) -> bool:
+    return any(word in value.lower().split() for value in passed_values(run))
 
 
 def _without_small_talk(groups: list[list[_Run]], runs: Sequence[_Run]) -> list[list[_Run]]:

@@ -90,6 +90,8 @@ def _stem(runs: Sequence[LoggedRun], tools: Mapping[str, LoggedTool]) -> str:
         for name in dict.fromkeys(python_name(call.tool) for call in run.calls[::-1])
         if name in tools
     )
+    right = {python_name(it.tool) for run in runs if run.succeeded is not False for it in run.calls}
+    used = Counter({it: n for it, n in used.items() if it in right or 3 * n > len(runs)})
     writes = [name for name, _ in used.most_common() if tools[name].writes]
     usual = [name for name in writes if used[name] == used[writes[0]]][:3]
     if not usual and any(run.is_conversation for run in runs):

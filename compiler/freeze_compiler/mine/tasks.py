@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 from freeze.adapters.logs import templates
@@ -12,7 +13,7 @@ from freeze.tools import Task, ask_user
 from freeze.tools.described import python_name
 from freeze.tools.task import pieces, slots
 from freeze.trace import Trace
-from freeze_compiler.mine.grouping import grouped
+from freeze_compiler.mine.grouping import FEWEST, grouped
 from freeze_compiler.mine.naming import names_for
 from freeze_compiler.mine.source import source_of
 from freeze_compiler.mine.toolbox import LoggedTool
@@ -94,12 +95,10 @@ class Cost:
 
 def tasks_in(runs: Sequence[LoggedRun], tools: Mapping[str, LoggedTool]) -> list[MinedTask]:
     """The most promising first: that whose good runs cost most."""
-    groups, found = grouped(runs, tools), []
-    for group in groups:
+    found = []
+    for group, template in (it for each in grouped(runs, tools) for it in _with_templates(each)):
         called = {python_name(call.tool) for run in group for call in run.calls}
-        task = MinedTask(
-            "", "", _template(group), group, [tools[it] for it in tools if it in called]
-        )
+        task = MinedTask("", "", template, group, [tools[it] for it in tools if it in called])
         taken = {*called, "final_answer", "decide"}
         found.append(
             task.renamed("", {it: f"{it}_value" for it in {*slots(task.template)} & taken})
@@ -116,22 +115,39 @@ def tasks_in(runs: Sequence[LoggedRun], tools: Mapping[str, LoggedTool]) -> list
     return sorted(found, key=lambda it: -Cost.of(it.good).tokens)
 
 
+def _with_templates(runs: list[LoggedRun]) -> list[tuple[list[LoggedRun], str]]:
+    """Slots that only vary in step, between two settings, are the fixed words of two tasks."""
+    template = _template(runs)
+    given = [_inputs(run, template) for run in runs]
+    twofold = [it for it in slots(template) if len({each.get(it) for each in given}) == 2]
+    for one, other in combinations(twofold, 2):
+        sides: dict[object, list[LoggedRun]] = {}
+        for run, inputs in zip(runs, given, strict=True):
+            sides.setdefault((inputs.get(one), inputs.get(other)), []).append(run)
+        varied = [len({run.request for run in side}) >= FEWEST for side in sides.values()]
+        if varied == [True, True]:
+            return [(side, _template(side)) for side in sides.values()]
+    return [(runs, template)]
+
+
 def _template(runs: Sequence[LoggedRun]) -> str:
     """A slot that is nearly always the same may show only in requests outside the sample."""
     distinct = [*{(run.system, run.request): run for run in runs}.values()]
     sample = distinct[:: 1 + len(distinct) // _SAMPLE]
     template = template_for(sample, or_whole=True)
-    if len(sample) < len(distinct) and (odd := [it for it in distinct if not _fits(it, template)]):
+    if len(sample) < len(distinct) and (
+        odd := [it for it in distinct if not _inputs(it, template)]
+    ):
         return template_for([*sample, *odd[:: 1 + 4 * len(odd) // _SAMPLE]], or_whole=True)
     return template
 
 
-def _fits(run: LoggedRun, template: str) -> bool:
+def _inputs(run: LoggedRun, template: str) -> dict[str, str]:
+    """There are none if the request does not fit."""
     try:
-        inputs_of(run, template)
+        return inputs_of(run, template)
     except LogError:
-        return False
-    return True
+        return {}
 
 
 def _estimated_tokens(run: LoggedRun) -> int:

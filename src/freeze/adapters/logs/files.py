@@ -20,6 +20,7 @@ from freeze.text.json_stream import json_values
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _GZIP = b"\x1f\x8b"
+_NO_MESSAGES = "holds no messages."
 _LISTS = 2  # a list of pages, each a list of runs
 _FORMS = (
     "Give lists of messages, objects that hold one, OpenTelemetry spans, or an export of Langfuse, "
@@ -44,6 +45,8 @@ def read_runs(
     runs += from_spans(spans, layout)
     if not runs:
         raise LogError(f"These logs hold no run of a model. {_FORMS}")
+    if all(map(_is_blank, runs)):
+        raise _not_a_run(runs[0].where, layout)
     is_told = layout.success not in (None, "none")
     if is_told and not layout.judged_by:
         raise LogError(f"No run has the field of --success {layout.success!r}. Check its name.")
@@ -69,12 +72,28 @@ def _contents(
         yield run
     elif isinstance(value, list) and any(map(_is_only_message, value)):
         yield from_messages(where, value)
-    elif lists and (items := _items(value)) is not None:
-        for number, item in enumerate(items, 1):
-            yield from _contents(f"{where}, item {number}", item, layout, lists - 1)
+    elif isinstance(value, dict) or (lists and isinstance(value, list)):
+        inside = [
+            found
+            for number, item in enumerate(_items(value) if lists else (), 1)
+            for found in _contents(f"{where}, item {number}", item, layout, lists - 1)
+        ]
+        if isinstance(value, dict) and all(map(_is_blank, inside)):  # it died before it spoke
+            inside = [
+                LoggedRun(where, fault=_NO_MESSAGES, succeeded=layout.succeeded(where, value))
+            ]
+        yield from inside
     else:
-        hint = f"It has no list under {layout.messages!r}." if layout.messages else _FORMS
-        raise LogError(f"{where} is not a run that freeze can read. {hint}")
+        raise _not_a_run(where, layout)
+
+
+def _is_blank(found: LoggedRun | Span) -> bool:
+    return isinstance(found, LoggedRun) and found.fault == _NO_MESSAGES
+
+
+def _not_a_run(where: str, layout: Layout) -> LogError:
+    hint = f"It has no list under {layout.messages!r}." if layout.messages else _FORMS
+    return LogError(f"{where} is not a run that freeze can read. {hint}")
 
 
 def _messages(where: str, record: dict[str, Any], layout: Layout) -> list[Any] | None:
@@ -102,13 +121,13 @@ def _is_only_message(value: Any) -> bool:
     return is_message(value) and exported_spans(value) is None
 
 
-def _items(value: Any) -> list[Any] | None:
+def _items(value: list[Any] | dict[str, Any]) -> list[Any]:
     """Those of a list, or of the one list of objects in a page such as {"data": [...]}."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else None
+    if isinstance(value, list):
+        return value
     lists = [it for it in value.values() if isinstance(it, list) and it]
     lists = [it for it in lists if isinstance(it[0], dict | list)]
-    return lists[0] if len(lists) == 1 else None
+    return lists[0] if len(lists) == 1 else []
 
 
 def _files(path: Path) -> list[Path]:
