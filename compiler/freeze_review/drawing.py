@@ -24,18 +24,23 @@ _BRACKETS = {"code": ("(", ")"), "decision": ("{{", "}}"), "write": ("[", "]")}
 
 
 def kind(node: Node) -> str:
-    return "write" if node.writes else "decision" if node.decisions else "code"
+    return "write" if _makes(node, "write") else "decision" if node.decisions else "code"
+
+
+def _makes(node: Node, kind: str) -> bool:
+    return any(call.kind == kind for call in node.writes)
 
 
 def tags(workflow: Workflow, node: Node) -> list[str]:
     held = {
         "asks a model": bool(node.decisions),
-        "writes": bool(node.writes),
+        "asks the user": _makes(node, "message"),
+        "writes": _makes(node, "write"),
         _APPROVAL: workflow.may_need_approval(node),
     }
     grants = workflow.manifest.grants
     otherwise = "may use files" if grants and (grants.read or grants.write) else "computes"
-    plain = ["reads" if node.reads else otherwise] * (kind(node) == "code")
+    plain = ["reads" if node.reads else otherwise] * (not node.writes and not node.decisions)
     return plain + [tag for tag, holds in held.items() if holds]
 
 
@@ -62,7 +67,7 @@ def dot(
         drawing.node(names[end], wording.step(end), id=names[end], **look)
     for node in workflow.nodes:
         look = {**_LOOKS[kind(node)], "penwidth": _PENS[kind(node)], "id": names[node.name]}
-        if node.decisions and node.writes:
+        if node.decisions and kind(node) == "write":
             look["style"] += ",dashed"
         if workflow.may_need_approval(node):
             look |= {"peripheries": "2", "penwidth": "1.6"}

@@ -97,7 +97,8 @@ def explain(support: Support, verdicts: Sequence[Verdict] | None = None) -> Data
             | {"runs": [run.id for run in support.along(edge)]}
             for edge in workflow.edges
         ],
-        "writes": list(_writes(support)),
+        "writes": list(_writes(support, "write")),
+        "messages": list(_writes(support, "message")),
         "approvals": list(_approvals(support)),
         "guards": list(_guards(support)),
         "second_opinion": workflow.second_opinion,
@@ -137,8 +138,8 @@ def _node(support: Support, node: Node) -> Data:
     }
 
 
-def _writes(support: Support) -> Iterator[Data]:
-    for node, call in support.workflow.writes:
+def _writes(support: Support, kind: str) -> Iterator[Data]:
+    for node, call in support.workflow.writes_of_kind(kind):
         yield {
             "tool": call.tool,
             "node": node.name,

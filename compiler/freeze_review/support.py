@@ -102,7 +102,7 @@ class Support:
         writing = {spec.name for spec in self.workflow.manifest.tools if spec.effect == "write"}
         writing |= FILE_WRITES.keys()
         calls = (call for visit in run.visits.values() for call in visit.calls)
-        return Counter(call.tool for call in calls if call.tool in writing)
+        return Counter(call.tool for call in calls if call.tool in writing and not call.is_message)
 
     @cached_property
     def edits(self) -> list[Edit]:

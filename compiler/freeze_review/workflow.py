@@ -75,6 +75,11 @@ class ToolCall:
     conditions: tuple[Condition, ...]
     line: Line
 
+    @property
+    def kind(self) -> str:
+        """A message is ordered like a write, but changes nothing."""
+        return "message" if (self.tool, self.effect) == (ASK_USER, "write") else self.effect
+
 
 @dataclass(frozen=True)
 class Guard:
@@ -256,6 +261,9 @@ class Workflow:
     def writes(self) -> Iterator[tuple[Node, ToolCall]]:
         return ((node, call) for node in self.nodes for call in node.writes)
 
+    def writes_of_kind(self, kind: str) -> list[tuple[Node, ToolCall]]:
+        return [(node, call) for node, call in self.writes if call.kind == kind]
+
     @property
     def unprotected_writes(self) -> list[str]:
         """The write tools with neither approval nor key, whether or not a call of them is seen."""
@@ -292,7 +300,7 @@ class Workflow:
             for one in node.writes
             if node.acts.index(one) < node.acts.index(act) or loops.intersection(one.conditions)
         ]
-        return list(dict.fromkeys(one.tool for one in before))
+        return list(dict.fromkeys(one.tool for one in before if one.kind == "write"))
 
     def may_need_approval(self, node: Node) -> bool:
         return any("approve" in self.tools[call.tool].protections for call in node.calls)

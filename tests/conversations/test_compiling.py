@@ -8,10 +8,12 @@ from tests.conversations.desk import ACCOUNTS, CAREFUL, Desk, Reader, code
 
 import freeze
 from freeze.testing import Recording, replay
+from freeze.web.timeline import of_trace
 from freeze_compiler.drafts import Draft
 from freeze_compiler.drafts.replies import heeding
 from freeze_compiler.evidence.runs import gather
 from freeze_compiler.judge.verdicts import Judge
+from freeze_review.page import folder_page
 
 pytestmark = pytest.mark.xdist_group("conversations")
 ASK = 'reply = ask_user("Shall I?")\n'
@@ -105,3 +107,13 @@ def test_a_graphs_tests_see_what_it_tells_the_user(closing, tmp_path):
     recorded = Recording.read(min(folder.glob("recordings/*.json")))
     assert replay(closing, recorded).calls == recorded.calls
     assert replay(folder, recorded).calls != recorded.calls
+
+
+def test_review_tells_a_message_from_a_write(closing, talks):
+    page = folder_page(closing)
+    assert "<span>1 write</span><span>1 message</span>" in page
+    changes, asks = page.split('id="writes"')[1].split("</section>")[:2]
+    assert ("ask_user</code></h3>" in changes, "ask_user</code></h3>" in asks) == (False, True)
+    assert [it.kind for it in of_trace(talks[0]).moments[0].deeds] == [
+        *("read", "message", "decision", "write")
+    ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from freeze.tools import ASK_USER
 from freeze_compiler.backend.blueprint import Blueprint
 from freeze_compiler.backend.module import Module
 from freeze_compiler.findings import Finding
@@ -59,7 +60,8 @@ def _sections(plan: Blueprint, report: Report) -> Iterator[str]:
 
 def _step(node: NodeSummary) -> tuple[str, ...]:
     summary = markdown.text(node.summary)
-    return f"`{node.name}`", summary, _code(node.reads), _code(node.writes), str(node.guards)
+    writes = tuple(it for it in node.writes if it != ASK_USER)
+    return f"`{node.name}`", summary, _code(node.reads), _code(writes), str(node.guards)
 
 
 def _finding(finding: Finding) -> str:

@@ -19,7 +19,7 @@ def of_definition(node: Node, definition: Definition, edits: Iterable[Edit] = ()
     marks: dict[int, str] = {}
     for act in node.acts:
         if definition.holds(act.line) and marks.get(act.line.number) != "write":
-            kind = act.effect if isinstance(act, ToolCall) else type(act).__name__.lower()
+            kind = act.kind if isinstance(act, ToolCall) else type(act).__name__.lower()
             marks[act.line.number] = kind
     ends = _ends(definition) if marks else {}
     for first, kind in list(marks.items()):

@@ -80,7 +80,7 @@ def _nodes_done(store: Store, run: Run) -> list[str]:
 
 def deed_of(entry: Entry, questions: list[Question]) -> Deed:
     notes = [_note(one) for one in questions if one.call == entry.id]
-    if entry.kind == "write" and entry.state != "finished":
+    if entry.changes_things and entry.state != "finished":
         was_sent = entry.state == "started"
         notes.append("It may or may not have happened." if was_sent else "It has not been made.")
     call = replace(entry.call, arguments=entry.arguments)
@@ -89,7 +89,8 @@ def deed_of(entry: Entry, questions: list[Question]) -> Deed:
         call = Call(
             entry.arguments.get("question", entry.tool), evidence, entry.result, entry.error
         )
-    return Deed(entry.kind, call, entry.state == "finished", tuple(notes))
+    kind = "message" if entry.call.is_message else entry.kind
+    return Deed(kind, call, entry.state == "finished", tuple(notes))
 
 
 def _note(question: Question) -> str:

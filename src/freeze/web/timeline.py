@@ -91,7 +91,10 @@ def of_trace(trace: Trace) -> Timeline:
     effects = {tool.name: tool.effect for tool in trace.tools}
     moments = []
     for number, step in enumerate(trace.steps, 1):
-        deeds = [Deed(effects.get(call.tool, "read"), call) for call in step.calls]
+        deeds = [
+            Deed("message" if call.is_message else effects.get(call.tool, "read"), call)
+            for call in step.calls
+        ]
         for one in reversed(step.judgements):
             deeds.insert(one.after, Deed("decision", Call(one.question, one.evidence, one.answer)))
         placed = sorted((d.kind, d.call.place.line) for d in deeds if d.call.place)

@@ -12,7 +12,7 @@ import freeze
 from freeze.cli import console, drafting, executors, options
 from freeze.cli.trials import trace_files
 from freeze.errors import CompileError
-from freeze.tools import is_built_in
+from freeze.tools import ASK_USER, is_built_in
 from freeze.tools.lookup import FoundTask, find_task
 from freeze.trace import Trace
 
@@ -198,7 +198,8 @@ def summary(report: "Report") -> dict[str, Any]:
 
 
 def _described(node: "NodeSummary") -> str:
-    return f"{node.summary}\nWrites: {', '.join(node.writes)}" if node.writes else node.summary
+    writes = [it for it in node.writes if it != ASK_USER]
+    return f"{node.summary}\nWrites: {', '.join(writes)}" if writes else node.summary
 
 
 def _explained(finding: "Finding") -> str:

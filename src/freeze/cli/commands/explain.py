@@ -61,7 +61,8 @@ def _draw(workflow: "Workflow", format: str) -> None:
 def _show(told: dict[str, Any]) -> None:
     from freeze_review import wording
 
-    counts = ((len(told[f"{noun}s"]), noun) for noun in ("node", "write", "decision", "guard"))
+    nouns = ("node", "write", *["message"] * bool(told["messages"]), "decision", "guard")
+    counts = ((len(told[f"{noun}s"]), noun) for noun in nouns)
     size = ", ".join(console.counted(*count) for count in counts)
     console.say(
         f"{told['graph']}: {size}, from {console.counted(len(told['runs']), 'run')}", "bold"
@@ -79,6 +80,7 @@ def _show(told: dict[str, Any]) -> None:
         ("Risks", "risks", _risk, "None was found."),
         ("Nodes", "nodes", partial(_node, total=len(told["runs"])), ""),
         ("Writes", "writes", _write, "None: no call of a write tool was found."),
+        *[("Messages to the user", "messages", _write, "")] * bool(told["messages"]),
         ("Approvals", "approvals", _approval, "None: no tool waits for a person."),
         ("Guards", "guards", _guard, "None."),
         ("Doubts", "doubts", say, "None."),
