@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from tests.conversations.desk import ACCOUNTS, CAREFUL, Desk, Reader, code
@@ -117,3 +118,10 @@ def test_review_tells_a_message_from_a_write(closing, talks):
     assert [it.kind for it in of_trace(talks[0]).moments[0].deeds] == [
         *("read", "message", "decision", "write")
     ]
+
+
+def test_marking_ask_user_hides_the_replies_and_keeps_the_messages(talks, tmp_path):
+    freeze.compile([replace(it, sensitive=("ask_user",)) for it in talks], out=tmp_path / "hidden")
+    text = "".join(it.read_text() for it in tmp_path.rglob("*") if it.suffix in (".py", ".json"))
+    assert "Shall I close it?" in text
+    assert "Sure, go" not in text and "No, keep" not in text

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from freeze.tools import ASK_USER
+
 Path = tuple[str, ...]  # an input's name or a tool's, then a parameter's and those of keys
 OUTPUT: Path = ("output",)
 
@@ -20,7 +22,9 @@ class Marks:
 
     def covering(self, path: Path) -> list[str]:
         spelt = f".{'.'.join(path)}.".casefold()
-        return [mark for mark in self.fields if f".{mark}.".casefold() in spelt]
+        marks = [mark for mark in self.fields if f".{mark}.".casefold() in spelt]
+        # What the user says is theirs, but the words of a message are the program's own.
+        return [it for it in marks if it != ASK_USER] if path == (ASK_USER, "message") else marks
 
 
 def leaves(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
