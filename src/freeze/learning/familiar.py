@@ -108,6 +108,9 @@ class Familiar(BaseModel):
         field = self.fields.get(_hash(name))
         return field is not None and bool(field.counts or field.barred)
 
+    def doubts(self, name: str, spelling: str) -> bool:
+        return self.holds(name) and self.fields[_hash(name)].doubts(self._kept(spelling))
+
     def surprise(self, sights: Sights) -> str | None:
         for name, spelling, field in self._doubted(sights):
             usual = [it for it in field.counts or () if not field.doubts(it)]
@@ -119,9 +122,8 @@ class Familiar(BaseModel):
 
     def _doubted(self, sights: Sights) -> Iterator[tuple[str, str, Field]]:
         for name, values in sights.items():
-            if self.holds(name):
-                field = self.fields[_hash(name)]
-                yield from ((name, it, field) for it in values if field.doubts(self._kept(it)))
+            for spelling in (it for it in values if self.doubts(name, it)):
+                yield name, spelling, self.fields[_hash(name)]
 
     def _kept(self, spelling: str) -> str:
         is_plain = not self.private and len(spelling) <= _LONGEST_KEPT and spelling.isprintable()

@@ -100,10 +100,12 @@ class Serving(Graph):
     mark: Mapping[str, Any]
     _familiar = Familiar()
     _holds: Callable[[str], bool]
+    _doubts: Callable[[str, str], bool]
 
     def keep_to(self, familiar: Familiar) -> None:
         if familiar is not self._familiar:
             self._holds = lru_cache(maxsize=1000)(familiar.holds)
+            self._doubts = lru_cache(maxsize=1000)(familiar.doubts)
             self._familiar = familiar
 
     @property
@@ -134,7 +136,10 @@ class Serving(Graph):
     def _surprise_in(self, call: Call) -> str | None:
         if call.tool not in self._readers:
             return None
-        return self._familiar.surprise(sights_of(None, [call], only=self._holds))
+        sights = sights_of(None, [call], only=self._holds)
+        if any(self._doubts(name, it) for name, values in sights.items() for it in values):
+            return self._familiar.surprise(sights)
+        return None
 
 
 @dataclass(frozen=True)
