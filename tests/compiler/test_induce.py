@@ -109,3 +109,18 @@ def test_deep_code_is_passed_over_and_a_run_too_long_to_search_is_refused(runs):
     assert induce.drafts(runs(*[(x, registered(x)) for x in "abc"], code=deep))
     with pytest.raises(freeze.CompileError, match="too long"):
         induce.drafts(runs(("a", *[registered("a")] * 200)), budget=0)
+
+
+def test_no_condition_lists_the_inputs_of_some_runs(runs):
+    task = "It is 2031-11-05. If the gauge is past {code}, register it."
+    cases = [("11",), ("05",), ("7", registered("7")), ("40", registered("40"))]
+    (draft,) = induce.drafts(runs(*cases, task=task))
+    assert '"11"' not in draft.source and draft.reasons
+
+
+def test_one_call_does_not_show_that_a_date_is_always_tomorrow(runs):
+    task = "It is 2031-11-05. Register {code} if it has no sales."
+    cases = [(day, sales(day, [{"amount": 4}])) for day in ("Monday", "Friday")]
+    cases.append(("Thursday", sales("Thursday", []), registered("2031-11-06")))
+    (draft,) = induce.drafts(runs(*cases, task=task))
+    assert "timedelta" not in draft.source and draft.reasons

@@ -36,6 +36,8 @@ def _kinds(
     is_state = not STATES.isdisjoint(words(leaves.name_of(text)))
     for value in () if leaves.is_prose(values) else values[:MAX_KINDS]:
         test = t.Binary("==", text, t.Const(value))
+        if isinstance(text, t.Input) and value.isdigit() and value not in named:
+            continue  # any date or limit in the task may hold that number by chance
         if wording.states(value):
             yield Proposal(test, 1.8 - 0.3 * is_spoken_of(scope, text), value.casefold() in named)
         elif wording.denies(value):

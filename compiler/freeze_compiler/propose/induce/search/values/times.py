@@ -140,8 +140,13 @@ def shifted(scope: Scope) -> list[t.Term]:
 
 @per_scope
 def nudged(scope: Scope) -> list[t.Term]:
-    """The day before or after a given one: a bound made inclusive or exclusive."""
-    found = [t.Binary(sign, day, ONE_DAY) for day in days(scope) if _is_given(day) for sign in "+-"]
+    """The day before or after a given one: a bound made inclusive or exclusive.
+
+    The neighbour of a fixed day is only another fixed day, for which one call is no evidence.
+    """
+    given = filter(_is_given, days(scope))
+    varied = [day for day in given if len(scope.points) > 1 or any(day.find(t.Input))]
+    found = [t.Binary(sign, day, ONE_DAY) for day in varied for sign in "+-"]
     return [scope.bank.priced(term, "day before or after", term.left) for term in found]
 
 
