@@ -68,7 +68,7 @@ def show_record(run: dict[str, Any]) -> None:
 def _call(call: dict[str, Any]) -> str:
     asked = (
         spell_call(call["tool"], call["arguments"])
-        if call["kind"] in ("read", "write")
+        if call["kind"] in ("read", "write", "message")
         else call["tool"]
     )
     if call["state"] == "finished":

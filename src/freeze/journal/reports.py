@@ -27,7 +27,9 @@ def record_of(run: Run, store: Store) -> dict[str, Any]:
 def calls_of(run: Run, store: Store) -> list[dict[str, Any]]:
     fields = ("kind", "tool", "arguments", "state", "result", "error")
     return [
-        {"node": entry.id.node} | {name: getattr(entry, name) for name in fields}
+        {"node": entry.id.node}
+        | {name: getattr(entry, name) for name in fields}
+        | ({"kind": "message"} if entry.call.is_message else {})
         for entry in store.calls.entries(run.id)
         if entry.kind != "step"
     ]

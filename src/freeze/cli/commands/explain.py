@@ -80,7 +80,7 @@ def _show(told: dict[str, Any]) -> None:
         ("Risks", "risks", _risk, "None was found."),
         ("Nodes", "nodes", partial(_node, total=len(told["runs"])), ""),
         ("Writes", "writes", _write, "None: no call of a write tool was found."),
-        *[("Messages to the user", "messages", _write, "")] * bool(told["messages"]),
+        ("Messages to the user", "messages", _write, ""),
         ("Approvals", "approvals", _approval, "None: no tool waits for a person."),
         ("Guards", "guards", _guard, "None."),
         ("Doubts", "doubts", say, "None."),
@@ -91,6 +91,8 @@ def _show(told: dict[str, Any]) -> None:
         ("Leave-one-out", "leave_one_out", _verdict, (told["untried"] or "").replace("`", "")),
         ("Explore next", "explore_next", _suggestion, "Nothing stands out."),
     ):
+        if name == "messages" and not told[name]:
+            continue
         console.say(f"\n{title}", "bold")
         for one in told[name] or ():
             show(one)
