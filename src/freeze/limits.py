@@ -1,4 +1,4 @@
-"""How much freeze takes, far above real use. docs/limits.md lists each limit."""
+"""How much freeze takes, far above real use. docs/reference.md lists each limit."""
 
 MB = 1_000_000
 

@@ -15,7 +15,7 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "integrations.md").read_text()
 
 
 def recipe(heading, **given):
-    exec(re.search(rf"### {heading}\n\n```python\n(.*?)```", MANUAL, re.DOTALL)[1], given)
+    exec(re.search(rf"### {heading}\n\n```py\n(.*?)```", MANUAL, re.DOTALL)[1], given)
     return next(it for it in given.values() if isinstance(it, freeze.Tool))
 
 

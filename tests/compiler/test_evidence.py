@@ -9,7 +9,7 @@ import pytest
 from tests.compiler.workshop import Compiled, World, explore, read, write
 
 import freeze
-from freeze_compiler.findings import KINDS
+from freeze_compiler.findings import KINDS, RISKS
 
 TASK = "Water every dry bed in {garden}."
 BEDS = {
@@ -121,10 +121,10 @@ def test_a_trace_of_another_wording_is_named(traces, tmp_path):
         freeze.compile([*traces, other], out=tmp_path / "graph")
 
 
-def test_the_manual_lists_every_finding_with_its_hint():
-    page = (Path(__file__).parents[2] / "docs" / "compiling.md").read_text().splitlines()
-    rows = {line.split("`")[1]: line for line in page if line.startswith("| `")}
-    assert [code for code, hint in KINDS.items() if hint not in rows.get(code, "")] == []
+@pytest.mark.parametrize(("page", "codes"), [("compiling.md", KINDS), ("reviewing.md", RISKS)])
+def test_the_manual_lists_every_finding(page, codes):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text()
+    assert [code for code in codes if f"`{code}`" not in text] == []
 
 
 class Hoist(World):

@@ -1,4 +1,4 @@
-"""Exit codes. docs/command.md lists them, and scripts rely on them."""
+"""Exit codes. docs/reference.md lists them, and scripts rely on them."""
 
 from collections.abc import Iterable
 
