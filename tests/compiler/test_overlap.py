@@ -294,6 +294,24 @@ def test_a_persons_answer_reaches_one_decision_and_the_model_is_asked_the_rest(s
     assert (run.output, len(model.gauge.began)) == (["fault", "fault", "fault", "fine"], 3)
 
 
+def test_a_learned_graph_overlaps_and_its_reads_are_still_watched(tmp_path):
+    class Metered(Utility):
+        def reading(self, meter: str) -> dict:
+            """A meter's reading."""
+            return super().reading(meter) | {"scale": "therms" if meter == "m99" else "kWh"}
+
+    code = "```python\nfinal_answer(sum(reading(meter)['units'] for meter in meters))\n```"
+    task = freeze.Task("Add up {meters}.", (world := Metered()).tools())
+    author = SimpleNamespace(complete=lambda *_, **__: freeze.Reply(code))
+    learner = freeze.learn(task, author, tmp_path / "runs.db", explore=3, agreements=3)
+    for first in range(6):
+        learner.run({"meters": meters(4, 4 * first)})
+    world.until = 4
+    run = learner.run({"meters": meters(8)})
+    assert (run.output, run.model_calls, world.gauge.most) == (36, 0, 4)
+    assert "therms" in learner.run({"meters": meters(8, 95)}).surprise
+
+
 def test_a_confined_graph_overlaps_a_frames_rows_and_runs_no_library_code_twice(tmp_path):
     code = """
 import random

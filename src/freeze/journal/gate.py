@@ -56,7 +56,7 @@ class Manner:
     `time_limit` holds for tools with no `timeout`. With a `stand_in`, no write is made, and that
     gives its result. `built_ins` are the tools for files, the clock and chance. `consent` hears
     each write before anybody is asked to approve it, and may stop the run. A `user` replies to
-    messages on the spot.
+    messages on the spot. `surprise_in` says what in a call's result should hand the run off.
     """
 
     can_wait: bool = True
@@ -66,6 +66,7 @@ class Manner:
     built_ins: Mapping[str, Tool] = field(default_factory=dict)
     consent: Callable[[Entry], None] | None = None
     user: User | None = None
+    surprise_in: Callable[[Call], str | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,10 @@ class Gate:
                 )
         if entry.state != "finished" or self._history.may_try_again(entry):
             entry = self._carry_out(tool, entry)
-        return Call(name, arguments, entry.result, entry.error)
+        made = Call(name, arguments, entry.result, entry.error)
+        if self._manner.surprise_in and (surprise := self._manner.surprise_in(made)):
+            self._history.surprise(surprise)
+        return made
 
     def foresee(
         self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], writes: int

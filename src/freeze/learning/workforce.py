@@ -1,8 +1,8 @@
 """The agent and the graphs that do a task's runs."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 from freeze.agent import Agent, AgentRuns
 from freeze.agent.runs import SETUP, questions_of
 from freeze.folders import write_atomically
-from freeze.journal.caller import Caller
-from freeze.journal.history import History, Visit
+from freeze.journal.gate import Manner
+from freeze.journal.history import Visit
 from freeze.journal.records import Run, Terms
 from freeze.learning.familiar import Familiar, sights_of
 from freeze.learning.memory import Memory
@@ -128,10 +128,10 @@ class Serving(Graph):
     def _readers(self) -> set[str]:
         return {tool.name for tool in self._task.tools if tool.effect == "read"}
 
-    def _gate(self, visit: Visit) -> Caller:
+    def _manner(self, visit: Visit) -> Manner:
         if not visit.history.entries:  # here, since it then rides in a commit of the run's own
             self._store.learning.enter(self.mark[MARK], visit.history.run_id)
-        return _Watched(super()._gate(visit), visit.history, self._surprise_in)
+        return replace(super()._manner(visit), surprise_in=self._surprise_in)
 
     def _surprise_in(self, call: Call) -> str | None:
         if call.tool not in self._readers:
@@ -140,15 +140,3 @@ class Serving(Graph):
         if any(self._doubts(name, it) for name, values in sights.items() for it in values):
             return self._familiar.surprise(sights)
         return None
-
-
-@dataclass(frozen=True)
-class _Watched:
-    gate: Caller
-    history: History
-    surprise_in: Callable[[Call], str | None]
-
-    def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call:
-        if surprise := self.surprise_in(call := self.gate.call(name, args, kwargs)):
-            self.history.surprise(surprise)
-        return call

@@ -209,6 +209,9 @@ class Graph(Runner, Mappable):
         return folder, _compiled(folder.graph).copy({"checkpointer": WholeStepSaver(self._store)})
 
     def _gate(self, visit: Visit) -> Caller:
+        return Gate(self._bindings.task, visit, self._manner(visit))
+
+    def _manner(self, visit: Visit) -> Manner:
         def stand_in(tool: Tool) -> Any:
             if not (results := recorded_results(self._folder.path, tool.name)):
                 reason = f"The dry run ends here: no recording shows what {tool.name} returns."
@@ -218,12 +221,11 @@ class Graph(Runner, Mappable):
         turn = current(TURN)
         bindings, grants = self._bindings, turn.folder.manifest.grants
         built_ins = bindings.built_ins or (built_in_tools(grants, bindings.base) if grants else {})
-        manner = Manner(
+        return Manner(
             stand_in=stand_in if bindings.dry_run else None,
             built_ins=built_ins,
             consent=turn.second.on_write if turn.second else None,
         )
-        return Gate(bindings.task, visit, manner)
 
 
 def _release(folders: set[Path]) -> None:
