@@ -33,10 +33,10 @@ def same_thread() -> dict[str, bool]:
     except (ImportError, KeyError):
         return {}
 
-    def executor_for(config: Any) -> Any:
+    def executor_for(config: Any, *more: Any, **named: Any) -> Any:  # a release may add some
         given = (config or {}).get("configurable", {})
         is_ours = _MARK in given and not given.get("checkpoint_ns")  # a subgraph inherits the mark
-        return _SameThread() if is_ours else usual(config)
+        return _SameThread() if is_ours else usual(config, *more, **named)
 
     vars(_executor)["get_executor_for_config"] = executor_for
     return {_MARK: True}
