@@ -3,6 +3,7 @@
 import pytest
 from tests.compiler.workshop import Compiled, World, explore, read, undeclared, write
 
+from freeze import Refused
 from freeze_compiler.evidence.runs import gather
 from freeze_compiler.propose import induce
 
@@ -209,7 +210,7 @@ class Hall(World):
         ("Booked.", "Ausgebucht."),
         ({"ok": True}, {"ok": False}),
         (True, False),
-        ("Booked.", RuntimeError("The hall is full.")),
+        ("Booked.", Refused(RuntimeError("The hall is full."))),
         (None, "Error: the hall is full."),
     ],
     ids=["words", "other words", "a flag", "false", "an exception", "words for nothing"],
@@ -242,7 +243,7 @@ def hall_graph(tmp_path, no, code):
     ("no", "code"),
     [
         ("Sorry, the hall is full.", TESTED),
-        (RuntimeError("The hall is full."), CAUGHT),
+        (Refused(RuntimeError("The hall is full.")), CAUGHT),
     ],
     ids=["refusal", "exception"],
 )
@@ -257,7 +258,7 @@ def test_a_fallback_is_taken_just_when_the_first_try_fails(tmp_path, no, code):
     ("no", "code", "new"),
     [
         ("Sorry, the hall is full.", TESTED, "Error: the database is down."),
-        (RuntimeError("The hall is full."), CAUGHT, PermissionError("The desk is shut.")),
+        (Refused(RuntimeError("The hall is full.")), CAUGHT, Refused(PermissionError("Shut."))),
     ],
     ids=["refusal", "exception"],
 )
