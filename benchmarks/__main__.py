@@ -17,12 +17,14 @@ ONLY_BY_NAME = {
     "batch_memory",
     "classifier",
     "compile_time",
+    "growth",
     "kills",
     "learning",
     "live_model",
     "many_machines",
     "mining",
     "published_runs",
+    "serving",
 }
 
 

@@ -1,5 +1,6 @@
 """No family is ever wrong, and none falls below its floor in floors.toml."""
 
+import os
 import tomllib
 
 import pytest
@@ -7,9 +8,11 @@ from tests.families.family import HERE, load, paths
 from tests.families.score import score
 
 FLOORS = tomllib.loads((HERE / "floors.toml").read_text())
+# All of them take minutes, so they are for `.ci/run --all`.
+NAMES = list(paths())[:: 1 if os.environ.get("SWEEP") else 6]
 
 
-@pytest.mark.parametrize("name", paths())
+@pytest.mark.parametrize("name", NAMES)
 def test_a_family_is_never_wrong_and_holds_its_floor(name, tmp_path):
     tally = score(load(name), tmp_path, verbose=True)
     assert (tally["wrong"], tally["crashed"]) == (0, 0)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from typing_extensions import TypedDict
-
 Effect = Literal["read", "write"]
 ASK_USER = "ask_user"
 # What code that claims to repeat a run need not read as the run did.
@@ -14,14 +12,9 @@ BUILT_IN = (
     *("files.read", "files.stat", "files.list"),
     *("files.write", "files.append", "files.remove", "files.make_folder"),
 )
-
-
-class Approval(TypedDict):
-    """A tool's `approve` as code: an expression, the functions behind it, and what they read."""
-
-    rule: str
-    helpers: list[str]
-    values: dict[str, str]
+# A tool's `approve` as code: the "rule", the "helpers" behind it, and the "values" that they read.
+# No TypedDict, since pydantic would need typing_extensions' own, and this module loads no library.
+Approval = dict[str, Any]
 
 
 @dataclass(frozen=True)
