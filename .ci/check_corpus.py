@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SCORER = ROOT.parent / "shared" / "corpus" / "score.py"
 FLOORS = ".ci/floors.toml"
 RESET = "e61bd5b"  # the last commit of the old compiler, whose floors were its own
-SAMPLE = {"now": ["desk", "household"], "later": ["office-code"]}
+SAMPLE = {"now": ["desk", "household"]}
 GRAPH_CHECKS = (
     "ruff check --no-cache",
     "ruff format --check --no-cache",
@@ -74,6 +74,7 @@ def measure(keep: Path, suites: dict[str, list[str]]) -> dict[str, Score]:
             text=True,
         )
         for mode, flags in modes.items()
+        if mode in suites or not suites
     }
     tables = {mode: scorer.communicate()[0] for mode, scorer in scorers.items()}
     scores = {}

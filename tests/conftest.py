@@ -19,6 +19,11 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("store", ["sqlite", "postgres"], indirect=True)
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("sweep") and not os.environ.get("SWEEP"):
+        pytest.skip("This is slow, and is left to `.ci/run --all`.")
+
+
 def lacking(what):
     if os.environ.get("CI"):
         pytest.fail(f"{what} is missing, and CI may not skip the browser tests.")
