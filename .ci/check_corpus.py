@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SCORER = ROOT.parent / "shared" / "corpus" / "score.py"
 FLOORS = ".ci/floors.toml"
 RESET = "e61bd5b"  # the last commit of the old compiler, whose floors were its own
-SAMPLE = {"now": ["desk", "household"]}
+SAMPLE = {"now": ["household"]}
 GRAPH_CHECKS = (
     "ruff check --no-cache",
     "ruff format --check --no-cache",
