@@ -17,7 +17,7 @@ import pytest
 import freeze
 from freeze.errors import InputError
 from freeze.journal.secrets import redact
-from freeze.spellings import masked
+from freeze.text.spellings import masked
 
 SECRETS = ["sk-live_9fQ2xLm7Tz", "p@ss wörd/\"1'&<", "Ключ%41\\n😀7", "abc+/=XYZ123=="]
 # How each is written, and how it is read back.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from freeze import notebook
+from freeze.text import notebook
 from freeze_compiler.findings import Finding
 
 

@@ -7,8 +7,8 @@ import pytest
 from tests.compiler.workshop import World, explore, read, write
 
 import freeze
-from freeze.bound import error_bound
 from freeze.testing.agreement import decisions_in, recorded_decisions
+from freeze.testing.error_bounds import error_bound
 from freeze_compiler.trial import against_traces
 from freeze_review.promotion.checks import Candidate
 from freeze_review.promotion.computations import computation

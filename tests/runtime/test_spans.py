@@ -58,7 +58,7 @@ def test_a_run_waits_for_another_thread_that_is_loading_opentelemetry(tmp_path):
         "ProxyTracerProvider = get_tracer_provider = object\n"
     )
     program = (
-        "import threading\nfrom freeze import telemetry\nbegun = threading.Event()\n"
+        "import threading\nfrom freeze.system import telemetry\nbegun = threading.Event()\n"
         "threading.Thread(target=__import__, args=['opentelemetry.trace']).start()\n"
         "assert begun.wait(30) and not telemetry.is_on()"
     )

@@ -14,9 +14,9 @@ from pathlib import Path
 from freeze.errors import FreezeError
 from freeze.executor import Backend
 from freeze.model import Model
+from freeze.text.wording import counted
 from freeze.trace import Trace
 from freeze.values import digest
-from freeze.wording import counted
 from freeze_compiler.mine.tasks import Cost, MinedTask
 from freeze_compiler.pipeline import compile, draft
 from freeze_compiler.propose.model import ModelDrafts

@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import get_args
 
-from freeze.bound import bound_in_words
 from freeze.errors import InputError
 from freeze.journal.store import IN_MEMORY
 from freeze.model import Model
@@ -15,6 +14,7 @@ from freeze.runtime import GraphError, load
 from freeze.runtime.promotion import approvals_of, rule_change
 from freeze.testing import Recording, replay
 from freeze.testing.agreement import Recorded, decisions_in
+from freeze.testing.error_bounds import bound_in_words
 from freeze.testing.player import FileNotKept
 from freeze.testing.tape import Tape, same
 from freeze.tools import Task

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from freeze.bound import bound_in_words
 from freeze.model import Model, model_name
 from freeze.testing.agreement import Recorded, put_to
+from freeze.testing.error_bounds import bound_in_words
 from freeze_review.promotion.computations import computation
 from freeze_review.promotion.settings import TABLE, Settings
 from freeze_review.promotion.standing import UNMEASURED, Check

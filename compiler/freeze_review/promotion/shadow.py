@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from freeze.bound import bound_in_words
 from freeze.runtime.folder import version_in
 from freeze.runtime.promotion import ShadowEvidence
-from freeze.wording import counted
+from freeze.testing.error_bounds import bound_in_words
+from freeze.text.wording import counted
 from freeze_review.promotion.settings import TABLE, Settings
 from freeze_review.promotion.standing import Check
 

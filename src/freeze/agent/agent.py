@@ -22,11 +22,11 @@ from freeze.journal.messages import User
 from freeze.journal.records import Stopped
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Model, resolve_model
+from freeze.system.deadlines import off_the_loop
 from freeze.tools import Task, Tool, by_name, is_ask_user
 from freeze.tools.lookup import TRACES
 from freeze.tools.task import altered
 from freeze.trace import Step, Trace
-from freeze.waiting import off_the_loop
 
 
 class Interrupted(KeyboardInterrupt):

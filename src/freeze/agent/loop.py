@@ -9,7 +9,6 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from freeze import telemetry
 from freeze.agent import prompt
 from freeze.agent.caller import Caller
 from freeze.agent.coder import Coder
@@ -21,6 +20,7 @@ from freeze.journal.history import History
 from freeze.journal.records import AGENT
 from freeze.journal.secrets import redact
 from freeze.model import model_name
+from freeze.system import telemetry
 from freeze.tools import Grants, Task, ToolSpec, by_name, is_built_in
 from freeze.tools.built_in import built_in_spec
 from freeze.trace import Call, Step, Trace

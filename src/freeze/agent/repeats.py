@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from freeze.errors import ArgumentError, CodecError
-from freeze.spellings import figures
+from freeze.text.spellings import figures
 from freeze.tools import Tool
 from freeze.tools.arguments import Arguments, checked, in_full
 from freeze.trace import Call

@@ -13,7 +13,6 @@ from freeze.agent.loop import Briefing, explore, first_trace
 from freeze.agent.managed import Managed, every_tool
 from freeze.agent.settings import Settings
 from freeze.errors import FreezeError, ModelUnavailable, TraceError
-from freeze.folders import make_private, write_atomically
 from freeze.journal.edits import confirmed, set_aside_if_edited
 from freeze.journal.history import History
 from freeze.journal.records import BY_AGENT, Run, Status, Stopped, Terms
@@ -21,12 +20,13 @@ from freeze.journal.runner import Runner, changed_tools
 from freeze.journal.secrets import redact
 from freeze.journal.store import Store
 from freeze.journal.undoing import wind_up
+from freeze.system.deadlines import off_the_loop
+from freeze.system.private_files import make_private, write_atomically
 from freeze.tools import Task, Tool, is_ask_user
 from freeze.tools.rules import Verdict
 from freeze.tools.task import altered
 from freeze.trace import Trace
 from freeze.values import decode, digest, encode, plain
-from freeze.waiting import off_the_loop
 
 SETUP = "agent.json"
 _RECENT_TRACES = 10

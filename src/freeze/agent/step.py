@@ -22,11 +22,11 @@ from freeze.journal.meter import Meter
 from freeze.journal.records import AGENT, CallId, Entry, Kind
 from freeze.journal.secrets import redact
 from freeze.model import Message, Model, Reply, ask
+from freeze.system.deadlines import at_once
 from freeze.tools import Budget, Task, Tool, by_name, is_ask_user
 from freeze.tools.built_in import built_in_tools
 from freeze.trace import Call, Judgement, Place, Step, Trace
 from freeze.values import decode, encode
-from freeze.waiting import at_once
 
 FINAL_ANSWER = "final_answer"
 # The reply is a step's entry 0, and its calls follow. These may come before or after any.

@@ -13,7 +13,7 @@ from freeze.batch.formats import FORMATS, Format
 from freeze.batch.formats.rows import Write
 from freeze.errors import InputError
 from freeze.inputs import Jobs
-from freeze.wording import option
+from freeze.text.wording import option
 
 
 @contextmanager

@@ -11,18 +11,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, overload
 
-from freeze import notebook
 from freeze.batch import files
 from freeze.batch.formats.rows import COLUMNS, as_table_row
 from freeze.batch.pool import Brake, in_order
 from freeze.batch.running import Target, begun, keyed_jobs
 from freeze.errors import InputError
-from freeze.extras import require
 from freeze.inputs import Job, Spelling, read_jobs
 from freeze.inputs.sources import Source
 from freeze.journal.records import Run
 from freeze.journal.reports import summary
-from freeze.wording import counted, options_as_keywords
+from freeze.system.extras import require
+from freeze.text import notebook
+from freeze.text.wording import counted, options_as_keywords
 
 MOST_AT_ONCE = 64
 _MOST_SHOWN = 10

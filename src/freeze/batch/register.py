@@ -14,12 +14,12 @@ from datetime import datetime
 from pathlib import Path
 
 from freeze.errors import FreezeError, InputError
-from freeze.folders import make_private
 from freeze.inputs import Job, Jobs
 from freeze.inputs.jobs import NUMBERS
 from freeze.journal.databases.location import DEFAULT_PATH, file_of
+from freeze.system.private_files import make_private
+from freeze.text.wording import counted, either, option
 from freeze.values import decode, digest, encode
-from freeze.wording import counted, either, option
 
 FORMAT = 1
 _SCHEMA = f"""

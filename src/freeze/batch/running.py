@@ -9,8 +9,8 @@ from freeze.errors import InputError, KeyTaken
 from freeze.inputs import Intake, Job, Jobs
 from freeze.journal.records import Run
 from freeze.journal.store import Store
+from freeze.text.wording import either
 from freeze.values import digest
-from freeze.wording import either
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
-from freeze.wording import counted as counted
+from freeze.text.wording import counted as counted
 
 if TYPE_CHECKING:  # rich loads on first use, which keeps `freeze --help` quick
     from rich.console import Console

@@ -10,8 +10,8 @@ from freeze.executor import Backend
 from freeze.journal.databases.location import DEFAULT_PATH
 from freeze.journal.records import Run
 from freeze.learning import learn
+from freeze.text.wording import counted
 from freeze.tools.lookup import find_task
-from freeze.wording import counted
 
 _TASK, _RUNS, _AGREEMENTS = "kegs.py", 80, 10
 

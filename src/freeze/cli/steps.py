@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from freeze.cli import console
-from freeze.notebook import brief
+from freeze.text.notebook import brief
 from freeze.tools.spec import CLOCK_AND_CHANCE
 from freeze.trace import Step, Trace, spell_call
 

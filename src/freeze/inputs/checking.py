@@ -16,7 +16,7 @@ from freeze.inputs.intake import Expected, Intake, kinds_of
 from freeze.inputs.jobs import NUMBERS, Jobs
 from freeze.inputs.rows import Spelling, name_for
 from freeze.inputs.sources import Source, opened
-from freeze.wording import either, option
+from freeze.text.wording import either, option
 
 _MOST_UNUSED_NAMED = 20
 _SHORTENED = re.compile(r"[1-9][.,][0-9]{1,14}E\+[12][0-9]")

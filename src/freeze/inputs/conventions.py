@@ -15,7 +15,7 @@ from typing import Any
 from freeze import convert
 from freeze.errors import ConversionError
 from freeze.inputs.rows import Rows, Spelling
-from freeze.wording import either, option
+from freeze.text.wording import either, option
 
 _LONGEST = 120
 _SCIENTIFIC = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?[eE][-+]?[0-9]{1,2}")

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from freeze import settings
 from freeze.errors import NeverMade
+from freeze.system import settings
+from freeze.system.deadlines import Overdue, awaited, halted, in_place, in_thread
 from freeze.tools import Tool, faults, files, is_built_in
 from freeze.tools.changes import Changes
 from freeze.tools.threads import is_tied_to_this_thread
-from freeze.waiting import Overdue, awaited, halted, in_place, in_thread
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.2, 10.0
 # How often, and for how many seconds in all, one call waits because a server tells it to.

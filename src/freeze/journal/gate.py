@@ -8,7 +8,6 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from freeze import telemetry
 from freeze.errors import (
     ArgumentError,
     CodecError,
@@ -24,6 +23,7 @@ from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.messages import User, converse
 from freeze.journal.records import Entry
 from freeze.journal.secrets import holds_secret, redact
+from freeze.system import telemetry
 from freeze.tools import Task, Tool, is_ask_user, is_built_in
 from freeze.tools.arguments import as_kept, carried, checked, copied, in_full
 from freeze.tools.files import as_changed, bearing_on

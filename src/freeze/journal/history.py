@@ -22,10 +22,10 @@ from freeze.journal.records import (
 )
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Reply
+from freeze.system.deadlines import halted
 from freeze.tools import Budget
 from freeze.trace import spell_call
 from freeze.values import digest
-from freeze.waiting import halted
 
 _FIRST_ASIDE = -100  # the built-in tools' calls count down from here
 _PARKED_AS: dict[QuestionKind, Status] = {

@@ -8,9 +8,9 @@ from freeze.errors import CodecError, InputError
 from freeze.journal.history import History, finished
 from freeze.journal.records import Entry
 from freeze.journal.secrets import redact, refuse_secret
+from freeze.system.deadlines import awaited
 from freeze.trace import UNANSWERED
 from freeze.values import encode
-from freeze.waiting import awaited
 
 User = Callable[[str], Any]  # from a message to the reply, or to None if there is none yet
 _ON_THE_SPOT = "the user"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from freeze import notebook
+from freeze.text import notebook
 from freeze.trace import Call
 
 Status = Literal[

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from freeze.errors import InputError
-from freeze.spellings import masked
+from freeze.text.spellings import masked
 from freeze.values import Frame, Series, encode
 
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from freeze.guards import is_refusal
-from freeze.notebook import brief
 from freeze.runtime.likeness import alike
 from freeze.testing.tape import Tape
+from freeze.text.notebook import brief
 from freeze.tools import ToolSpec, is_built_in
 from freeze.tools.built_in import built_in_spec
 from freeze.trace import Call, Trace, spell_call

@@ -13,8 +13,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from freeze.guards import day_in
-from freeze.notebook import brief
 from freeze.runtime.likeness import is_number
+from freeze.text.notebook import brief
 from freeze.tools import is_built_in
 from freeze.trace import Call
 from freeze.values import Frame, Series

@@ -10,7 +10,6 @@ from typing import Any, Self
 
 from freeze.agent import Agent
 from freeze.batch import Mappable, Target
-from freeze.bound import trials_for
 from freeze.errors import DefinitionError, FreezeError, InputError, KeyTaken, StoreError, TraceError
 from freeze.executor.choice import chosen
 from freeze.inputs import Intake
@@ -30,10 +29,11 @@ from freeze.learning.study import Study
 from freeze.learning.workforce import Workforce
 from freeze.model import Model, resolve_model
 from freeze.runtime.checking import NOT_ACCEPTED
+from freeze.system.deadlines import off_the_loop
+from freeze.testing.error_bounds import trials_for
 from freeze.tools import Budget, Task, Tool
 from freeze.tools.lookup import find_task
 from freeze.trace import Call, Trace
-from freeze.waiting import off_the_loop
 
 _MOST_UNCOUNTED = 50  # runs of a trusted graph, so that few of them pay for a commit
 

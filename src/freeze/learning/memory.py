@@ -11,11 +11,11 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from freeze.errors import Busy, StoreError
-from freeze.folders import make_private
 from freeze.journal.store import Store
 from freeze.learning.state import Lesson, Rules, State, Version
 from freeze.learning.tally import Stretch
 from freeze.runtime.manifest import GraphError, contents
+from freeze.system.private_files import make_private
 from freeze.tools import Task
 from freeze.tools.signatures import signature
 from freeze.trace import Trace

@@ -5,15 +5,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
-from freeze import notebook
-from freeze.bound import bound_in_words, error_bound
 from freeze.journal.store.learning import Remark
 from freeze.learning import steering
 from freeze.learning.memory import Memory
 from freeze.learning.plot import falling_cost
 from freeze.learning.state import Stage, State, Version
 from freeze.learning.tally import Stretch
-from freeze.wording import counted
+from freeze.testing.error_bounds import bound_in_words, error_bound
+from freeze.text import notebook
+from freeze.text.wording import counted
 
 _LATELY = 50  # runs
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from freeze.agent import Agent, AgentRuns
 from freeze.agent.runs import SETUP, questions_of
-from freeze.folders import write_atomically
 from freeze.journal.gate import Manner
 from freeze.journal.history import Visit
 from freeze.journal.records import Run, Terms
@@ -21,6 +20,7 @@ from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.graph import Graph
 from freeze.runtime.versions import home_of
+from freeze.system.private_files import write_atomically
 from freeze.tools import Task
 from freeze.trace import Call
 

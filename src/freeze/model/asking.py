@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from freeze import telemetry
 from freeze.errors import ModelUnavailable
 from freeze.model.naming import model_name
 from freeze.model.protocol import Message, Model, Reply
-from freeze.waiting import Overdue, in_thread
+from freeze.system import telemetry
+from freeze.system.deadlines import Overdue, in_thread
 
 DEADLINE = 300.0
 _PROVIDERS = {"azure": "azure.ai.openai", "bedrock": "aws.bedrock", "gemini": "gcp.gemini"}

@@ -7,7 +7,6 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
-from freeze import notebook
 from freeze.batch import Mappable, Target
 from freeze.journal.caller import Caller
 from freeze.journal.gate import Gate, Manner
@@ -27,9 +26,10 @@ from freeze.runtime.promotion import NotPromoted
 from freeze.runtime.questions import result_given
 from freeze.runtime.stand_ins import recorded_results
 from freeze.runtime.turns import state_of, take_turn
+from freeze.system.deadlines import off_the_loop
+from freeze.text import notebook
 from freeze.tools import Tool
 from freeze.tools.built_in import built_in_tools
-from freeze.waiting import off_the_loop
 
 
 class Graph(Runner, Mappable):

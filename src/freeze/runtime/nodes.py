@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from freeze import telemetry
 from freeze.errors import CodecError, FreezeError
 from freeze.executor.worker.namespace import exception_for
 from freeze.journal.caller import Caller
@@ -20,6 +19,7 @@ from freeze.runtime.folder import Folder
 from freeze.runtime.scouts import SCOUT, GivenUp, Scouts
 from freeze.runtime.shapes import as_declared, misfit
 from freeze.runtime.state import BaseState
+from freeze.system import telemetry
 from freeze.tools.arguments import carried
 from freeze.values import as_rows, plain
 

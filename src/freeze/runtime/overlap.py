@@ -8,7 +8,7 @@ from freeze.executor.worker.overlap import paced
 from freeze.model import concurrency_of
 from freeze.runtime.nodes import TURN, VISIT, Turn, current
 from freeze.runtime.scouts import SCOUT, Scout, Scouts
-from freeze.waiting import halted
+from freeze.system.deadlines import halted
 
 T = TypeVar("T")
 

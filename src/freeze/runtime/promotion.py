@@ -7,8 +7,8 @@ from typing import Any, Final, Literal, Self
 
 from pydantic import BaseModel
 
-from freeze.folders import write_atomically
 from freeze.runtime.manifest import GraphError, contents
+from freeze.system.private_files import write_atomically
 from freeze.tools import Task
 from freeze.tools.approval import approval_of, in_words, same_rule
 from freeze.tools.spec import Approval

@@ -11,7 +11,7 @@ from freeze.journal.undoing import standing_of
 from freeze.runtime.likeness import alike
 from freeze.runtime.nodes import Turn
 from freeze.runtime.stand_ins import recorded_calls
-from freeze.spellings import figures
+from freeze.text.spellings import figures
 from freeze.tools import Tool, is_built_in
 from freeze.tools.arguments import in_full
 from freeze.trace import Call

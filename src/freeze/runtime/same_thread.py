@@ -10,7 +10,7 @@ from concurrent.futures import Executor, Future
 from functools import cache, partial
 from typing import Any
 
-from freeze.waiting import settle
+from freeze.system.deadlines import settle
 
 _MARK = "__freeze_same_thread"
 

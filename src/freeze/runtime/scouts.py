@@ -18,8 +18,8 @@ from freeze.journal.foreseen import Foreseen
 from freeze.journal.gate import Gate
 from freeze.journal.history import History
 from freeze.model import Reply
+from freeze.system.deadlines import HALT, settle, start
 from freeze.trace import Call
-from freeze.waiting import HALT, settle, start
 
 SCOUT: ContextVar["Scout | None"] = ContextVar("scout", default=None)
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from freeze import telemetry
 from freeze.errors import InputError
 from freeze.guards import GuardTripped
 from freeze.journal.edits import confirmed
@@ -17,6 +16,7 @@ from freeze.runtime.nodes import TURN, Turn, within
 from freeze.runtime.same_thread import same_thread
 from freeze.runtime.scouts import SCOUT
 from freeze.runtime.stops import as_stop
+from freeze.system import telemetry
 
 _MOST_STEPS = 10_000
 

@@ -11,13 +11,13 @@ from importlib import metadata
 from pathlib import Path
 
 from freeze.classifier.stored import FOLDER
-from freeze.folders import make_private
 from freeze.journal.records import Run, Terms
 from freeze.journal.runner import changed_tools
 from freeze.journal.store import Store
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.manifest import GraphError
+from freeze.system.private_files import make_private
 from freeze.tools import Task
 
 _LIBRARIES = ("freeze-agents", "langgraph", "langgraph-checkpoint", "pydantic")

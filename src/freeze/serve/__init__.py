@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from freeze.extras import require
+from freeze.system.extras import require
 
 if TYPE_CHECKING:
     from freeze.serve.app import create_app

@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from freeze.journal.records import Run
-from freeze.waiting import HALT
+from freeze.system.deadlines import HALT
 
 log = logging.getLogger("freeze.serve")
 Work = Callable[[], Run]

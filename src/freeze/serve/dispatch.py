@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from freeze import settings
 from freeze.errors import Busy, FreezeError, StoreError
 from freeze.journal.records import Run
 from freeze.journal.runner import Runner, cut_off_by
@@ -15,6 +14,7 @@ from freeze.runtime import Graph
 from freeze.serve.carrier import Carrier, log
 from freeze.serve.webhook import Webhook
 from freeze.serve.workflows import Workflows
+from freeze.system import settings
 
 if TYPE_CHECKING:
     from freeze.temporal.remote import Remote

@@ -14,7 +14,6 @@ from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
-from freeze import settings
 from freeze.errors import FreezeError, InputError
 from freeze.journal.history import History
 from freeze.journal.records import FINAL, Run
@@ -22,10 +21,11 @@ from freeze.journal.runner import Runner, whoever
 from freeze.journal.secrets import refuse_secret
 from freeze.journal.store import Store
 from freeze.journal.undoing import wind_up
+from freeze.system import settings
+from freeze.system.deadlines import awaited
 from freeze.temporal.connection import connect, explained
 from freeze.temporal.workflow import WAKE, RunWorkflow, Ticket, queue_of
 from freeze.tools import Task
-from freeze.waiting import awaited
 
 _LONGEST_ID = 220  # bytes; with a run's id after it, every kind of Temporal server takes it
 _PATIENCE, _GLANCE = timedelta(seconds=20), timedelta(seconds=5)

@@ -15,9 +15,9 @@ from freeze.errors import FreezeError, StoreError
 from freeze.journal.records import Run
 from freeze.journal.runner import Runner, cut_off_by
 from freeze.journal.store import Store
+from freeze.system.deadlines import HALT
 from freeze.temporal.connection import connect
 from freeze.temporal.workflow import ADVANCE, RunWorkflow, queue_of
-from freeze.waiting import HALT
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""What every reader of users' files shares: bytes as text, and text as JSON values."""
+"""Text that comes in, as bytes or JSON, and text that goes out, as messages or HTML."""

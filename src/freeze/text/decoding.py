@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from freeze.errors import InputError
-from freeze.wording import option
+from freeze.text.wording import option
 
 _CHUNK = 2**16
 _USUAL = "cp1252"

@@ -8,7 +8,7 @@ from inspect import Parameter
 from typing import Annotated, Any, Literal, get_type_hints
 
 from freeze.errors import DefinitionError
-from freeze.telemetry import without_langsmith
+from freeze.system.telemetry import without_langsmith
 from freeze.tools.described import from_parameters, from_schemas
 
 _SMOLAGENTS_TYPES = {

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from freeze.waiting import awaited
+from freeze.system.deadlines import awaited
 
 
 def call_with(hook: Callable[..., Any], offered: Mapping[str, Any]) -> Any:

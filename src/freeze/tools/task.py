@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from freeze.errors import CodecError, DefinitionError, InputError
-from freeze.spellings import masked
+from freeze.text.spellings import masked
 from freeze.tools.rules import Budget, Policy
 from freeze.tools.tool import by_name
 from freeze.values import encode

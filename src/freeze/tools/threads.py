@@ -9,7 +9,7 @@ from itertools import islice
 from types import FunctionType, MethodType
 from typing import Any
 
-from freeze.waiting import at_once
+from freeze.system.deadlines import at_once
 
 _MOST_OBJECTS = 100
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from freeze.errors import TraceError
-from freeze.folders import write_atomically
 from freeze.limits import MB, TRACE_BYTES
+from freeze.system.private_files import write_atomically
 
 FORMAT = "freeze-trace"
 VERSION = 1

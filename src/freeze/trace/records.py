@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from freeze import notebook
 from freeze.errors import CodecError, LimitError, TraceError
+from freeze.text import notebook
 from freeze.tools import ASK_USER, Grants, ToolSpec
 from freeze.trace import files
 from freeze.trace.dumping import behaviour, dumped

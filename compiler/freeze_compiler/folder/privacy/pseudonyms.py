@@ -15,7 +15,7 @@ from random import Random
 from typing import Any
 from uuid import UUID
 
-from freeze.spellings import Spaced, Swap, readings, swapped, unescaped
+from freeze.text.spellings import Spaced, Swap, readings, swapped, unescaped
 from freeze.values import Frame, Record, Series
 from freeze_compiler.evidence.marks import Marks, Path, leaves
 from freeze_compiler.folder.privacy.words import (

@@ -10,7 +10,7 @@ from typing import Self
 from pydantic import TypeAdapter
 
 from freeze.errors import TraceError
-from freeze.folders import write_atomically
+from freeze.system.private_files import write_atomically
 
 FILE = "model.drafts"  # not *.json, which are the traces
 FORMAT, VERSION = "freeze-drafts", 1

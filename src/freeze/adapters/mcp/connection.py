@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from freeze.adapters.mcp import failures
 from freeze.errors import ToolRefusal
 from freeze.limits import VALUE_TEXT
-from freeze.waiting import start_on_own_loop
+from freeze.system.deadlines import start_on_own_loop
 
 if TYPE_CHECKING:
     from mcp import Client

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from freeze.adapters.mcp.connection import Address, Connection
 from freeze.errors import DefinitionError, ToolError, ToolRefusal
-from freeze.extras import require
+from freeze.system.extras import require
 from freeze.tools import Tool
 from freeze.tools.described import Schema, from_schemas, python_name
 

@@ -8,7 +8,7 @@ from typing import Any
 from freeze.errors import CodecError, DefinitionError, InputError
 from freeze.executor import Backend
 from freeze.executor.host import Executor
-from freeze.extras import require
+from freeze.system.extras import require
 from freeze.trace import Call, spell_call
 from freeze.values import decode, encode, plain
 

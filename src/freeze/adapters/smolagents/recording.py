@@ -11,12 +11,12 @@ from freeze.adapters.smolagents.relay import Relay, StandIn
 from freeze.adapters.traces import blank_trace, code_for, concluded
 from freeze.agent import Interrupted
 from freeze.errors import DefinitionError, ModelUnavailable
-from freeze.extras import require
 from freeze.journal.gate import Confirm
 from freeze.journal.history import History
 from freeze.journal.records import Stopped
 from freeze.journal.secrets import redact
 from freeze.model import Reply
+from freeze.system.extras import require
 from freeze.tools import Task, by_name
 from freeze.tools.task import altered
 from freeze.trace import Call, Step, Trace

@@ -11,8 +11,8 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from freeze.batch.formats.rows import Write, as_table_row, as_text
-from freeze.extras import require
 from freeze.inputs import Jobs
+from freeze.system.extras import require
 from freeze.values import decode, encode
 
 _ARROW = ("pyarrow", "pyarrow.parquet")

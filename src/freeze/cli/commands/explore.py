@@ -11,7 +11,7 @@ import typer
 from freeze.cli import console, drafting, executors, options, steps
 from freeze.cli.exits import exit_code
 from freeze.errors import FreezeError, InputError, TraceError
-from freeze.folders import make_private
+from freeze.system.private_files import make_private
 from freeze.tools import Task, is_ask_user
 from freeze.tools.lookup import FoundTask, find_task
 from freeze.trace import Trace, writes_of

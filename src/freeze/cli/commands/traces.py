@@ -8,7 +8,7 @@ import typer
 
 from freeze.cli import console, options, steps
 from freeze.errors import InputError, TraceError
-from freeze.notebook import brief
+from freeze.text.notebook import brief
 from freeze.tools.lookup import TRACES, folder_name
 from freeze.trace import Trace
 

@@ -16,7 +16,7 @@ from freeze.inputs.sources.objects import json_rows, parquet_rows, python_rows
 from freeze.inputs.sources.workbooks import workbook_rows
 from freeze.limits import INPUT_FILE_BYTES, MB
 from freeze.text.decoding import as_text, encoding_of
-from freeze.wording import option
+from freeze.text.wording import option
 
 Source = str | os.PathLike[str] | Iterable[Mapping[str, Any]] | Any  # the last, for frames
 

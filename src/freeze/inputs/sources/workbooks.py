@@ -14,7 +14,7 @@ from freeze.errors import InputError
 from freeze.inputs.rows import Row, name_for
 from freeze.inputs.sources.tables import LINES_ABOVE_HEADER, names_among, table_rows
 from freeze.limits import INPUT_FILE_BYTES, MB
-from freeze.wording import option
+from freeze.text.wording import option
 
 _DIGITS = 15  # what a spreadsheet keeps of a number, and shows; the rest is noise
 _PADDED = re.compile("00+(-0+)*")  # the formats that show 7 as 007, or as 00000-0007

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from freeze.errors import Busy, StoreError
-from freeze.folders import make_private
 from freeze.journal.databases.protocol import MOST_DEFERRED, Change
+from freeze.system.private_files import make_private
 
 
 class SQLite:

@@ -10,7 +10,7 @@ from freeze.errors import FreezeError
 from freeze.journal.records import FINAL, Run
 from freeze.runtime.nodes import LISTENER, within
 from freeze.runtime.outward.interrupts import output_of, reply_to, shown
-from freeze.waiting import HALT
+from freeze.system.deadlines import HALT
 
 if TYPE_CHECKING:
     from freeze.runtime.graph import Graph

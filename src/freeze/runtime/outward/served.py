@@ -12,9 +12,9 @@ import langsmith
 from langgraph.config import get_config
 from langgraph.graph import START, StateGraph
 
-from freeze import telemetry
 from freeze.journal.databases.location import DEFAULT_PATH
 from freeze.runtime.loading import load
+from freeze.system import telemetry
 
 
 def _one_run_a_thread() -> Any:

@@ -13,11 +13,11 @@ from typing import Any, Self
 
 from psycopg.errors import NoDataFound
 
-from freeze import settings
 from freeze.errors import Busy, StoreError
 from freeze.journal.databases.postgres.server import Server
 from freeze.journal.databases.protocol import MOST_DEFERRED, Change
-from freeze.waiting import halted
+from freeze.system import settings
+from freeze.system.deadlines import halted
 
 TABLE = """
 CREATE TABLE leases (

@@ -17,9 +17,9 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool, PoolTimeout
 
-from freeze import settings
 from freeze.errors import StoreError
 from freeze.journal.databases.protocol import Change
+from freeze.system import settings
 
 SCHEMA = "freeze_store"
 
