@@ -21,7 +21,7 @@ from support.examples import ROOT
 
 import freeze
 from freeze.classifier.embedding import DEFAULT
-from freeze.cli.stats import stats_of
+from freeze.cli.showing.stats import stats_of
 from freeze.journal.store import Store
 
 LOGGED, SHARE, AGREEMENT = 8000, 0.85, 0.96

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from freeze.runtime import GraphError, promotion
+from freeze.runtime import GraphError
+from freeze.runtime.folder import promotion
 from freeze_compiler.folder.edits.generated import MANIFEST, Generated, text_of
 from freeze_compiler.folder.edits.parts import is_divisible, short_hash, split
 from freeze_review.diff import Change, Edit, diff, edits

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from freeze.errors import ArgumentError, ExecutorError
 from freeze.executor.choice import chosen
 from freeze.executor.host import Executor
-from freeze.runtime.workers import OWN_IMPORTS
+from freeze.runtime.nodes.workers import OWN_IMPORTS
 from freeze.testing import Recording
 from freeze.testing.player import most_calls
 from freeze.testing.tape import Tape, same

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from freeze.runtime import manifest
+from freeze.runtime.folder import manifest
 from freeze.tools.approval import in_words
 from freeze_compiler.findings import EXPLORE, Finding
 from freeze_review import wording

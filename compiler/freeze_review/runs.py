@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from freeze.runtime.manifest import RESTORE, GraphError
+from freeze.runtime.folder.manifest import RESTORE, GraphError
 from freeze.testing import Call, Decided, Recording
 from freeze_review.workflow import END, START, Workflow
 

@@ -10,7 +10,8 @@ from typing import get_args
 
 from freeze.journal.records import FINAL, Run, Status
 from freeze.journal.store import Store
-from freeze.runtime import GraphError, Manifest, versions
+from freeze.runtime import GraphError, Manifest
+from freeze.runtime.folder import versions
 from freeze.tools import ToolSpec, signatures
 from freeze_review import wording
 from freeze_review.workflow import Workflow

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from freeze.runtime import Manifest
-from freeze.runtime.manifest import SECOND_OPINION
-from freeze.runtime.promotion import POLICY
+from freeze.runtime.folder.manifest import SECOND_OPINION
+from freeze.runtime.folder.promotion import POLICY
 from freeze.tools import ASK_USER, Effect
 from freeze.tools.spec import Approval
 from freeze.trace import Trace

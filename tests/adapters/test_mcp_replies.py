@@ -9,8 +9,7 @@ import pytest
 
 import freeze
 from freeze.adapters import MCPTools
-from freeze.journal import attempts
-from freeze.journal.gate import Gate, Manner
+from freeze.journal.gate import Gate, Manner, attempts
 from freeze.journal.history import History, Visit
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}}

@@ -8,7 +8,7 @@ import freeze
 from freeze.journal.store import Store
 from freeze.runtime import GraphError
 from freeze.runtime.folder import Folder
-from freeze.runtime.promotion import file_hashes
+from freeze.runtime.folder.promotion import file_hashes
 
 pytestmark = pytest.mark.xdist_group("classifier")
 
@@ -75,7 +75,7 @@ def test_a_run_that_is_cut_off_keeps_its_local_answer(desk, monkeypatch):
     graph = desk.load()
     run = graph.start(sure.inputs)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("freeze.runtime.decisions.built", interrupt)
+        patch.setattr("freeze.runtime.nodes.decisions.built", interrupt)
         graph.resume(run)
     monkeypatch.setattr("freeze.classifier.scoring.sure_answer", interrupt)
     shutil.rmtree(desk.folder / "classifiers")

@@ -15,7 +15,7 @@ import pytest
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     [
-        *("freeze.cli.runs", "freeze.journal.saver", "langgraph.graph", "pytest"),
+        *("freeze.cli.running.runs", "freeze.journal.store.saver", "langgraph.graph", "pytest"),
         *("psycopg_pool", "temporalio.envconfig", "temporalio.worker"),
         *("freeze_compiler.backend", "freeze_review.promotion.checks"),
     ]

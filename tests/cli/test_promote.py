@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import freeze
-from freeze.runtime.promotion import NotPromoted
+from freeze.runtime.folder.promotion import NotPromoted
 from freeze_review.explanation import explain, supported
 from freeze_review.promotion.settings import Settings
 from freeze_review.reading import read_workflow

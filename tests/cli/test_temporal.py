@@ -22,7 +22,7 @@ from freeze.journal.store import Store
 CLAIM = "--input day=2025-03-04 --input claim={} --input amount={} --key claim"
 COUNT_RUNS = """
 import gc, pathlib
-from freeze.cli.runs import Setup
+from freeze.cli.running.runs import Setup
 
 def count(setup, run, follow=Setup.follow):
     Setup.follow = follow

@@ -81,7 +81,7 @@ def test_where_it_cannot_confine_explore_needs_the_opt_in(command):
 
 def test_where_it_cannot_confine_the_demo_explores_with_a_note(command):
     stop = "import freeze.cli.commands.compile as c; c.compile_task = lambda *_: open('stop here')"
-    stop += "; import freeze.cli.learning_demo as d; d._RUNS = 1"
+    stop += "; import freeze.cli.commands.demo.learning as d; d._RUNS = 1"
     _, report, notes = command("demo", confinable=False, before=stop)
     assert "stop here" in report["error"]
     assert "cannot confine" in notes

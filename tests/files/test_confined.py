@@ -11,7 +11,8 @@ import pytest
 
 import freeze
 from freeze.executor import Local
-from freeze.runtime import GraphError, Manifest, workers
+from freeze.runtime import GraphError, Manifest
+from freeze.runtime.nodes import workers
 from freeze.testing.player import replay
 from freeze.testing.recording import Recording
 from freeze.tools import Grants

@@ -14,9 +14,10 @@ import pytest
 import freeze
 from freeze.executor import Local
 from freeze.executor.host import Executor
-from freeze.runtime.contents import same_content
-from freeze.tools import Grants, files
+from freeze.tools import Grants
+from freeze.tools.built_in import files
 from freeze.trace import Trace, writes_of
+from freeze.trace.contents import same_content
 from freeze_compiler.evidence.runs import gather
 from freeze_compiler.judge.verdicts import Judge
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from freeze.adapters.logs.files import read_runs
-from freeze.cli.replay import Replay
+from freeze.cli.options.replay import Replay
 from freeze.errors import DefinitionError, InputError
 from freeze.tools.lookup import find_task
 

@@ -21,7 +21,7 @@ import pytest
 import requests
 
 import freeze
-from freeze.journal import attempts
+from freeze.journal.gate import attempts
 
 
 def by_urllib(url, method="POST"):

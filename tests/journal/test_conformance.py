@@ -6,8 +6,8 @@ import pytest
 from langgraph.checkpoint.conformance import checkpointer_test, validate
 from langgraph.checkpoint.conformance.capabilities import BASE_CAPABILITIES
 
-from freeze.journal.saver import Saver
 from freeze.journal.store import Store
+from freeze.journal.store.saver import Saver
 
 
 @pytest.mark.each_store

@@ -8,8 +8,8 @@ from langgraph.graph import END, START, StateGraph
 
 from freeze.errors import FreezeError
 from freeze.journal.records import Terms
-from freeze.journal.saver import Saver
 from freeze.journal.store import Store, schema
+from freeze.journal.store.saver import Saver
 
 THREAD = {"configurable": {"thread_id": "t"}}
 

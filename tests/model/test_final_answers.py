@@ -6,9 +6,9 @@ from tests.agent.till import Heard, answer, py
 import freeze
 from freeze.model.fences import code_in, json_in
 from freeze.model.forms import Form
+from freeze.model.judgement import Judgement
 from freeze.model.replies import Unusable
 from freeze.runtime import Answer
-from freeze.runtime.judgement import Judgement
 
 MARKS = [
     ("<think>", "</think>"),

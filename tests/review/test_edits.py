@@ -11,8 +11,8 @@ from tests.review import counter, mutants
 from tests.review.conftest import Editable
 
 import freeze
-from freeze.runtime.manifest import Manifest
-from freeze.runtime.promotion import NotPromoted, Promotion, approvals_of
+from freeze.runtime.folder.manifest import Manifest
+from freeze.runtime.folder.promotion import NotPromoted, Promotion, approvals_of
 from freeze_compiler.folder.edits.generated import file_hash
 from freeze_review import explanation, rehearsal, risks
 from freeze_review.diff import diff

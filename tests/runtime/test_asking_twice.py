@@ -7,9 +7,9 @@ import pytest
 
 import freeze
 from freeze.model.forms import Form
+from freeze.model.judgement import Judgement
 from freeze.model.judging import NoUsableAnswer
 from freeze.runtime import Answer
-from freeze.runtime.judgement import Judgement
 
 D102 = {"delivery_id": "D-102"}
 REFUSE = {"next": "refuse_delivery", "message": "The parcel is leaking."}

@@ -20,8 +20,8 @@ from tests.runtime.cutter import Cutter
 
 import freeze
 from freeze.adapters import MCPTools
-from freeze.journal import attempts
-from freeze.tools import faults
+from freeze.journal.gate import attempts
+from freeze.tools.calls import faults
 
 NUMBERS = itertools.count(1000)
 

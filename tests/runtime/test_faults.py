@@ -9,7 +9,7 @@ import pytest
 
 import freeze
 from freeze.errors import FreezeError, InputError
-from freeze.journal import attempts
+from freeze.journal.gate import attempts
 
 pytestmark = pytest.mark.each_store
 

@@ -6,7 +6,7 @@ from typing import TypedDict
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
-from freeze.journal.saver import Saver
+from freeze.journal.store.saver import Saver
 
 
 def threads_of(kind, monkeypatch):

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import pytest
 
-from freeze.runtime.shapes import misfit
+from freeze.runtime.declarations.shapes import misfit
 from freeze.values import Record
 
 

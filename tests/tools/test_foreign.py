@@ -8,7 +8,7 @@ from pydantic import Field
 import freeze
 from freeze.agent.prompt import _stub
 from freeze.errors import ArgumentError, DefinitionError
-from freeze.tools.described import from_schemas
+from freeze.tools.foreign.described import from_schemas
 
 
 def explore(code, *tools):

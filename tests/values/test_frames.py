@@ -14,8 +14,8 @@ import pytest
 from freeze.errors import CodecError
 from freeze.journal.secrets import redact
 from freeze.runtime import Frame
-from freeze.runtime.inputs import typed
-from freeze.runtime.shapes import as_declared, misfit
+from freeze.runtime.declarations.shapes import as_declared, misfit
+from freeze.runtime.folder.inputs import typed
 from freeze.testing.tape import Tape, same
 from freeze.trace import Call
 from freeze.values import as_rows, decode, encode, plain

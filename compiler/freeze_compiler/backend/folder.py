@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from freeze.errors import CompileError
-from freeze.runtime.manifest import contents
+from freeze.runtime.folder.manifest import contents
 from freeze_compiler.folder.edits.generated import MANIFEST, Generated
 
 _HIDDEN = ".freeze-"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from freeze.runtime import manifest
+from freeze.runtime.folder import manifest
 from freeze.tools.spec import is_built_in
 from freeze_compiler.backend.blueprint import Blueprint
 from freeze_compiler.backend.decisions import examples

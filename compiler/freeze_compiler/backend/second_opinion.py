@@ -1,6 +1,6 @@
 """second_opinion.py: the runner-up, in its author's words."""
 
-from freeze.runtime.manifest import SECOND_OPINION
+from freeze.runtime.folder.manifest import SECOND_OPINION
 from freeze_compiler.drafts import Draft
 
 FILE = f"{SECOND_OPINION}.py"

@@ -32,7 +32,7 @@ sqlite_cache = False
 [mypy-langgraph.*,freeze.*]
 follow_imports = skip
 
-[mypy-freeze.convert.*,freeze.errors,freeze.guards.*,freeze.runtime,freeze.runtime.overlap]
+[mypy-freeze.convert.*,freeze.errors,freeze.guards.*,freeze.runtime,freeze.runtime.nodes.overlap]
 follow_imports = silent
 """
 

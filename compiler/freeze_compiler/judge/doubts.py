@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from freeze.runtime.likeness import alike, is_number, take
 from freeze.trace import Call, spell_call
+from freeze.trace.likeness import alike, is_number, take
 from freeze_compiler.evidence.runs import Evidence
 from freeze_compiler.findings import Finding
 from freeze_compiler.judge.attempts import Asked, Attempt, Made

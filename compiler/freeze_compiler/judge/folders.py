@@ -14,10 +14,10 @@ from freeze.journal.records import Stopped
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Message, Reply, judging
 from freeze.model.forms import Form
+from freeze.model.judgement import Judgement
 from freeze.runtime import Graph
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
-from freeze.runtime.judgement import Judgement
 from freeze.runtime.nodes import LISTENER, within
 from freeze.testing.player import most_calls, tools_of
 from freeze.testing.tape import Tape

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from freeze.runtime.likeness import alike
+from freeze.trace.likeness import alike
 from freeze_compiler.evidence.prose import has_prose
 from freeze_compiler.judge.verdicts import Verdict
 

@@ -11,7 +11,7 @@ from freeze.errors import CompileError
 from freeze.executor import Backend
 from freeze.executor.choice import chosen
 from freeze.executor.host import Executor
-from freeze.runtime.workers import OWN_IMPORTS
+from freeze.runtime.nodes.workers import OWN_IMPORTS
 from freeze.tools import Grants, is_built_in
 from freeze.trace import Call, Place
 from freeze_compiler.evidence.runs import imported

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from freeze.errors import CompileError
-from freeze.runtime import GraphError, workers
+from freeze.runtime import GraphError
 from freeze.runtime.folder import Folder
-from freeze.runtime.manifest import Manifest
+from freeze.runtime.folder.manifest import Manifest
+from freeze.runtime.nodes import workers
 from freeze.tools.signatures import signature
 from freeze_compiler.judge.folders import play
 from freeze_compiler.judge.program import Program

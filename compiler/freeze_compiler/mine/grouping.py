@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from freeze.adapters.logs.conversion import passed_values
 from freeze.adapters.logs.runs import LoggedRun
-from freeze.tools.described import python_name
+from freeze.tools.foreign.described import python_name
 from freeze_compiler.mine.outlines import VALUE, Outline, difference, outlines
 from freeze_compiler.mine.toolbox import LoggedTool
 

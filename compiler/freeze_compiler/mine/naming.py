@@ -11,7 +11,7 @@ from typing import Any
 from freeze.adapters.logs.runs import LoggedRun
 from freeze.model import Model, judging
 from freeze.model.replies import Unusable, after_reasoning
-from freeze.tools.described import python_name
+from freeze.tools.foreign.described import python_name
 from freeze.tools.task import pieces, slots
 from freeze_compiler.mine.toolbox import LoggedTool, words_of
 

@@ -10,7 +10,7 @@ from freeze.adapters.logs import templates
 from freeze.adapters.logs.conversion import inputs_of, template_for, to_trace
 from freeze.adapters.logs.runs import LogError, LoggedRun
 from freeze.tools import Task, ask_user
-from freeze.tools.described import python_name
+from freeze.tools.foreign.described import python_name
 from freeze.tools.task import pieces, slots
 from freeze.trace import Trace
 from freeze_compiler.mine.grouping import FEWEST, grouped

@@ -11,7 +11,7 @@ from freeze.adapters.logs.failures import reads_as_error
 from freeze.adapters.logs.results import as_data
 from freeze.adapters.logs.runs import LogError, LoggedCall, LoggedRun
 from freeze.tools import ask_user
-from freeze.tools.described import python_name
+from freeze.tools.foreign.described import python_name
 
 _READS = re.compile(
     r"get|list|search|find|fetch|read|lookup|look|query|retrieve|count|view|show|describe|inspect"

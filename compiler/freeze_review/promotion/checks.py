@@ -11,7 +11,7 @@ from freeze.errors import InputError
 from freeze.journal.store import IN_MEMORY
 from freeze.model import Model
 from freeze.runtime import GraphError, load
-from freeze.runtime.promotion import approvals_of, rule_change
+from freeze.runtime.folder.promotion import approvals_of, rule_change
 from freeze.testing import Recording, replay
 from freeze.testing.agreement import Recorded, decisions_in
 from freeze.testing.error_bounds import bound_in_words

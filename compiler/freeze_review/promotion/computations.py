@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from freeze.guards import number_in
-from freeze.runtime.judgement import Judgement
+from freeze.model.judgement import Judgement
 from freeze.values import as_rows
 from freeze_compiler.evidence.numbers import numbers_in, readings_in
 from freeze_compiler.evidence.prose import has_prose

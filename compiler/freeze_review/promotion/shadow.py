@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from freeze.runtime.folder import version_in
-from freeze.runtime.promotion import ShadowEvidence
+from freeze.runtime.folder.promotion import ShadowEvidence
 from freeze.testing.error_bounds import bound_in_words
 from freeze.text.wording import counted
 from freeze_review.promotion.settings import TABLE, Settings

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
 
-from freeze.runtime.promotion import FILE, NotPromoted, Promotion
+from freeze.runtime.folder.promotion import FILE, NotPromoted, Promotion
 from freeze_review.promotion.settings import TABLE, CheckName, Settings
 from freeze_review.wording import counted, listed
 from freeze_review.workflow import Workflow

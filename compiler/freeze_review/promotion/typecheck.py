@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from freeze.runtime.manifest import code_files
+from freeze.runtime.folder.manifest import code_files
 
 # What is skipped takes mypy longer than all the rest. A graph's code uses only LangGraph of it, and
 # loading the graph checks that wiring anyway.

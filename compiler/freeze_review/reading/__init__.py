@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from freeze.runtime.manifest import RESTORE, GraphError, Manifest, code_files
-from freeze.runtime.promotion import POLICY
+from freeze.runtime.folder.manifest import RESTORE, GraphError, Manifest, code_files
+from freeze.runtime.folder.promotion import POLICY
 from freeze_compiler.folder.edits.generated import text_of
 from freeze_review.reading import rules, syntax
 from freeze_review.reading.effects import Package

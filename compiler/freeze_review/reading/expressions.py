@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from freeze.runtime.manifest import RESTORE
+from freeze.runtime.folder.manifest import RESTORE
 from freeze_review.reading import classes, syntax
 from freeze_review.reading.effects import Effects, Package, examples
 from freeze_review.reading.expectations import expectation, is_guard, only_checks

@@ -8,7 +8,7 @@ from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
-from freeze.runtime.manifest import RESTORE, GraphError
+from freeze.runtime.folder.manifest import RESTORE, GraphError
 from freeze_review.reading import syntax
 from freeze_review.reading.outside import is_outside_builtin, is_outside_module
 from freeze_review.reading.overlap import in_order

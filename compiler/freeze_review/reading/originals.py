@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from freeze.runtime.manifest import Manifest, contents
-from freeze.runtime.promotion import POLICY
+from freeze.runtime.folder.manifest import Manifest, contents
+from freeze.runtime.folder.promotion import POLICY
 from freeze_compiler.folder.edits.generated import DIAGRAM, MANIFEST, file_hash, text_of
 from freeze_review.reading import rules
 

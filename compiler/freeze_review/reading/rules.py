@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from freeze.runtime.manifest import GraphError, Manifest
-from freeze.runtime.promotion import POLICY
+from freeze.runtime.folder.manifest import GraphError, Manifest
+from freeze.runtime.folder.promotion import POLICY
 from freeze.tools import ToolSpec
 from freeze.tools.approval import essence
 from freeze.tools.spec import Approval

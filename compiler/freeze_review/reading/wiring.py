@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass, field
 from typing import Any
 
-from freeze.runtime.manifest import RESTORE, GraphError
+from freeze.runtime.folder.manifest import RESTORE, GraphError
 from freeze_review.reading import syntax
 from freeze_review.reading.modules import Module
 from freeze_review.workflow import END, START, Line

@@ -17,8 +17,8 @@ from freeze.agent.settings import Settings
 from freeze.errors import DefinitionError, ModelUnavailable
 from freeze.executor import Backend, Local
 from freeze.journal.gate import Confirm
+from freeze.journal.gate.messages import User
 from freeze.journal.history import History
-from freeze.journal.messages import User
 from freeze.journal.records import Stopped
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Model, resolve_model

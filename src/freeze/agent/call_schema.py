@@ -10,7 +10,7 @@ _DEFINITIONS = ("$defs", "definitions")
 
 
 def reply_schema(task: Task) -> Schema:
-    from freeze.tools import annotations
+    from freeze.tools.schemas import annotations
 
     answer = {} if task.answer is None else annotations.result_schema(task.answer)
     definitions: Schema = {}

@@ -207,7 +207,7 @@ def exchange(
 
 
 def _rules(settings: Settings, task: Task, base: Path) -> Iterator[str]:
-    from freeze.tools import annotations
+    from freeze.tools.schemas import annotations
 
     specs = [tool.spec for tool in task.tools]
     answer = {} if task.answer is None else annotations.result_schema(task.answer)

@@ -13,7 +13,7 @@ from freeze.agent.loop import Briefing, explore, first_trace
 from freeze.agent.managed import Managed, every_tool
 from freeze.agent.settings import Settings
 from freeze.errors import FreezeError, ModelUnavailable, TraceError
-from freeze.journal.edits import confirmed, set_aside_if_edited
+from freeze.journal.gate.edits import confirmed, set_aside_if_edited
 from freeze.journal.history import History
 from freeze.journal.records import BY_AGENT, Run, Status, Stopped, Terms
 from freeze.journal.runner import Runner, changed_tools

@@ -8,9 +8,9 @@ from typing import Any
 from freeze.agent.heap import Heap
 from freeze.errors import DefinitionError
 from freeze.executor import Backend, Local, choice
-from freeze.journal.caller import Caller
 from freeze.journal.gate import Confirm
-from freeze.journal.messages import User
+from freeze.journal.gate.caller import Caller
+from freeze.journal.gate.messages import User
 from freeze.model import DEADLINE, Message, Model
 from freeze.tools import Grants
 from freeze.trace import Step

@@ -15,10 +15,10 @@ from freeze.agent.settings import Settings
 from freeze.agent.streaming import Stream
 from freeze.errors import ArgumentError, CodecError, InputError, LimitError
 from freeze.executor.host import Outcome
-from freeze.journal.caller import Caller
 from freeze.journal.gate import CutOff, Gate, Manner
+from freeze.journal.gate.caller import Caller
 from freeze.journal.history import History, Visit, finished, show
-from freeze.journal.meter import Meter
+from freeze.journal.history.meter import Meter
 from freeze.journal.records import AGENT, CallId, Entry, Kind
 from freeze.journal.secrets import redact
 from freeze.model import Message, Model, Reply, ask
@@ -310,7 +310,7 @@ def _diverged(history: History, number: int, how: str) -> None:
 
 
 def vetted(task: Task, answer: Any) -> tuple[Any, str | None]:
-    from freeze.tools import annotations
+    from freeze.tools.schemas import annotations
 
     try:
         if task.answer is not None:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from freeze.errors import FreezeError, InputError, TraceError
-from freeze.journal.edits import as_answer, edited
+from freeze.journal.gate.edits import as_answer, edited
+from freeze.journal.gate.messages import checked_reply
 from freeze.journal.history import finished
-from freeze.journal.messages import checked_reply
 from freeze.journal.records import ANSWER, FINAL, Entry, Offer, Question, Run, Terms
 from freeze.journal.secrets import redact, refuse_secret
 from freeze.journal.store import Store

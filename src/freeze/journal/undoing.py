@@ -7,13 +7,13 @@ from typing import Any
 from freeze.errors import FreezeError
 from freeze.guards._replies import standing
 from freeze.guards._stopping import brief
-from freeze.journal.edits import values_of
 from freeze.journal.gate import Gate
+from freeze.journal.gate.edits import values_of
 from freeze.journal.history import History, Visit, show
-from freeze.journal.meter import Meter
+from freeze.journal.history.meter import Meter
 from freeze.journal.records import FINAL, UNDO, CallId, Cancellation, Entry, Run, Stopped, Terms
 from freeze.tools import Budget, Task, Tool, by_name
-from freeze.tools.hooks import call_with, parameters
+from freeze.tools.calls.hooks import call_with, parameters
 from freeze.tools.task import altered
 from freeze.tools.tool import IDEMPOTENCY_KEY
 from freeze.values import plain

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from freeze.guards import is_refusal
-from freeze.runtime.likeness import alike
 from freeze.testing.tape import Tape
 from freeze.text.notebook import brief
 from freeze.tools import ToolSpec, is_built_in
 from freeze.tools.built_in import built_in_spec
 from freeze.trace import Call, Trace, spell_call
+from freeze.trace.likeness import alike
 from freeze.values import plain
 
 Excuse = Callable[[str, str], bool]  # whether two texts that differ may count as one

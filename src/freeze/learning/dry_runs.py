@@ -10,17 +10,17 @@ from freeze.errors import ArgumentError, CodecError, InputError, ModelUnavailabl
 from freeze.guards import GuardTripped
 from freeze.journal.gate import Gate, Manner
 from freeze.journal.history import History, Visit
-from freeze.journal.meter import Meter
+from freeze.journal.history.meter import Meter
 from freeze.journal.records import Stopped
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.learning.conduct import Conduct, matched, reworded
 from freeze.learning.tally import Stretch
 from freeze.learning.workforce import Serving, Workforce
+from freeze.model.judgement import Judgement
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
+from freeze.runtime.folder.recordings import recorded_results
 from freeze.runtime.graph import Graph
-from freeze.runtime.judgement import Judgement
-from freeze.runtime.stand_ins import recorded_results
 from freeze.testing.player import most_calls
 from freeze.testing.tape import Tape
 from freeze.tools import Budget, Grants, Task, by_name

@@ -13,10 +13,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from freeze.guards import day_in
-from freeze.runtime.likeness import is_number
 from freeze.text.notebook import brief
 from freeze.tools import is_built_in
 from freeze.trace import Call
+from freeze.trace.likeness import is_number
 from freeze.values import Frame, Series
 
 SIGHTINGS = 3  # runs that went right with a label, before it is familiar

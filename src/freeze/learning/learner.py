@@ -13,7 +13,7 @@ from freeze.batch import Mappable, Target
 from freeze.errors import DefinitionError, FreezeError, InputError, KeyTaken, StoreError, TraceError
 from freeze.executor.choice import chosen
 from freeze.inputs import Intake
-from freeze.journal.meter import Meter
+from freeze.journal.history.meter import Meter
 from freeze.journal.records import BY_AGENT, FINAL, Run
 from freeze.journal.runner import Runner
 from freeze.journal.secrets import redact
@@ -28,7 +28,7 @@ from freeze.learning.status import Status
 from freeze.learning.study import Study
 from freeze.learning.workforce import Workforce
 from freeze.model import Model, resolve_model
-from freeze.runtime.checking import NOT_ACCEPTED
+from freeze.runtime.turns.checking import NOT_ACCEPTED
 from freeze.system.deadlines import off_the_loop
 from freeze.testing.error_bounds import trials_for
 from freeze.tools import Budget, Task, Tool

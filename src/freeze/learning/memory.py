@@ -14,7 +14,7 @@ from freeze.errors import Busy, StoreError
 from freeze.journal.store import Store
 from freeze.learning.state import Lesson, Rules, State, Version
 from freeze.learning.tally import Stretch
-from freeze.runtime.manifest import GraphError, contents
+from freeze.runtime.folder.manifest import GraphError, contents
 from freeze.system.private_files import make_private
 from freeze.tools import Task
 from freeze.tools.signatures import signature

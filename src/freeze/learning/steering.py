@@ -5,7 +5,7 @@ from pathlib import Path
 from freeze.errors import InputError
 from freeze.learning.memory import Memory
 from freeze.learning.state import State, Version
-from freeze.runtime.promotion import NotPromoted, Promotion, ShadowEvidence
+from freeze.runtime.folder.promotion import NotPromoted, Promotion, ShadowEvidence
 
 
 def trust_what_has_earned_it(state: State, memory: Memory) -> None:

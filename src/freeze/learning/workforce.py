@@ -18,8 +18,8 @@ from freeze.learning.state import Version
 from freeze.model import Model
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
+from freeze.runtime.folder.versions import home_of
 from freeze.runtime.graph import Graph
-from freeze.runtime.versions import home_of
 from freeze.system.private_files import write_atomically
 from freeze.tools import Task
 from freeze.trace import Call

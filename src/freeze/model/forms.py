@@ -15,7 +15,7 @@ from pydantic.fields import FieldInfo
 from freeze.model.fences import json_in
 from freeze.model.judging import as_json, jsonable
 from freeze.model.replies import Unusable
-from freeze.tools.typed_dicts import backported
+from freeze.tools.schemas.typed_dicts import backported
 from freeze.values import decode, encode, plain
 
 _LONG_TEXT = 10  # words

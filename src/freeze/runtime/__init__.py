@@ -3,16 +3,16 @@
 from freeze.executor.worker.kinds import built
 from freeze.journal.records import Question, Run
 from freeze.model.judging import Example
-from freeze.runtime.answers import Answer, first_guess, may_repeat, only_if
-from freeze.runtime.confinement import confined
-from freeze.runtime.decisions import decide
+from freeze.runtime.declarations.answers import Answer, first_guess, may_repeat, only_if
+from freeze.runtime.declarations.state import BaseState, known_as
+from freeze.runtime.declarations.tables import Frame, Series
+from freeze.runtime.folder.manifest import Finding, GraphError, LeftOut, Manifest, UsedTrace
 from freeze.runtime.graph import Graph
 from freeze.runtime.loading import load
-from freeze.runtime.manifest import Finding, GraphError, LeftOut, Manifest, UsedTrace
 from freeze.runtime.nodes import node
-from freeze.runtime.overlap import ahead, together
-from freeze.runtime.state import BaseState, known_as
-from freeze.runtime.tables import Frame, Series
+from freeze.runtime.nodes.confinement import confined
+from freeze.runtime.nodes.decisions import decide
+from freeze.runtime.nodes.overlap import ahead, together
 
 __all__ = [
     "Answer",

@@ -11,7 +11,7 @@ from freeze.tools import Task, Tool
 if TYPE_CHECKING:
     from freeze.agent import Agent
     from freeze.executor import Backend
-    from freeze.runtime.judgement import Judgement
+    from freeze.model.judgement import Judgement
 
 
 @dataclass(frozen=True)

@@ -8,23 +8,22 @@ from pathlib import Path
 from typing import Any, Self
 
 from freeze.batch import Mappable, Target
-from freeze.journal.caller import Caller
 from freeze.journal.gate import Gate, Manner
+from freeze.journal.gate.caller import Caller
 from freeze.journal.history import History, Visit
 from freeze.journal.records import Offer, Run, Terms
 from freeze.journal.runner import Runner
 from freeze.journal.store import Store
-from freeze.runtime import versions
 from freeze.runtime.bindings import Bindings
-from freeze.runtime.folder import Folder
-from freeze.runtime.inputs import checked, intake_of
-from freeze.runtime.manifest import SECOND_OPINION, Manifest
+from freeze.runtime.folder import Folder, versions
+from freeze.runtime.folder.inputs import checked, intake_of
+from freeze.runtime.folder.manifest import SECOND_OPINION, Manifest
+from freeze.runtime.folder.promotion import NotPromoted
+from freeze.runtime.folder.recordings import recorded_results
+from freeze.runtime.folder.results import result_given
+from freeze.runtime.interop import invoking, nesting
+from freeze.runtime.interop.as_tool import as_tool
 from freeze.runtime.nodes import TURN, Turn, current
-from freeze.runtime.outward import invoking, nesting
-from freeze.runtime.outward.as_tool import as_tool
-from freeze.runtime.promotion import NotPromoted
-from freeze.runtime.questions import result_given
-from freeze.runtime.stand_ins import recorded_results
 from freeze.runtime.turns import state_of, take_turn
 from freeze.system.deadlines import off_the_loop
 from freeze.text import notebook
@@ -155,7 +154,7 @@ class Graph(Runner, Mappable):
         turn, folder = super()._next_turn(run), self._version_of(run)[0]
         needs = {False: folder.manifest.grants, True: self._consults(folder)}
         for second in filter(needs.get, needs):
-            from freeze.runtime.workers import borrowed
+            from freeze.runtime.nodes.workers import borrowed
 
             if not self._store.runs.cancellation(run.id):
                 with borrowed(folder, self._bindings, second=second):
@@ -204,7 +203,7 @@ class Graph(Runner, Mappable):
         return self._versions[run.version]
 
     def _compile(self, folder: Folder) -> tuple[Folder, Any]:
-        from freeze.journal.saver import WholeStepSaver
+        from freeze.journal.store.saver import WholeStepSaver
 
         return folder, _compiled(folder.graph).copy({"checkpointer": WholeStepSaver(self._store)})
 
@@ -230,7 +229,7 @@ class Graph(Runner, Mappable):
 
 def _release(folders: set[Path]) -> None:
     for path in list(folders):
-        from freeze.runtime.workers import release
+        from freeze.runtime.nodes.workers import release
 
         release(path)
 

@@ -10,9 +10,9 @@ from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import DEADLINE, Model, resolve_model
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
+from freeze.runtime.folder.manifest import GraphError
+from freeze.runtime.folder.promotion import Promotion
 from freeze.runtime.graph import Graph
-from freeze.runtime.manifest import GraphError
-from freeze.runtime.promotion import Promotion
 from freeze.tools import Task, by_name
 from freeze.tools.lookup import find_task
 from freeze.tools.signatures import differences

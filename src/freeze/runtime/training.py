@@ -14,8 +14,8 @@ from freeze.errors import DefinitionError
 from freeze.journal.store import Store
 from freeze.model.forms import Form
 from freeze.model.judging import jsonable
-from freeze.runtime.classifying import subject_of
 from freeze.runtime.folder import Folder
+from freeze.runtime.nodes.classifying import subject_of
 from freeze.values import digest
 
 AGREEMENT, AUDIT = 0.97, 0.02

@@ -17,10 +17,10 @@ from freeze.inputs import Expected
 from freeze.journal.records import Run
 from freeze.learning import Learner
 from freeze.runtime import Graph
-from freeze.runtime.shapes import misfit
+from freeze.runtime.declarations.shapes import misfit
 from freeze.tools import Task
-from freeze.tools.annotations import parameters_schema
-from freeze.tools.typed_dicts import backported
+from freeze.tools.schemas.annotations import parameters_schema
+from freeze.tools.schemas.typed_dicts import backported
 
 
 @dataclass(frozen=True)

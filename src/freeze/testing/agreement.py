@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from freeze.model import DEADLINE, Model, ask, asks_twice, judging
-from freeze.runtime.judgement import Judgement
+from freeze.model.judgement import Judgement
 from freeze.testing.player import replay
 from freeze.testing.recording import Recording
 

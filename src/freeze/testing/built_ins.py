@@ -9,7 +9,7 @@ from typing import Any
 
 from freeze.limits import VALUE_TEXT
 from freeze.tools import is_built_in
-from freeze.tools.files import FOLDER, Change, as_changed, as_read, bearing_on
+from freeze.tools.built_in.files import FOLDER, Change, as_changed, as_read, bearing_on
 from freeze.trace import Call
 
 

@@ -14,11 +14,11 @@ from freeze.guards import GuardTripped
 from freeze.journal.records import Status
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Message, Reply, judging
+from freeze.model.judgement import Judgement
 from freeze.runtime import Graph
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
-from freeze.runtime.judgement import Judgement
-from freeze.runtime.stops import GUARD_TRIPPED
+from freeze.runtime.turns.stops import GUARD_TRIPPED
 from freeze.testing.recording import Recording
 from freeze.testing.tape import Tape
 from freeze.tools import Task, ToolSpec

@@ -10,9 +10,9 @@ from typing import Any, Self
 
 from freeze.errors import CodecError
 from freeze.runtime import GraphError
-from freeze.runtime.contents import hash_of
-from freeze.runtime.manifest import RESTORE
+from freeze.runtime.folder.manifest import RESTORE
 from freeze.trace import Call
+from freeze.trace.contents import hash_of
 from freeze.values import Frame, Series, decode, encode, plain
 
 FORMAT = "freeze-recording"

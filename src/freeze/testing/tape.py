@@ -7,13 +7,13 @@ from datetime import datetime
 from typing import Any
 
 from freeze.errors import ArgumentError
-from freeze.runtime.contents import same_content
-from freeze.runtime.likeness import is_number, same
 from freeze.testing import built_ins
 from freeze.tools import ToolSpec, is_built_in
 from freeze.tools.built_in import built_in_spec
 from freeze.tools.spec import CLOCK_AND_CHANCE
 from freeze.trace import Call
+from freeze.trace.contents import same_content
+from freeze.trace.likeness import is_number, same
 from freeze.values import Frame, Series, encode
 
 __all__ = ["Tape", "is_number", "same"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from freeze.errors import DefinitionError
-from freeze.tools.hooks import call_with
+from freeze.tools.calls.hooks import call_with
 from freeze.tools.tool import Tool
 
 Verdict = Literal["allow", "ask", "deny"]

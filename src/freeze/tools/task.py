@@ -144,7 +144,7 @@ def check_inputs(
 
 
 def _check_type(answer: Any) -> None:
-    from freeze.tools import annotations
+    from freeze.tools.schemas import annotations
 
     if answer is not Any and (isinstance(answer, str) or not annotations.result_schema(answer)):
         raise DefinitionError(

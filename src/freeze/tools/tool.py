@@ -9,8 +9,10 @@ from types import SimpleNamespace
 from typing import Any, TypedDict, Unpack, cast, get_type_hints, overload
 
 from freeze.errors import ArgumentError, DefinitionError
-from freeze.tools import described, foreign, hooks, subclasses
-from freeze.tools.limit import Limit, limit_of
+from freeze.tools import foreign
+from freeze.tools.calls import hooks
+from freeze.tools.calls.limit import Limit, limit_of
+from freeze.tools.foreign import described, subclasses
 from freeze.tools.spec import Effect, ToolSpec
 
 Approve = bool | Callable[..., bool]
@@ -108,7 +110,8 @@ class Tool:
 
     @cached_property
     def spec(self) -> ToolSpec:
-        from freeze.tools import annotations, approval
+        from freeze.tools import approval
+        from freeze.tools.schemas import annotations
 
         protections = {
             "approve": self.approve,
@@ -147,7 +150,7 @@ class Tool:
 
     def validate(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Bound arguments, converted to what their annotations ask for. Raises ArgumentError."""
-        from freeze.tools import annotations
+        from freeze.tools.schemas import annotations
 
         if model := described.model_of(self.function):
             kind = inspect.Parameter("arguments", inspect.Parameter.KEYWORD_ONLY, annotation=model)
@@ -188,7 +191,7 @@ class Tool:
 
     @cached_property
     def _transformed(self) -> set[str]:
-        from freeze.tools import annotations
+        from freeze.tools.schemas import annotations
 
         model, parameters = described.model_of(self.function), self.signature.parameters.values()
         return {it.name for it in parameters if annotations.transforms(model or it.annotation)}

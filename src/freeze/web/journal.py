@@ -8,7 +8,8 @@ from itertools import groupby
 
 from freeze.journal.records import ANSWER, UNDO, Entry, Question, Run
 from freeze.journal.store import Store
-from freeze.runtime import GraphError, Manifest, versions
+from freeze.runtime import GraphError, Manifest
+from freeze.runtime.folder import versions
 from freeze.trace import Call
 from freeze.web.showing import counted
 from freeze.web.timeline import Deed, Moment, Timeline, code_and_words

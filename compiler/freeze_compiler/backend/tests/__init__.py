@@ -7,8 +7,9 @@ to find those that make a test, and `source` writes them out.
 from dataclasses import replace
 from pathlib import Path
 
-from freeze.runtime import GraphError, workers
+from freeze.runtime import GraphError
 from freeze.runtime.folder import Folder
+from freeze.runtime.nodes import workers
 from freeze.testing import Decided, Recording
 from freeze.testing.recording import hashed
 from freeze_compiler.backend.evidence import evidence_source

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from freeze.errors import CompileError
-from freeze.runtime import promotion
-from freeze.runtime.manifest import SECOND_OPINION, contents
+from freeze.runtime.folder import promotion
+from freeze.runtime.folder.manifest import SECOND_OPINION, contents
 from freeze_compiler.folder.edits import names
 from freeze_compiler.folder.edits.conflicts import Conflict, described
 from freeze_compiler.folder.edits.generated import MANIFEST, Generated, text_of

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from freeze.runtime.manifest import code_files, contents
+from freeze.runtime.folder.manifest import code_files, contents
 from freeze_compiler.folder.edits.parts import fingerprints, is_divisible, split
 
 MANIFEST, DIAGRAM = "freeze.json", "graph.svg"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from freeze.runtime.manifest import SECOND_OPINION
+from freeze.runtime.folder.manifest import SECOND_OPINION
 
 IMPORTS, TEXT = "(imports)", "(text)"
 Kind = Literal["plain", "import", "class", "steps"]

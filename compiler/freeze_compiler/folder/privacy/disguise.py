@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from freeze.errors import CompileError
-from freeze.runtime.manifest import contents
+from freeze.runtime.folder.manifest import contents
 from freeze.trace import Trace
 from freeze_compiler.evidence.marks import Marks, Path, fields_of, leaves
 from freeze_compiler.evidence.runs import Evidence, Run

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from freeze.errors import ModelUnavailable
-from freeze.journal.meter import Meter
+from freeze.journal.history.meter import Meter
 from freeze.model import DEADLINE, Message, Model, Reply, ask, model_name
 from freeze.model.fences import code_in
 from freeze.model.replies import Unusable, after_reasoning, whole

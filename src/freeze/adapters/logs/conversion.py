@@ -15,7 +15,7 @@ from freeze.errors import ArgumentError, CodecError, InputError
 from freeze.journal.secrets import holds_secret, redact
 from freeze.tools import Task, Tool, ask_user, by_name
 from freeze.tools.arguments import checked
-from freeze.tools.described import python_name
+from freeze.tools.foreign.described import python_name
 from freeze.tools.task import altered
 from freeze.tools.tool import IDEMPOTENCY_KEY
 from freeze.trace import IN_DOUBT, Call, Step, Trace

@@ -12,7 +12,7 @@ from itertools import count, pairwise, takewhile
 
 from freeze.adapters.logs.runs import LogError
 from freeze.adapters.logs.templates import assembled, fits, fixed
-from freeze.tools.described import python_name
+from freeze.tools.foreign.described import python_name
 from freeze.tools.task import pieces
 
 Arguments = Mapping[str, str]  # each value that a run passed to a tool, and its parameter's name

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from freeze.tools import Tool, annotations
-from freeze.tools.described import misfit, schemas_of
+from freeze.tools import Tool
+from freeze.tools.foreign.described import misfit, schemas_of
+from freeze.tools.schemas import annotations
 from freeze.values import decode, encode
 
 _UNREADABLE = (MemoryError, RecursionError, SyntaxError, TypeError, ValueError)

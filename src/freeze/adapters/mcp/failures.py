@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 from freeze.errors import ToolError
-from freeze.tools import faults
+from freeze.tools.calls import faults
 
 _TURNED_AWAY = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS)
 

@@ -10,7 +10,7 @@ from freeze.adapters.mcp.connection import Address, Connection
 from freeze.errors import DefinitionError, ToolError, ToolRefusal
 from freeze.system.extras import require
 from freeze.tools import Tool
-from freeze.tools.described import Schema, from_schemas, python_name
+from freeze.tools.foreign.described import Schema, from_schemas, python_name
 
 if TYPE_CHECKING:
     from mcp import Client, types

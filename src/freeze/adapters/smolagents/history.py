@@ -4,7 +4,7 @@ import uuid
 from functools import cache
 
 from freeze.journal.history import History
-from freeze.journal.meter import Meter
+from freeze.journal.history.meter import Meter
 from freeze.journal.records import Entry
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.model import Reply

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from freeze.cli import executors, options
+from freeze.cli import options
+from freeze.cli.options import executors
 from freeze.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def answer(
     as_json: options.AsJson = False,
 ) -> None:
     """Answer a parked decision, or settle a write in doubt, and carry on."""
-    from freeze.cli.runs import Setup, carry_on
+    from freeze.cli.running.runs import Setup, carry_on
 
     def give(graph: "Runner", seen: "Run") -> "Run":
         asked = seen.question

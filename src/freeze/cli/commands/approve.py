@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from freeze.cli import executors, options
+from freeze.cli import options
+from freeze.cli.options import executors
 from freeze.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def approve(
     as_json: options.AsJson = False,
 ) -> None:
     """Make the call that a run waits on, and carry on."""
-    from freeze.cli.runs import Setup, carry_on
+    from freeze.cli.running.runs import Setup, carry_on
 
     def give(graph: "Runner", seen: "Run") -> "Run":
         shown = seen.question.arguments if seen.question else {}

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import freeze
-from freeze.cli import console, drafting, executors, options
-from freeze.cli.trials import trace_files
+from freeze.cli import console, options
+from freeze.cli.graphs import drafting
+from freeze.cli.graphs.trials import trace_files
+from freeze.cli.options import executors
 from freeze.errors import CompileError
 from freeze.tools import ASK_USER, is_built_in
 from freeze.tools.lookup import FoundTask, find_task

@@ -90,7 +90,7 @@ def _runs_at_stake(
     old: "Workflow", new: "Workflow", location: str | None
 ) -> tuple[int | None, list["Stranded"]]:
     """How many are unfinished, or None with no store to ask, and those that would be stranded."""
-    from freeze.cli.records import existing_store
+    from freeze.cli.showing.records import existing_store
     from freeze.journal.databases.location import file_of
     from freeze_review import stranding
 

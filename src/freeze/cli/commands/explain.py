@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from freeze.cli import console, executors, options
-from freeze.cli.reviewing import Traces, left_out_in_turn, say, show_check
+from freeze.cli import console, options
+from freeze.cli.graphs.reviewing import Traces, left_out_in_turn, say, show_check
+from freeze.cli.options import executors
 from freeze.errors import FreezeError
 from freeze.tools import ASK_USER
 

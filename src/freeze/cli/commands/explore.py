@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from freeze.cli import console, drafting, executors, options, steps
+from freeze.cli import console, options
 from freeze.cli.exits import exit_code
+from freeze.cli.graphs import drafting
+from freeze.cli.options import executors
+from freeze.cli.showing import steps
 from freeze.errors import FreezeError, InputError, TraceError
 from freeze.system.private_files import make_private
 from freeze.tools import Task, is_ask_user
@@ -18,7 +21,7 @@ from freeze.trace import Trace, writes_of
 
 if TYPE_CHECKING:
     from freeze.agent import AgentRuns
-    from freeze.cli.replay import Replay
+    from freeze.cli.options.replay import Replay
     from freeze.journal.records import Run
 
 
@@ -79,8 +82,8 @@ def explore(
     The tools are real, so each write is shown first and waits for your yes. At the end the model
     drafts the whole task, for `freeze compile` to judge.
     """
-    from freeze.cli.inputs import jobs_from
-    from freeze.cli.replay import Replay, model_from
+    from freeze.cli.options.inputs import jobs_from
+    from freeze.cli.options.replay import Replay, model_from
     from freeze.inputs import Intake, Spelling
 
     with console.reporting(as_json) as report:
@@ -105,7 +108,7 @@ def explore(
             spelling = Spelling(decimal_mark, day_first, encoding, sheet)
             batch = [job.inputs for job in jobs_from(pairs or [], inputs, intake, spelling)]
         if most_telling:
-            from freeze.cli import telling
+            from freeze.cli.graphs import most_telling as telling
 
             folder = graph or Path("graphs", found.name)
             picks = report["picked"] = telling.most_telling(
@@ -155,7 +158,7 @@ def explore_each(
 ) -> "Iterator[tuple[Trace, Run | None]]":
     """Explore each set of inputs, and show how it went. A dry run has no stored `Run`."""
     from freeze.agent import Agent, AgentRuns
-    from freeze.cli import agents
+    from freeze.cli.running import agents
     from freeze.journal.store import Store
 
     if consent == "asked" and not agents.has_terminal():
@@ -190,7 +193,7 @@ def explore_each(
 def _stored_run(
     runs: "AgentRuns", inputs: Mapping[str, Any], store: str | None
 ) -> "Iterator[tuple[Trace, Run]]":
-    from freeze.cli.advice import Advice
+    from freeze.cli.showing.advice import Advice
     from freeze.journal.runner import cut_off_by
 
     run, advice = runs.start(inputs), Advice(store)

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from freeze.cli import console, logs, options
+from freeze.cli import console, options
+from freeze.cli.options import logs
 from freeze.tools import ask_user, is_ask_user
 from freeze.tools.lookup import FoundTask, find_task
 
@@ -66,7 +67,7 @@ def import_(
 def _propose(runs: "list[LoggedRun]", report: dict[str, Any], *, skip: bool) -> None:
     from freeze.adapters.logs.conversion import inputs_of, template_for
     from freeze.adapters.logs.runs import LogError
-    from freeze.tools.described import python_name
+    from freeze.tools.foreign.described import python_name
 
     whole = [run for run in runs if not run.lack()]
     _settle([(run, lack) for run in runs if (lack := run.lack())], len(runs), report, skip=skip)

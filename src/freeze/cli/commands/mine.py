@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from freeze.cli import console, drafting, executors, logs, options
+from freeze.cli import console, options
 from freeze.cli.commands.init import write_task
+from freeze.cli.graphs import drafting
+from freeze.cli.options import executors, logs
 from freeze.errors import InputError, ModelUnavailable
 from freeze.tools.lookup import TRACES
 from freeze.tools.task import slots

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 import typer
 
-from freeze.cli import console, executors, options
+from freeze.cli import console, options
 from freeze.cli.commands.test import run_tests
 from freeze.cli.exits import FAILED
-from freeze.cli.reviewing import Traces, explored_traces, say, show_check
-from freeze.cli.trials import read_traces
+from freeze.cli.graphs.reviewing import Traces, explored_traces, say, show_check
+from freeze.cli.graphs.trials import read_traces
+from freeze.cli.options import executors
 from freeze.errors import FreezeError, InputError
 from freeze.tools.lookup import FoundTask, find_task
 
@@ -72,7 +73,7 @@ def _promote(
 ) -> dict[str, Any]:
     from freeze.model import resolve_model
     from freeze.runtime.folder import Folder
-    from freeze.runtime.promotion import (
+    from freeze.runtime.folder.promotion import (
         FILE,
         NotPromoted,
         Promotion,

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from freeze.cli import executors, options
+from freeze.cli import options
+from freeze.cli.options import executors
 
 
 @executors.for_graphs
@@ -25,7 +26,7 @@ def reply(
     as_json: options.AsJson = False,
 ) -> None:
     """Give a run the user's reply to its message, and carry on."""
-    from freeze.cli.runs import Setup, carry_on
+    from freeze.cli.running.runs import Setup, carry_on
 
     given = (task, model, replay, store, decision_models, hand_off, hand_off_model)
     setup = Setup(Path(), *given, wait=not no_wait)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from freeze.cli import executors, options
+from freeze.cli import options
+from freeze.cli.options import executors
 
 
 @executors.for_graphs
@@ -19,7 +20,7 @@ def resume(
     as_json: options.AsJson = False,
 ) -> None:
     """Carry on a run that stopped or was cut off."""
-    from freeze.cli.runs import Setup, carry_on
+    from freeze.cli.running.runs import Setup, carry_on
 
     given = (task, model, replay, store, decision_models, hand_off, hand_off_model)
     setup = Setup(Path(), *given, wait=not no_wait)

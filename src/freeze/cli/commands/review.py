@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from freeze.cli import console, executors, options
-from freeze.cli.reviewing import Traces, left_out_in_turn
+from freeze.cli import console, options
+from freeze.cli.graphs.reviewing import Traces, left_out_in_turn
+from freeze.cli.options import executors
 from freeze.errors import FreezeError
 from freeze.trace import Trace
 
@@ -57,7 +58,7 @@ def review(
 
 
 def _timeline(subject: str, store: str | None) -> "Timeline":
-    from freeze.cli.records import existing_store
+    from freeze.cli.showing.records import existing_store
     from freeze.web import journal, timeline
 
     if Path(subject).is_file():

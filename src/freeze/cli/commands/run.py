@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from freeze.cli import console, executors, options
+from freeze.cli import console, options
 from freeze.cli.exits import exit_code
+from freeze.cli.options import executors
 
 
 @executors.for_graphs
@@ -74,9 +75,9 @@ def run(
     Without a model, a graph's run stops at its first decision and can be resumed later. The same
     --inputs again carries on where it stopped, and runs no row twice.
     """
-    from freeze.cli.batch import jobs_for, run_batch
-    from freeze.cli.runs import Setup
-    from freeze.cli.tasks import learning_tasks, names_a_task
+    from freeze.cli.running.batch import jobs_for, run_batch
+    from freeze.cli.running.runs import Setup
+    from freeze.cli.running.tasks import learning_tasks, names_a_task
     from freeze.inputs import Spelling
     from freeze.journal.databases.location import without_password
 

@@ -37,7 +37,7 @@ def list_runs(
         return
     from pathlib import Path
 
-    from freeze.cli.records import existing_store, show_runs
+    from freeze.cli.showing.records import existing_store, show_runs
     from freeze.journal.records import Status
     from freeze.journal.reports import summary
 
@@ -48,7 +48,7 @@ def list_runs(
         runs = (opened := existing_store(store)).runs
         graphs = [Path(graph).name] if graph else []
         if stats:
-            from freeze.cli.stats import show_stats, stats_of
+            from freeze.cli.showing.stats import show_stats, stats_of
 
             every = runs.find(statuses, graphs=graphs, key=key)
             report["graphs"] = stats_of(every, opened)
@@ -64,8 +64,8 @@ def list_runs(
 @app.command()
 def show(run: options.RunId, store: options.Store = None, as_json: options.AsJson = False) -> None:
     """Show a run: its calls, its questions, and who decided what and when."""
-    from freeze.cli.advice import Advice
-    from freeze.cli.records import existing_store, show_record
+    from freeze.cli.showing.advice import Advice
+    from freeze.cli.showing.records import existing_store, show_record
     from freeze.journal.reports import record_of
 
     with console.reporting(as_json) as report:
@@ -89,7 +89,7 @@ def prune(
     as_json: options.AsJson = False,
 ) -> None:
     """Delete the data of runs that have ended. Their keys stay used."""
-    from freeze.cli.records import existing_store
+    from freeze.cli.showing.records import existing_store
 
     with console.reporting(as_json) as report:
         report["pruned"] = existing_store(store).prune(datetime.now(UTC) - timedelta(days=days))

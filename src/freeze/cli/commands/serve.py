@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from freeze.cli import console, executors, options
+from freeze.cli import console, options
+from freeze.cli.options import executors
 from freeze.limits import REQUESTS_A_MINUTE
 
 
@@ -51,9 +52,9 @@ def serve(
 
     On SIGTERM or Ctrl-C, each run ends the call that it is in. The next start carries it on.
     """
-    from freeze.cli.runs import Setup
-    from freeze.cli.serving import serve
-    from freeze.cli.tasks import learning_tasks
+    from freeze.cli.running.runs import Setup
+    from freeze.cli.running.server import serve
+    from freeze.cli.running.tasks import learning_tasks
 
     shared = (task, model, replay, store, decision_models, hand_off, hand_off_model)
     with console.reporting(as_json=False):

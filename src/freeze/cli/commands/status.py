@@ -22,7 +22,7 @@ def status(
     as_json: options.AsJson = False,
 ) -> None:
     """Show how far a task has been learned, and what that has saved."""
-    from freeze.cli.learning import memory_of
+    from freeze.cli.running.learning import memory_of
 
     with console.reporting(as_json) as report:
         if plot and plot.suffix.lower() != ".svg":
@@ -40,7 +40,7 @@ def pin(
     as_json: options.AsJson = False,
 ) -> None:
     """Have one version of a learned task serve, and no successor take its place."""
-    from freeze.cli.learning import memory_of
+    from freeze.cli.running.learning import memory_of
     from freeze.learning import steering
 
     with console.reporting(as_json) as report:
@@ -54,7 +54,7 @@ def rollback(
     task: options.TaskFile, store: options.Store = None, as_json: options.AsJson = False
 ) -> None:
     """Withdraw a learned task's trusted version. The one before it serves, or else the agent."""
-    from freeze.cli.learning import memory_of
+    from freeze.cli.running.learning import memory_of
     from freeze.learning import steering
 
     with console.reporting(as_json) as report:
@@ -63,7 +63,7 @@ def rollback(
 
 
 def _told(memory: "Memory", report: dict[str, Any]) -> "Status":
-    from freeze.cli.learning import show
+    from freeze.cli.running.learning import show
     from freeze.learning import Status
 
     show(found := Status.of(memory))

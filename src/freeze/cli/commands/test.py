@@ -8,8 +8,10 @@ from xml.etree import ElementTree
 
 import typer
 
-from freeze.cli import agreement, console, crashes, executors, options, trials
+from freeze.cli import console, options
 from freeze.cli.exits import FAILED
+from freeze.cli.graphs import agreement, crashes, trials
+from freeze.cli.options import executors
 from freeze.errors import FreezeError
 
 

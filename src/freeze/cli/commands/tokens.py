@@ -23,7 +23,7 @@ def list_tokens(
         if store or as_json:
             raise InputError(f"Give the options after `tokens {context.invoked_subcommand}`.")
         return
-    from freeze.cli.records import existing_store
+    from freeze.cli.showing.records import existing_store
 
     with console.reporting(as_json) as report:
         tokens = existing_store(store).tokens.all()
@@ -62,7 +62,7 @@ def create(
 @app.command()
 def revoke(name: Name, store: options.Store = None) -> None:
     """End a token at once, and the sign-ins that were made with it."""
-    from freeze.cli.records import existing_store
+    from freeze.cli.showing.records import existing_store
 
     opened = existing_store(store)
     opened.tokens.revoke(name)

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from freeze.cli import console, options, steps
+from freeze.cli import console, options
+from freeze.cli.showing import steps
 from freeze.errors import InputError, TraceError
 from freeze.text.notebook import brief
 from freeze.tools.lookup import TRACES, folder_name

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from freeze.cli import console, executors, options
+from freeze.cli import console, options
+from freeze.cli.options import executors
 
 
 @executors.for_graphs
@@ -30,8 +31,8 @@ def worker(
 
     On SIGTERM or Ctrl-C, each run ends the call that it is in, and goes back to the queue.
     """
-    from freeze.cli.runs import Setup
-    from freeze.cli.working import work
+    from freeze.cli.running.runs import Setup
+    from freeze.cli.running.worker import work
 
     shared = (task, model, replay, store, decision_models, hand_off, hand_off_model)
     with console.reporting(as_json=False):

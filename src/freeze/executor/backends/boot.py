@@ -40,7 +40,7 @@ class Sent:
 sys.meta_path.insert(0, Sent)
 {_SUPERVISE}"""
 _SHARED_WITH_THE_HOST = (
-    *("errors.py", "frames.py", "limits.py", "values.py", "executor/protocol.py"),
+    *("errors.py", "limits.py", "values/*.py", "executor/protocol.py"),
     *("guards/*.py", "convert/*.py"),  # for drafts and confined nodes
 )
 

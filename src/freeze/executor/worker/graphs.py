@@ -11,8 +11,8 @@ from typing import Any, ClassVar, get_type_hints
 from freeze.errors import CodecError, ToolError
 from freeze.executor.worker import kinds
 from freeze.executor.worker.overlap import Overlap
-from freeze.frames import Frame, Series
 from freeze.values import encode
+from freeze.values.frames import Frame, Series
 
 PACKAGE = "confined_graph"
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from freeze.errors import CodecError, InputError
-from freeze.frames import from_pandas
 from freeze.inputs.rows import Row, named
 from freeze.limits import INPUT_ROW_TEXT
 from freeze.system.extras import require
 from freeze.text.json_stream import json_values
 from freeze.values import decode, encode, plain
+from freeze.values.frames import from_pandas
 
 _ARROW = ("pyarrow", "pyarrow.parquet")
 _ROWS_AT_ONCE = 256

@@ -16,7 +16,7 @@ from freeze.model.lite import credentials, ollama, streams
 from freeze.model.lite.formats import formats, may_refuse_format
 from freeze.model.lite.loading import load_litellm
 from freeze.model.protocol import Message, Reply
-from freeze.tools.faults import told_to_wait
+from freeze.tools.calls.faults import told_to_wait
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60.0
 _GOOGLES_WAIT = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")

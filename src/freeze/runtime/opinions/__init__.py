@@ -14,16 +14,16 @@ from freeze.journal.history import Visit
 from freeze.journal.records import Entry
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.runtime.bindings import Bindings
+from freeze.runtime.folder.manifest import SECOND_OPINION
+from freeze.runtime.folder.recordings import recorded_results
 from freeze.runtime.graph import Graph
-from freeze.runtime.likeness import alike, position
-from freeze.runtime.manifest import SECOND_OPINION
 from freeze.runtime.nodes import Turn
+from freeze.runtime.nodes.workers import borrowed
 from freeze.runtime.opinions.rehearsal import READER, Rehearsal, bare, shown, tools_in
-from freeze.runtime.stand_ins import recorded_results
-from freeze.runtime.stops import GUARD_TRIPPED
-from freeze.runtime.workers import borrowed
+from freeze.runtime.turns.stops import GUARD_TRIPPED
 from freeze.tools import Task
 from freeze.trace import Call
+from freeze.trace.likeness import alike, position
 from freeze.values import plain
 
 _SECONDS = 600.0

@@ -9,7 +9,6 @@ from typing import Any
 from freeze.errors import ArgumentError, CodecError
 from freeze.guards import GuardTripped
 from freeze.model import Message, Reply, judging
-from freeze.runtime.likeness import alike, position, same, take
 from freeze.runtime.nodes import Turn
 from freeze.runtime.opinions.judgements import Judged, Judgements
 from freeze.tools import Grants, Tool, by_name
@@ -17,6 +16,7 @@ from freeze.tools.arguments import checked
 from freeze.tools.built_in import built_in_tools
 from freeze.tools.spec import CLOCK_AND_CHANCE
 from freeze.trace import Call, spell_call
+from freeze.trace.likeness import alike, position, same, take
 from freeze.values import digest
 
 READER = "second opinion"  # the journal's name for the node that made its own reads

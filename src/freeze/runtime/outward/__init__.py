@@ -1,1 +1,1 @@
-"""A loaded graph as LangGraph's users meet it: invoked, streamed, nested or served."""
+"""What a LangGraph server imports. Graphs' folders name this package, so it cannot move."""

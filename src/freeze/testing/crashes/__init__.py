@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from freeze.runtime.manifest import RESTORE, GraphError, Manifest
+from freeze.runtime.folder.manifest import RESTORE, GraphError, Manifest
 from freeze.testing.crashes.log import Log
 from freeze.testing.crashes.process import WarmProcess
 

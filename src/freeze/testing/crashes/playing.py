@@ -13,10 +13,11 @@ from freeze.errors import FreezeError
 from freeze.journal.databases.sqlite import SQLite
 from freeze.journal.records import Entry, Question, Run
 from freeze.journal.store import IN_MEMORY, Store
-from freeze.runtime import Graph, GraphError, load, workers
+from freeze.runtime import Graph, GraphError, load
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
-from freeze.runtime.manifest import RESTORE
+from freeze.runtime.folder.manifest import RESTORE
+from freeze.runtime.nodes import workers
 from freeze.testing.crashes.log import Log
 from freeze.testing.crashes.stand_ins import World, stand_in
 from freeze.testing.player import Player

@@ -1,0 +1,1 @@
+"""What the commands that compile, test and review a graph share."""

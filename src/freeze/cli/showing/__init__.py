@@ -1,0 +1,1 @@
+"""Runs and steps, as the terminal shows them."""

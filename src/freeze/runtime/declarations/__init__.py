@@ -1,0 +1,1 @@
+"""What a graph's files declare their types with, and the holding of values to those types."""

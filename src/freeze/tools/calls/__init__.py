@@ -1,0 +1,1 @@
+"""What surrounds one call of a tool: its hooks, its limit, its thread and its faults."""

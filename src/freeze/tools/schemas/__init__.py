@@ -1,0 +1,1 @@
+"""JSON Schemas and validation, from a function's annotations."""
