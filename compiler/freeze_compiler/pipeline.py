@@ -12,17 +12,17 @@ from freeze.model import Model, resolve_model
 from freeze.tools import Budget, Tool, by_name
 from freeze.trace import Trace
 from freeze_compiler.backend import emit
+from freeze_compiler.choose.contest import Contest
+from freeze_compiler.choose.entries import Entry
+from freeze_compiler.choose.program import Program, UnfitDraft
+from freeze_compiler.choose.succession import refuse_worse
 from freeze_compiler.drafts import Draft
-from freeze_compiler.drafts.replies import heeding
-from freeze_compiler.evidence.marks import Marks
+from freeze_compiler.drafts.user_replies import heeding
 from freeze_compiler.evidence.runs import gather, with_safeguards
+from freeze_compiler.evidence.sensitive import Marks
 from freeze_compiler.fence import fenced
 from freeze_compiler.folder.privacy.disguise import disguise, leaks
 from freeze_compiler.folder.privacy.veil import Veil
-from freeze_compiler.judge.choosing import Contest
-from freeze_compiler.judge.entries import Entry
-from freeze_compiler.judge.program import Program, UnfitDraft
-from freeze_compiler.judge.succession import refuse_worse
 from freeze_compiler.judge.unrecorded import refuse_unrecorded_files
 from freeze_compiler.judge.verdicts import Judge
 from freeze_compiler.propose import induce, lift, person

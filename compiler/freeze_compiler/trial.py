@@ -17,7 +17,7 @@ from freeze_compiler.judge import folders, verdicts
 from freeze_compiler.judge.attempts import Attempt
 from freeze_compiler.judge.verdicts import Judge
 from freeze_compiler.pipeline import find_program
-from freeze_review.verdicts import Outcome, Verdict
+from freeze_review.promotion.verdicts import Outcome, Verdict
 
 __all__ = ["Verdict", "against_traces", "leave_one_out"]
 

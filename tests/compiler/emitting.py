@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import freeze
 from freeze_compiler.backend import emit
+from freeze_compiler.choose.program import Program
 from freeze_compiler.drafts import Draft
 from freeze_compiler.evidence.runs import gather
-from freeze_compiler.judge.program import Program
 from freeze_compiler.judge.verdicts import Judge
 
 CHECKS = [

@@ -4,7 +4,7 @@ import pytest
 from tests.compiler.workshop import Chosen, World, explore, read, write
 
 import freeze
-from freeze_compiler.judge import stage
+from freeze_compiler.judge import sandbox
 
 TASK = "Lend book {book} to the member who is next in its queue, unless it is damaged."
 RIGHT = """
@@ -66,7 +66,7 @@ def test_a_persons_draft_wins_and_keeps_the_way_that_no_run_took(traces, tmp_pat
 def test_a_faulty_draft_is_named_with_the_run_the_line_and_the_difference(
     traces, monkeypatch, old, new, said
 ):
-    monkeypatch.setattr(stage, "SECONDS", 1)
+    monkeypatch.setattr(sandbox, "SECONDS", 1)
     chosen = Chosen(traces, RIGHT.replace(old, new), RIGHT)
     [note] = chosen.program.notes
     assert chosen.program.draft.name == "draft 2"

@@ -14,7 +14,7 @@ from tests.compiler.workshop import World, explore, read, write
 import freeze
 from freeze_compiler.backend.formatting import sort_imports
 from freeze_compiler.folder.edits.carry import carry
-from freeze_compiler.folder.edits.module import Merge
+from freeze_compiler.folder.edits.merge_file import Merge
 from freeze_compiler.folder.edits.parts import fingerprints, split
 
 TASK = "Ship order {order_id} at the speed that its note calls for, then tell the buyer."

@@ -12,7 +12,7 @@ from tests.compiler.emitting import CHECKS, assert_passes, emitted, recorded
 from tests.compiler.workshop import Model
 
 import freeze
-from freeze_compiler.backend import folder as folders
+from freeze_compiler.folder import replacing as folders
 
 pytestmark = pytest.mark.xdist_group("emit")  # its graphs are compiled once
 

@@ -6,7 +6,7 @@ from tests.compiler.workshop import World, explore, read, write
 
 from freeze.errors import CompileError
 from freeze_compiler.backend.blueprint import Blueprint
-from freeze_compiler.backend.nodes import nodes_source
+from freeze_compiler.backend.files.nodes import nodes_source
 from freeze_compiler.evidence.runs import gather
 from freeze_compiler.judge.verdicts import Judge
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 
 from freeze_compiler.backend import formatting
-from freeze_compiler.backend.module import Module, docstring
+from freeze_compiler.backend.writing.module import Module, docstring
 
 FRAGMENTS = ['"', '"""', "'", "\\", "\\d", "{", "}", "\n", "\r", "\0", "\u2028", "\ud800", "é", "#"]
 

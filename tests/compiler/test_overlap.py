@@ -16,7 +16,7 @@ import freeze
 from freeze.errors import DefinitionError
 from freeze.model import judging
 from freeze_compiler.backend.blueprint import Blueprint
-from freeze_compiler.backend.nodes import nodes_source
+from freeze_compiler.backend.files.nodes import nodes_source
 from freeze_compiler.evidence.runs import gather
 from freeze_compiler.judge.verdicts import Judge
 from freeze_compiler.pipeline import find_program

@@ -21,15 +21,15 @@ from freeze.runtime import Manifest
 from freeze.testing import Recording, replay
 from freeze.web.journal import of_run
 from freeze.web.timeline import of_trace
-from freeze_compiler.evidence.marks import Marks
+from freeze_compiler.evidence.sensitive import Marks
 from freeze_compiler.folder.privacy.pseudonyms import Pseudonyms, Secret
 from freeze_compiler.propose import induce, lift
 from freeze_compiler.trial import Verdict
 from freeze_review.explanation import supported
+from freeze_review.explanation.personal_data import suspects
 from freeze_review.page import graph_page, timeline_page
 from freeze_review.page.masking import masked
 from freeze_review.reading import read_workflow
-from freeze_review.suspects import suspects
 
 PEOPLE = {
     "P1": ("Maren Okafor", "Maren.Okafor@firm.example", 41250, 34, "Tell Jorunn, my sister"),

@@ -1,6 +1,6 @@
 import pytest
 
-from freeze_compiler.drafts.queries import with_variables_passed
+from freeze_compiler.drafts.pandas_queries import with_variables_passed
 
 
 @pytest.mark.parametrize(

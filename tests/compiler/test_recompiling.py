@@ -9,8 +9,8 @@ from tests.compiler.workshop import Chosen, World, explore, read, write
 import freeze
 from freeze.errors import CompileError
 from freeze.trace import Call
+from freeze_compiler.choose.succession import refuse_worse
 from freeze_compiler.evidence.runs import gather
-from freeze_compiler.judge.succession import refuse_worse
 
 TASK = "Refund order {order_id}."
 ASKING = """

@@ -8,7 +8,7 @@ import pytest
 from tests.compiler.workshop import Compiled, World, explore, read, write
 
 import freeze
-from freeze_compiler.judge import stage
+from freeze_compiler.judge import sandbox
 
 TASK = "Order more of {part}."
 
@@ -93,7 +93,7 @@ def compile_within_limits(traces, out):
     """Limits far above any honest compile, so that a runaway ends as a failure."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-    stage.SECONDS = 0.5
+    sandbox.SECONDS = 0.5
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     freeze.compile(traces, out=out)
     assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 300_000  # kilobytes

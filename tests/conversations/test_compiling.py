@@ -11,7 +11,7 @@ import freeze
 from freeze.testing import Recording, replay
 from freeze.web.timeline import of_trace
 from freeze_compiler.drafts import Draft
-from freeze_compiler.drafts.replies import heeding
+from freeze_compiler.drafts.user_replies import heeding
 from freeze_compiler.evidence.runs import gather
 from freeze_compiler.judge.verdicts import Judge
 from freeze_review.page import folder_page

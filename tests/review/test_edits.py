@@ -14,16 +14,18 @@ import freeze
 from freeze.runtime.folder.manifest import Manifest
 from freeze.runtime.folder.promotion import NotPromoted, Promotion, approvals_of
 from freeze_compiler.folder.edits.generated import file_hash
-from freeze_review import explanation, rehearsal, risks
+from freeze_review import explanation
 from freeze_review.diff import diff
-from freeze_review.editing import changes_since
+from freeze_review.diff.since_compiled import changes_since
+from freeze_review.evidence import rehearsal
+from freeze_review.evidence.support import Support
+from freeze_review.explanation import risks
 from freeze_review.page import folder_page
 from freeze_review.promotion.settings import Settings
 from freeze_review.reading import read_workflow
 from freeze_review.reading.originals import Originals
-from freeze_review.runs import read_runs
-from freeze_review.support import Support
-from freeze_review.waiting import waits
+from freeze_review.reading.runs import read_runs
+from freeze_review.reading.waiting import waits
 
 ROOT = Path(__file__).parents[2]
 GRAPHS = ["claims", "invoices", "refunds", "suppliers", "weather"]
@@ -211,7 +213,7 @@ def test_a_comment_beside_the_rule_is_no_risk(refunds):
 def test_any_other_edit_leads_to_its_line(refunds, file, old, new, code):
     workflow = refunds.edit(file, old, new).read()
     support = Support(workflow, (), tuple(changes_since(workflow)))
-    found = {one.code: one for one in risks.risks(support, Settings(), {})}
+    found = {one.code: one for one in risks.risks_in(support, Settings(), {})}
     assert new.split("\n")[0] in line_at(refunds.folder, found[code].places[0])
 
 

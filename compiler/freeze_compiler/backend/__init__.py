@@ -1,4 +1,4 @@
-"""Writes a program as a graph's folder. Each generated file has a module of its name here."""
+"""Writes a program as a graph's folder: `blueprint` works it out, and `files` has each file."""
 
 import shutil
 from collections.abc import Callable, Collection
@@ -8,22 +8,24 @@ from pathlib import Path
 
 from freeze.errors import CompileError
 from freeze.runtime import GraphError
-from freeze_compiler.backend import folder, formatting, manifest, second_opinion
+from freeze_compiler.backend import formatting
 from freeze_compiler.backend.blueprint import Blueprint
-from freeze_compiler.backend.decisions import decisions_source
-from freeze_compiler.backend.diagram import draw
-from freeze_compiler.backend.graph import graph_source
-from freeze_compiler.backend.nodes import nodes_source
-from freeze_compiler.backend.readme import readme
-from freeze_compiler.backend.server import server_settings
-from freeze_compiler.backend.state import state_source
+from freeze_compiler.backend.files import manifest, second_opinion
+from freeze_compiler.backend.files.decisions import decisions_source
+from freeze_compiler.backend.files.diagram import draw
+from freeze_compiler.backend.files.graph import graph_source
+from freeze_compiler.backend.files.nodes import nodes_source
+from freeze_compiler.backend.files.readme import readme
+from freeze_compiler.backend.files.server import server_settings
+from freeze_compiler.backend.files.state import state_source
+from freeze_compiler.backend.files.tests import replayed_files
+from freeze_compiler.backend.files.tools import tools_source
 from freeze_compiler.backend.summaries import as_edited, summarise
-from freeze_compiler.backend.tests import replayed_files
-from freeze_compiler.backend.tools import tools_source
 from freeze_compiler.backend.typecheck import mark_loose_lines
+from freeze_compiler.choose.program import Program
 from freeze_compiler.folder.edits.carry import carry
 from freeze_compiler.folder.edits.generated import MANIFEST
-from freeze_compiler.judge.program import Program
+from freeze_compiler.folder.replacing import replacing, write
 from freeze_compiler.report import Report
 from freeze_review.reading import originals, read_workflow
 
@@ -44,7 +46,7 @@ def emit(
     `vet` is shown the finished folder before that takes the place of `out`, and may raise.
     """
     plan = Blueprint.of(program)
-    with folder.replacing(out) as draft:
+    with replacing(out) as draft:
         try:
             report = _write(plan, draft, out, task)
         except CompileError:
@@ -69,19 +71,17 @@ def _write(plan: Blueprint, draft: Path, out: Path, task: str | None) -> Report:
     """Raises CompileError unless what it has written repeats the runs."""
     report = _report(plan, out)
     described = manifest.described(plan, report, task)
-    folder.write(draft, {"ruff.toml": formatting.SETTINGS, MANIFEST: described.to_json()})
-    folder.write(draft, code := _code(plan))
+    write(draft, {"ruff.toml": formatting.SETTINGS, MANIFEST: described.to_json()})
+    write(draft, code := _code(plan))
     formatting.tidy(draft, list(code), mark_loose_lines)
-    folder.write(draft, replayed_files(draft, plan.program))
+    write(draft, replayed_files(draft, plan.program))
     formatting.tidy(draft, ["test_graph.py"])
     if second := plan.program.second:
-        folder.write(draft, {second_opinion.FILE: second_opinion.second_opinion_source(second)})
+        write(draft, {second_opinion.FILE: second_opinion.second_opinion_source(second)})
         formatting.tidy(draft, [second_opinion.FILE])
-    folder.write(
-        draft, {"README.md": readme(plan, report), "langgraph.json": server_settings(task)}
-    )
-    folder.write(draft, {originals.FILE: originals.Originals.of(draft, described).to_json()})
-    folder.write(draft, {MANIFEST: manifest.with_hashes(described, draft).to_json()})
+    write(draft, {"README.md": readme(plan, report), "langgraph.json": server_settings(task)})
+    write(draft, {originals.FILE: originals.Originals.of(draft, described).to_json()})
+    write(draft, {MANIFEST: manifest.with_hashes(described, draft).to_json()})
     return report
 
 

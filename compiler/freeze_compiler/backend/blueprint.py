@@ -21,9 +21,9 @@ from freeze_compiler.backend.script.preparing import prepared
 from freeze_compiler.backend.script.watching import Seen, parts, watch
 from freeze_compiler.backend.types import Types
 from freeze_compiler.backend.types import model as m
+from freeze_compiler.choose.program import Program
 from freeze_compiler.drafts.syntax import find
 from freeze_compiler.evidence.runs import imported
-from freeze_compiler.judge.program import Program
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import libcst as cst
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from freeze.errors import CompileError
-from freeze_compiler.backend.module import LINE_LENGTH
+from freeze_compiler.backend.writing.module import LINE_LENGTH
 
 SETTINGS = f"""\
 # This folder is checked and formatted the same way in any project.

@@ -14,12 +14,12 @@ from freeze_compiler.backend.script.watching import Seen
 from freeze_compiler.backend.types import model as m
 from freeze_compiler.backend.types.model import Type
 from freeze_compiler.backend.types.schemas import answer_type
+from freeze_compiler.choose.program import Program
+from freeze_compiler.drafts.identifiers import field_names, singular, snake
 from freeze_compiler.drafts.syntax import called, code, lone, value_of
-from freeze_compiler.drafts.words import field_names, singular, snake
 from freeze_compiler.findings import Finding
 from freeze_compiler.judge.attempts import Asked
-from freeze_compiler.judge.program import Program
-from freeze_compiler.judge.stage import Blank, Halt, Stage
+from freeze_compiler.judge.sandbox import Blank, Halt, Sandbox
 
 _MARKED = Finding("marked", "The author of the code marked this as a judgement.")
 
@@ -78,7 +78,7 @@ def _decision(call: cst.Call, seen: Seen, hoisted: Hoisted, program: Program) ->
     question, kind, *current = (one.value for one in given)
     is_fixed = {one: _is_fixed(script, hoisted, one) for one in (question, kind)}
     text, blanks = _tried(
-        program.judge.stage,
+        program.judge.sandbox,
         hoisted,
         code(question) if is_fixed[question] else "''",
         code(kind) if is_fixed[kind] else "[]",
@@ -139,7 +139,9 @@ def _is_fixed(script: Script, hoisted: Hoisted, value: cst.BaseExpression) -> bo
     )
 
 
-def _tried(stage: Stage, hoisted: Hoisted, question: str, kind: str) -> tuple[str, Sequence[Blank]]:
+def _tried(
+    sandbox: Sandbox, hoisted: Hoisted, question: str, kind: str
+) -> tuple[str, Sequence[Blank]]:
     """What the worker makes of a question and a type, whether or not a run came to ask it."""
     heard: list[tuple[str, Sequence[Blank]]] = [("", ())]
 
@@ -152,7 +154,7 @@ def _tried(stage: Stage, hoisted: Hoisted, question: str, kind: str) -> tuple[st
             raise Halt
 
     source = f"{cst.Module(hoisted.top).code}\ndecide(({question}), ({kind}))"
-    stage.run(source, {}, Listener())
+    sandbox.run(source, {}, Listener())
     return heard[-1]
 
 

@@ -14,8 +14,7 @@ from freeze_compiler.backend.script.scopes import Mention
 from freeze_compiler.backend.types import Types
 from freeze_compiler.backend.types import model as m
 from freeze_compiler.backend.types.model import Row
-from freeze_compiler.drafts.syntax import called, code, lone, value_of
-from freeze_compiler.drafts.words import (
+from freeze_compiler.drafts.identifiers import (
     GENERATED,
     camel,
     field_names,
@@ -25,6 +24,7 @@ from freeze_compiler.drafts.words import (
     singular,
     snake,
 )
+from freeze_compiler.drafts.syntax import called, code, lone, value_of
 from freeze_compiler.evidence.prose import has_prose
 
 _PARTICLE = re.compile("at|back|by|down|for|from|in|into|off|on|out|over|to|under|up|with")

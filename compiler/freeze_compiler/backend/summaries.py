@@ -9,8 +9,8 @@ from freeze_compiler.backend.blueprint import Blueprint
 from freeze_compiler.backend.cut import Step
 from freeze_compiler.backend.judgements import Decision
 from freeze_compiler.backend.naming import asked_for, looked_up, loop_of, row_of
+from freeze_compiler.drafts.identifiers import listing, snake, spoken
 from freeze_compiler.drafts.syntax import called, lone
-from freeze_compiler.drafts.words import listing, snake, spoken
 from freeze_compiler.report import NodeSummary
 from freeze_review import workflow
 

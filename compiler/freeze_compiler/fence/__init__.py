@@ -11,6 +11,8 @@ from functools import partial
 import libcst as cst
 
 import freeze.guards
+from freeze_compiler.choose.doubts import Doubt
+from freeze_compiler.choose.entries import Entry
 from freeze_compiler.drafts.changes import Change, Swap, changed
 from freeze_compiler.drafts.script import Script
 from freeze_compiler.drafts.syntax import find
@@ -34,8 +36,6 @@ from freeze_compiler.fence import (
 from freeze_compiler.fence.survey import Survey
 from freeze_compiler.fence.usage import Usage
 from freeze_compiler.findings import Finding
-from freeze_compiler.judge.doubts import Doubt
-from freeze_compiler.judge.entries import Entry
 from freeze_compiler.judge.verdicts import Judge
 
 _FUTURE = re.compile(r"(?m)^from __future__ import [\w, ]+.*\n")  # which must come first

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from freeze_compiler.choose.doubts import Doubt
 from freeze_compiler.drafts.changes import Change
 from freeze_compiler.drafts.syntax import called
 from freeze_compiler.fence.labels import distinct
 from freeze_compiler.fence.survey import Survey
-from freeze_compiler.judge.doubts import Doubt
 
 
 def unseen_labels(survey: Survey, doubts: Sequence[Doubt]) -> Iterator[Change]:

@@ -18,7 +18,7 @@ from freeze.values import plain
 from freeze_compiler.drafts.changes import Bind, Change, Insert, Wrap
 from freeze_compiler.drafts.script import Place, Script
 from freeze_compiler.drafts.syntax import NOT_A_LITERAL, called, code, find, value_of
-from freeze_compiler.evidence.marks import Marks, fields_of
+from freeze_compiler.evidence.sensitive import Marks, fields_of
 from freeze_compiler.fence.usage import Path, Usage, counted, path_in
 from freeze_compiler.judge.sights import Sight, sights
 from freeze_compiler.judge.verdicts import Judge, Verdict

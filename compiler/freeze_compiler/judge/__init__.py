@@ -1,1 +1,1 @@
-"""Runs drafts on real CPython against the runs' tapes, and chooses among them."""
+"""Runs drafts, and finished folders, on real CPython against the runs' tapes."""

@@ -8,11 +8,11 @@ from typing import Any
 from freeze.testing.tape import Tape, is_number, same
 from freeze.trace import Call
 from freeze.values import plain
-from freeze_compiler.drafts.replies import GO_AHEAD
+from freeze_compiler.drafts.user_replies import GO_AHEAD
 from freeze_compiler.evidence.numbers import numbers_in
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.evidence.wording import words
-from freeze_compiler.judge.stage import Blank
+from freeze_compiler.judge.sandbox import Blank
 
 _TYPES = {"string": str, "boolean": bool, "array": list, "object": dict}
 _NUMBERS = {"decimal": Decimal, "integer": int, "number": float}

@@ -12,7 +12,7 @@ from freeze.values import plain
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.evidence.world import World
 from freeze_compiler.judge.answers import candidates, guesses
-from freeze_compiler.judge.stage import Blank, Ending, Halt
+from freeze_compiler.judge.sandbox import Blank, Ending, Halt
 
 _MOST_STRAYS = 200
 

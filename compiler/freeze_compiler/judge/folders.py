@@ -26,7 +26,7 @@ from freeze.trace import Call
 from freeze.values import decode, encode, plain
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.judge.attempts import Asked, Attempt, Made
-from freeze_compiler.judge.stage import SECONDS, Blank, Ending, Halt
+from freeze_compiler.judge.sandbox import SECONDS, Blank, Ending, Halt
 from freeze_compiler.judge.verdicts import Answers, Judge, Verdict, solved, verdict_on
 
 

@@ -13,7 +13,7 @@ from freeze_compiler.drafts import Draft
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.world import World
 from freeze_compiler.judge.attempts import Asked, Attempt, Guess
-from freeze_compiler.judge.stage import Ending, Stage
+from freeze_compiler.judge.sandbox import Ending, Sandbox
 
 Outcome = Literal["repeats", "stops", "differs", "unknown"]
 Answers = Sequence[Mapping[str, Any]]
@@ -59,7 +59,7 @@ class Judge:
     def __init__(self, evidence: Evidence, executor: Backend | None = None) -> None:
         self.evidence, self.world, self.executor = evidence, World(evidence), executor
         megabytes = max(len(repr(run.calls)) for run in evidence.runs) // MB
-        self.stage = Stage(
+        self.sandbox = Sandbox(
             evidence.tools, evidence.imports, executor, evidence.grants, 1 + megabytes
         )
         self._known: dict[str, list[Verdict]] = {}
@@ -68,7 +68,7 @@ class Judge:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.stage.close()
+        self.sandbox.close()
 
     def on(self, evidence: Evidence) -> Self:
         """A judge of other runs of the task, with the same worker."""
@@ -80,7 +80,7 @@ class Judge:
         """With no `answers`, they are solved for."""
 
         def play(attempt: Attempt) -> Ending:
-            ending = self.stage.run(source, run.inputs, attempt)
+            ending = self.sandbox.run(source, run.inputs, attempt)
             attempt.check_messages(source)
             return ending
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from freeze.errors import CompileError
 from freeze_compiler.drafts import Draft
-from freeze_compiler.drafts.queries import with_variables_passed
+from freeze_compiler.drafts.pandas_queries import with_variables_passed
 
 
 def drafts(given: Iterable[str] | Mapping[str, str], imports: Collection[str]) -> list[Draft]:

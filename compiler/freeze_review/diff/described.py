@@ -12,8 +12,8 @@ from freeze_review.diff import edits
 from freeze_review.diff.change import Change
 from freeze_review.diff.edits import Edit
 from freeze_review.diff.pairing import by_name, unshared
-from freeze_review.runs import read_runs
-from freeze_review.waiting import shift, waiting
+from freeze_review.reading.runs import read_runs
+from freeze_review.reading.waiting import shift, waiting
 from freeze_review.workflow import Tool, Workflow, Written
 
 

@@ -14,10 +14,10 @@ from freeze.web.look import Look
 from freeze.web.timeline import Timeline
 from freeze_review import drawing, explanation, wording
 from freeze_review.diff import Edit
+from freeze_review.evidence.support import Support
 from freeze_review.page import beside, diagram, listings
+from freeze_review.promotion.verdicts import Verdict
 from freeze_review.reading import read_workflow
-from freeze_review.support import Support
-from freeze_review.verdicts import Verdict
 
 __all__ = ["SIGNATURE", "folder_page", "graph_page", "policy", "timeline_page"]
 

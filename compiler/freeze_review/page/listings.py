@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from freeze.web.listings import Row, rows
 from freeze_review.diff import Edit
-from freeze_review.runs import RecordedRun
+from freeze_review.reading.runs import RecordedRun
 from freeze_review.workflow import Definition, Node, ToolCall
 
 _WHOLE, _AROUND = 30, 6  # lines: a longer step is cut down to those around the marked ones

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from freeze.errors import FreezeError
 from freeze.web.timeline import Deed, Moment, Timeline
-from freeze_compiler.evidence.marks import OUTPUT, Marks, fields_of
-from freeze_compiler.folder.privacy.code import masked_code, retyped
+from freeze_compiler.evidence.sensitive import OUTPUT, Marks, fields_of
+from freeze_compiler.folder.privacy.agent_code import masked_code, retyped
 from freeze_compiler.folder.privacy.pseudonyms import Pseudonyms, field_names, secrets_in
 
 

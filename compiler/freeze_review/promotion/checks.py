@@ -26,7 +26,7 @@ from freeze_review.promotion.settings import TABLE, CheckName, Settings
 from freeze_review.promotion.shadow import in_shadow, shadow_in_words, shadow_of
 from freeze_review.promotion.standing import Check, enough_runs, protected_writes
 from freeze_review.promotion.typecheck import type_errors
-from freeze_review.verdicts import Verdict
+from freeze_review.promotion.verdicts import Verdict
 from freeze_review.wording import counted, listed
 from freeze_review.workflow import Workflow
 

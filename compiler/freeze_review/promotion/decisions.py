@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from freeze.model import Model, model_name
 from freeze.testing.agreement import Recorded, put_to
 from freeze.testing.error_bounds import bound_in_words
+from freeze_review.evidence.support import why_open
 from freeze_review.promotion.computations import computation
 from freeze_review.promotion.settings import TABLE, Settings
 from freeze_review.promotion.standing import UNMEASURED, Check
-from freeze_review.support import why_open
 from freeze_review.wording import counted
 from freeze_review.workflow import Workflow
 

@@ -9,7 +9,7 @@ from freeze_compiler.backend.script.hoisting import Hoisted
 from freeze_compiler.backend.script.watching import Seen, is_table, parts
 from freeze_compiler.drafts.flow import Flow
 from freeze_compiler.drafts.syntax import Definition, children
-from freeze_compiler.judge.stage import Opaque
+from freeze_compiler.judge.sandbox import Opaque
 
 Comprehension = cst.ListComp | cst.SetComp | cst.DictComp | cst.GeneratorExp
 _Deferred = cst.GeneratorExp | cst.Lambda

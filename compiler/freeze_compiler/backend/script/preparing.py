@@ -7,9 +7,9 @@ from typing import Any
 import libcst as cst
 
 from freeze_compiler.backend.script import Body, Script, block
+from freeze_compiler.drafts.identifiers import first_free
 from freeze_compiler.drafts.script import one_per_line
 from freeze_compiler.drafts.syntax import called, code, lone, replace, value_of
-from freeze_compiler.drafts.words import first_free
 from freeze_compiler.evidence.runs import Evidence
 
 

@@ -11,10 +11,10 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 from freeze.values import Frame, Record, Series
 from freeze_compiler.backend.script import Script
 from freeze_compiler.backend.script.scopes import Variable
+from freeze_compiler.choose.program import Program
 from freeze_compiler.drafts.syntax import Definition, Statement, enclosed, value_of
 from freeze_compiler.judge.attempts import Asked
-from freeze_compiler.judge.program import Program
-from freeze_compiler.judge.stage import Opaque
+from freeze_compiler.judge.sandbox import Opaque
 from freeze_compiler.judge.verdicts import Verdict
 
 _SITE = "__site__"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from freeze.values import Frame, Series
-from freeze_compiler.judge.stage import Opaque
+from freeze_compiler.judge.sandbox import Opaque
 
 
 @dataclass(frozen=True)

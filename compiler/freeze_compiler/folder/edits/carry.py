@@ -11,7 +11,7 @@ from freeze.runtime.folder.manifest import SECOND_OPINION, contents
 from freeze_compiler.folder.edits import names
 from freeze_compiler.folder.edits.conflicts import Conflict, described
 from freeze_compiler.folder.edits.generated import MANIFEST, Generated, text_of
-from freeze_compiler.folder.edits.module import Merge
+from freeze_compiler.folder.edits.merge_file import Merge
 from freeze_compiler.folder.edits.parts import Part, is_divisible, split
 
 

@@ -10,14 +10,14 @@ from typing import Any
 from freeze.errors import CompileError
 from freeze.runtime.folder.manifest import contents
 from freeze.trace import Trace
-from freeze_compiler.evidence.marks import Marks, Path, fields_of, leaves
+from freeze_compiler.choose.program import Program, UnfitDraft
 from freeze_compiler.evidence.runs import Evidence, Run
+from freeze_compiler.evidence.sensitive import Marks, Path, fields_of, leaves
 from freeze_compiler.findings import Finding
 from freeze_compiler.folder.edits.generated import text_of
+from freeze_compiler.folder.privacy.draft_code import constants, masked_source
 from freeze_compiler.folder.privacy.pseudonyms import Fields, Pseudonyms, field_names, secrets_in
 from freeze_compiler.folder.privacy.rerun import READ, WITH_CONTENT, Rerun, masked_run
-from freeze_compiler.folder.privacy.source import constants, masked_source
-from freeze_compiler.judge.program import Program, UnfitDraft
 from freeze_compiler.judge.verdicts import Verdict
 from freeze_compiler.report import Report
 
@@ -36,7 +36,7 @@ def disguise(program: Program, traces: Iterable[Trace]) -> Program:
         _draw(program, run, verdicts.get(run), mask)
     # Only now that all words are drawn: one run's free text may name another's customer.
     source = masked_source(draft, mask)
-    reruns = [Rerun(draft.source, one, program.judge.stage, mask) for one in program.repeated]
+    reruns = [Rerun(draft.source, one, program.judge.sandbox, mask) for one in program.repeated]
     fitting = {one.run.name: one for one in reruns if one.fits}
     runs = (fitting[x.name].run if x.name in fitting else masked_run(x, mask) for x in real.runs)
     unfinished = {name: _without_values(why) for name, why in real.unfinished.items()}
@@ -88,7 +88,7 @@ def _draw(program: Program, run: Run, verdict: Verdict | None, mask: Pseudonyms)
         drawn = mask.draw(run.name, attempt, near=2 * attempt >= _ATTEMPTS)
         if not (verdict and drawn):
             return
-        if Rerun(program.draft.source, verdict, program.judge.stage, mask).fits:
+        if Rerun(program.draft.source, verdict, program.judge.sandbox, mask).fits:
             return
         mask.forget(drawn)
     mask.draw(run.name, 0, near=False)

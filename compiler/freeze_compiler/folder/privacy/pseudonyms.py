@@ -17,7 +17,7 @@ from uuid import UUID
 
 from freeze.text.spellings import Spaced, Swap, readings, swapped, unescaped
 from freeze.values import Frame, Record, Series
-from freeze_compiler.evidence.marks import Marks, Path, leaves
+from freeze_compiler.evidence.sensitive import Marks, Path, leaves
 from freeze_compiler.folder.privacy.words import (
     WEEKDAYS,
     WORD,

@@ -14,12 +14,12 @@ from freeze.tools.spec import CLOCK_AND_CHANCE
 from freeze.trace import Call, Step, Trace
 from freeze.values import plain
 from freeze_compiler.evidence.events import Event
-from freeze_compiler.evidence.marks import OUTPUT, fields_of, leaves
 from freeze_compiler.evidence.runs import Run
-from freeze_compiler.folder.privacy.code import masked_code, retyped
+from freeze_compiler.evidence.sensitive import OUTPUT, fields_of, leaves
+from freeze_compiler.folder.privacy.agent_code import masked_code, retyped
 from freeze_compiler.folder.privacy.pseudonyms import Pseudonyms, as_text
 from freeze_compiler.judge.attempts import Guess
-from freeze_compiler.judge.stage import Blank, Halt, Stage
+from freeze_compiler.judge.sandbox import Blank, Halt, Sandbox
 from freeze_compiler.judge.verdicts import Verdict
 
 READ = "files.read"
@@ -29,7 +29,7 @@ WITH_CONTENT = (READ, "files.write", "files.append")  # it stays real, and out o
 class Rerun:
     """`fits` says whether the draft went its real way, and gave nothing real away."""
 
-    def __init__(self, source: str, real: Verdict, stage: Stage, mask: Pseudonyms) -> None:
+    def __init__(self, source: str, real: Verdict, sandbox: Sandbox, mask: Pseudonyms) -> None:
         self._real, self._tape, self._mask = real.run, real.attempt.tape, mask
         masked = masked_run(real.run, mask)
         self._events = list(masked.events)
@@ -41,7 +41,7 @@ class Rerun:
         self._computed: list[Any] = []
         self.answers: list[dict[str, Any]] = []
 
-        ending = stage.run(source, masked.inputs, self)
+        ending = sandbox.run(source, masked.inputs, self)
         self._note(real.run.output, output := plain(ending.output))
         left = self._asked or not all(self._tape.is_read(call.tool) for _, call in self._calls)
         self.fits = not (ending.error or left or mask.would_change(self._computed))

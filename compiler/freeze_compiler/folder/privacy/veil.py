@@ -7,12 +7,12 @@ import libcst as cst
 from freeze.errors import CompileError
 from freeze.trace import Call, Step
 from freeze_compiler.drafts import Draft
-from freeze_compiler.evidence.marks import Marks, Path
 from freeze_compiler.evidence.runs import Evidence
-from freeze_compiler.folder.privacy.code import masked_code, retyped
+from freeze_compiler.evidence.sensitive import Marks, Path
+from freeze_compiler.folder.privacy.agent_code import masked_code, retyped
 from freeze_compiler.folder.privacy.disguise import fields_in, pseudonyms_for
+from freeze_compiler.folder.privacy.draft_code import constants
 from freeze_compiler.folder.privacy.rerun import WITH_CONTENT
-from freeze_compiler.folder.privacy.source import constants
 
 
 class Veil:

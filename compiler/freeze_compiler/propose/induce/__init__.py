@@ -1,6 +1,6 @@
 """Finds a program from what the runs read and wrote, for runs with no code worth keeping.
 
-`search` finds it, `guard` adds its checks, and `script` writes it as a draft. They work on
+`search` finds it, `guard` adds its checks, and `writing` writes it as a draft. They work on
 the terms of `ir`, which nothing else sees.
 """
 

@@ -16,12 +16,12 @@ from freeze_compiler.propose.induce.guard import add_guards
 from freeze_compiler.propose.induce.guard.cautions import cautions, refuse_contradictions
 from freeze_compiler.propose.induce.ir import statements as s
 from freeze_compiler.propose.induce.ir.replay import repeated
-from freeze_compiler.propose.induce.script import Script, scheduled
 from freeze_compiler.propose.induce.search.bank import BUDGET, Bank
 from freeze_compiler.propose.induce.search.flow.merging import with_inputs
 from freeze_compiler.propose.induce.search.flow.showing import telling_inputs
 from freeze_compiler.propose.induce.search.flow.widening import listings, widened
 from freeze_compiler.propose.induce.search.routes import search
+from freeze_compiler.propose.induce.writing import Writer, scheduled
 
 _SEARCHED_WHOLE = 1000  # rows in a list
 _SPREADS = (100, 400)
@@ -81,9 +81,9 @@ def _draft(evidence: Evidence, whole: Evidence, budget: int) -> Draft:
     body = widened(with_inputs(body, telling_inputs(scope)), evidence.task)
     body, origins = scheduled(body, bank.world)
     hints = {name: bank.code.terms.get(term, "") for name, term in origins.items()}
-    script = Script(body, evidence, hints)
+    source = Writer(body, evidence, hints).source
     asked = (one for one in s.walk(body) if isinstance(one, s.Decide))
     reasons = {one.question: Finding(one.code, one.reason) for one in asked}
     answers = {one.run.name: one.answers for one in repeated(body, World(whole))}
     name = "the searched program"
-    return Draft(script.source, "induce", name, reasons, answers, tuple(findings))
+    return Draft(source, "induce", name, reasons, answers, tuple(findings))

@@ -8,12 +8,12 @@ from freeze_compiler.evidence.matching import plain
 from freeze_compiler.evidence.runs import Evidence
 from freeze_compiler.propose.induce.ir import statements as s
 from freeze_compiler.propose.induce.ir import terms as t
-from freeze_compiler.propose.induce.script import Script
-from freeze_compiler.propose.induce.script.sharing import Sharing
+from freeze_compiler.propose.induce.search import explain as values
 from freeze_compiler.propose.induce.search.bank import BUDGET, Bank
 from freeze_compiler.propose.induce.search.scope import Point, Scope
-from freeze_compiler.propose.induce.search.values import explain as values
 from freeze_compiler.propose.induce.search.values.target import Target
+from freeze_compiler.propose.induce.writing import Writer
+from freeze_compiler.propose.induce.writing.sharing import Sharing
 
 
 def explain(
@@ -43,4 +43,4 @@ def explain(
     taken = {
         word for own in variables.values() for code in own for word in re.findall(r"\w+", code)
     }
-    return Script(Sharing((s.Do(term),), from_loops=False).body, evidence, {}, taken).source
+    return Writer(Sharing((s.Do(term),), from_loops=False).body, evidence, {}, taken).source

@@ -16,8 +16,8 @@ from freeze_compiler.judge.verdicts import Judge, Verdict
 from freeze_compiler.propose.lift.forks import UNTAKEN
 from freeze_compiler.propose.lift.holes import Explain, filled
 from freeze_compiler.propose.lift.joining import Joined, joined
+from freeze_compiler.propose.lift.loops import rolled
 from freeze_compiler.propose.lift.origins import Literal, Origins
-from freeze_compiler.propose.lift.rolling import rolled
 from freeze_compiler.propose.lift.slicing import KEEP, sliced
 from freeze_compiler.propose.lift.trials import Trial
 

@@ -12,7 +12,7 @@ import libcst as cst
 from freeze.tools.spec import is_built_in
 from freeze.trace import Step
 from freeze_compiler.drafts.changes import Change, Insert, Swap, bracketed, changed
-from freeze_compiler.drafts.queries import with_variables_passed
+from freeze_compiler.drafts.pandas_queries import with_variables_passed
 from freeze_compiler.drafts.script import Place, Script
 from freeze_compiler.drafts.syntax import NOT_A_LITERAL, called, children, code, find, value_of
 from freeze_compiler.evidence.runs import Evidence, Run

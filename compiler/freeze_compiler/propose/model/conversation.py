@@ -8,10 +8,10 @@ from freeze.model import DEADLINE, Message, Model, Reply, ask, model_name
 from freeze.model.fences import code_in
 from freeze.model.replies import Unusable, after_reasoning, whole
 from freeze.tools import Budget
+from freeze_compiler.choose.entries import Entry
 from freeze_compiler.drafts import Draft
-from freeze_compiler.drafts.queries import with_variables_passed
-from freeze_compiler.drafts.replies import heeding
-from freeze_compiler.judge.entries import Entry
+from freeze_compiler.drafts.pandas_queries import with_variables_passed
+from freeze_compiler.drafts.user_replies import heeding
 from freeze_compiler.judge.verdicts import Judge, Verdict
 from freeze_compiler.propose.model import faults, prompt
 from freeze_compiler.propose.model.stored import Written

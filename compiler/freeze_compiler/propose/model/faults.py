@@ -10,10 +10,10 @@ from typing import Any
 
 from freeze.model.fences import parsed
 from freeze.testing.tape import same
-from freeze_compiler.evidence.marks import OUTPUT
+from freeze_compiler.choose.entries import Entry
 from freeze_compiler.evidence.prose import has_prose
 from freeze_compiler.evidence.runs import Evidence, Run
-from freeze_compiler.judge.entries import Entry
+from freeze_compiler.evidence.sensitive import OUTPUT
 from freeze_compiler.judge.verdicts import Verdict
 from freeze_compiler.propose.model.prompt import Veil, fenced, run_text, spelt
 from freeze_compiler.propose.model.samples import as_text, sample

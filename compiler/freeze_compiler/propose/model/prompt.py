@@ -12,8 +12,8 @@ from freeze.tools import is_built_in
 from freeze.tools.spec import CLOCK_AND_CHANCE
 from freeze.trace import Call, Step
 from freeze.values import as_rows
-from freeze_compiler.evidence.marks import OUTPUT, Path
 from freeze_compiler.evidence.runs import Evidence, Run
+from freeze_compiler.evidence.sensitive import OUTPUT, Path
 from freeze_compiler.propose.model.samples import sample
 
 _RULES = """\

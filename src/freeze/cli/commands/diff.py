@@ -12,7 +12,7 @@ from freeze.cli import console, options
 
 if TYPE_CHECKING:
     from freeze_review.diff import Change
-    from freeze_review.stranding import Stranded
+    from freeze_review.diff.stranding import Stranded
     from freeze_review.workflow import Workflow
 
 Data = dict[str, Any]
@@ -60,7 +60,7 @@ def diff(
 
 
 def _as_data(change: "Change", new: "Workflow") -> Data:
-    from freeze_review.risks import level_of
+    from freeze_review.explanation.risks import level_of
 
     told = {name: getattr(change, name) for name in ("topic", "kind", "text", "before", "after")}
     places = list(dict.fromkeys(one.place for one in change.edits))
@@ -92,7 +92,7 @@ def _runs_at_stake(
     """How many are unfinished, or None with no store to ask, and those that would be stranded."""
     from freeze.cli.showing.records import existing_store
     from freeze.journal.databases.location import file_of
-    from freeze_review import stranding
+    from freeze_review.diff import stranding
 
     if not location and (file := file_of(None)) and not file.exists():
         return None, []

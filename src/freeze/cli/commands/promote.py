@@ -82,7 +82,8 @@ def _promote(
         hash_of,
     )
     from freeze_compiler.trial import against_traces, leave_one_out
-    from freeze_review import explanation, risks
+    from freeze_review import explanation
+    from freeze_review.explanation import risks
     from freeze_review.promotion.checks import Candidate
     from freeze_review.promotion.settings import Settings
     from freeze_review.reading import read_workflow

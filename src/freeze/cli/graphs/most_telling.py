@@ -16,8 +16,8 @@ from freeze.runtime import Graph, load
 from freeze.runtime.nodes import LISTENER, within
 from freeze.tools.lookup import FoundTask
 from freeze_review import explanation, wording
+from freeze_review.evidence.support import Support
 from freeze_review.reading import read_workflow
-from freeze_review.support import Support
 from freeze_review.workflow import END, START
 
 if TYPE_CHECKING:

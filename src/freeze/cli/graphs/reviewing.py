@@ -15,7 +15,7 @@ from freeze.tools.lookup import TRACES, folder_name
 from freeze.trace import Trace
 
 if TYPE_CHECKING:
-    from freeze_review.verdicts import Verdict
+    from freeze_review.promotion.verdicts import Verdict
     from freeze_review.workflow import Workflow
 
 Traces = Annotated[

@@ -1,7 +1,8 @@
-"""Finds a program that does what the runs did.
+"""Finds a program that does what the runs did. Each part builds on those after it.
 
-`flow` splits the runs' writes into steps, loops and branches. `values` explains each argument, and
-`rows` each choice of rows and each condition, with the tests of `predicates`. They build on
-`reads`, the runs' look-ups with their arguments explained, and on `code`, the pieces that agents
+`routes` is the way in. `groundwork` gathers what the search may use, and `flow` splits the runs'
+writes into steps, loops and branches. `explain` chooses the term for each argument, among those
+of `rows` and of `values`. `rows` picks rows and finds conditions, with the tests of `predicates`.
+`reads` are the runs' look-ups with their arguments explained, and `code` the pieces that agents
 wrote. `costs` ranks what fits. What nothing explains stays open as a decision.
 """

@@ -15,7 +15,7 @@ from freeze_compiler.propose.induce.ir.library import applied
 from freeze_compiler.propose.induce.ir.node import Node
 from freeze_compiler.propose.induce.search.code.harvest import Code
 from freeze_compiler.propose.induce.search.costs import COSTS
-from freeze_compiler.propose.induce.search.reads.pages import paging
+from freeze_compiler.propose.induce.search.paging import paging
 
 T = TypeVar("T", bound=t.Term)
 BUDGET = 3_000_000  # steps: a term worked out, looked up or compared at one point

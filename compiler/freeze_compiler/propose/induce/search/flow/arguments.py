@@ -11,12 +11,12 @@ from freeze_compiler.propose.induce.ir import statements as s
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import each, field, named
 from freeze_compiler.propose.induce.ir.library import guard
+from freeze_compiler.propose.induce.search.explain import agreeing, capped, explain
 from freeze_compiler.propose.induce.search.flow import holes
 from freeze_compiler.propose.induce.search.reads.discover import usable
 from freeze_compiler.propose.induce.search.rows.picks import picked, source_of
 from freeze_compiler.propose.induce.search.scope import Scope
 from freeze_compiler.propose.induce.search.values import leaves
-from freeze_compiler.propose.induce.search.values.explain import agreeing, capped, explain
 from freeze_compiler.propose.induce.search.values.target import Target
 
 Columns = Mapping[str, Sequence[Any]]  # each name's value at each point

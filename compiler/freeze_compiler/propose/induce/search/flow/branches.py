@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from freeze.tools import ASK_USER
-from freeze_compiler.drafts.words import listing
+from freeze_compiler.drafts.identifiers import listing
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.propose.induce.ir import statements as s

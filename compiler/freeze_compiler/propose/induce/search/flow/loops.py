@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from freeze_compiler.evidence import comparisons
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.propose.induce.ir import statements as s
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.library import PICKS, applied, guard
-from freeze_compiler.propose.induce.search.flow.notes import with_notes
+from freeze_compiler.propose.induce.search import comparisons
+from freeze_compiler.propose.induce.search.flow.loop_notes import with_notes
 from freeze_compiler.propose.induce.search.flow.order import leading
 from freeze_compiler.propose.induce.search.flow.segment import Planner, Segment
 from freeze_compiler.propose.induce.search.flow.subjects import deal

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from freeze.errors import CompileError
 from freeze_compiler.propose.induce.ir.statements import Break, holds
+from freeze_compiler.propose.induce.search.flow.agent_loops import kept_searches
 from freeze_compiler.propose.induce.search.flow.branches import branches
-from freeze_compiler.propose.induce.search.flow.kept import kept_searches
-from freeze_compiler.propose.induce.search.flow.late import late_reads
-from freeze_compiler.propose.induce.search.flow.listed import listed_loops
+from freeze_compiler.propose.induce.search.flow.decided_lists import listed_loops
+from freeze_compiler.propose.induce.search.flow.late_reads import late_reads
 from freeze_compiler.propose.induce.search.flow.loops import loops
 from freeze_compiler.propose.induce.search.flow.segment import Segment
 from freeze_compiler.propose.induce.search.flow.steps import answer, steps

@@ -5,7 +5,7 @@ import re
 from freeze.tools import ASK_USER
 from freeze_compiler.evidence.matching import same
 from freeze_compiler.propose.induce.ir import terms as t
-from freeze_compiler.propose.induce.search.flow.notes import is_a_note
+from freeze_compiler.propose.induce.search.flow.loop_notes import is_a_note
 from freeze_compiler.propose.induce.search.rows.lists import VERBS
 from freeze_compiler.propose.induce.search.rows.picks import picked
 from freeze_compiler.propose.induce.search.scope import Missing, Scope

@@ -9,14 +9,14 @@ from freeze_compiler.propose.induce.ir import statements as s
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import named
 from freeze_compiler.propose.induce.search.costs import COSTS
+from freeze_compiler.propose.induce.search.explain import explain
 from freeze_compiler.propose.induce.search.flow.arguments import columns, solve
-from freeze_compiler.propose.induce.search.flow.late import late_reads
+from freeze_compiler.propose.induce.search.flow.late_reads import late_reads
 from freeze_compiler.propose.induce.search.flow.order import leading
 from freeze_compiler.propose.induce.search.flow.reactions import reactions
 from freeze_compiler.propose.induce.search.flow.segment import Segment
 from freeze_compiler.propose.induce.search.flow.subjects import with_subject
 from freeze_compiler.propose.induce.search.scope import Scope
-from freeze_compiler.propose.induce.search.values.explain import explain
 from freeze_compiler.propose.induce.search.values.target import Target
 
 

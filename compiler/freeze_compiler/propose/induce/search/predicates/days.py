@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, time
 
-from freeze_compiler.evidence import comparisons
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.library import applied, convert
+from freeze_compiler.propose.induce.search import comparisons
 from freeze_compiler.propose.induce.search.predicates.measuring import (
     Proposal,
     concerns,

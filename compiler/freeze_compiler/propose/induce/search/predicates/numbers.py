@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from freeze_compiler.evidence import comparisons
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.library import applied, convert
+from freeze_compiler.propose.induce.search import comparisons
 from freeze_compiler.propose.induce.search.predicates.measuring import Proposal, concerns, is_data
 from freeze_compiler.propose.induce.search.scope import Scope, per_scope
 from freeze_compiler.propose.induce.search.values import leaves

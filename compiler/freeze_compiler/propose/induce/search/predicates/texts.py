@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from freeze_compiler.evidence.comparisons import equated
 from freeze_compiler.evidence.wording import QUOTED, STATES, words
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import each, field
 from freeze_compiler.propose.induce.ir.library import method
+from freeze_compiler.propose.induce.search.comparisons import equated
 from freeze_compiler.propose.induce.search.predicates.measuring import (
     Proposal,
     concerns,

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from freeze_compiler.evidence.comparisons import extreme, ranks_by_count
 from freeze_compiler.evidence.matching import is_number, same
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import each, function
 from freeze_compiler.propose.induce.ir.library import apply, guard
+from freeze_compiler.propose.induce.search.comparisons import extreme, ranks_by_count
 from freeze_compiler.propose.induce.search.rows import filters
 from freeze_compiler.propose.induce.search.rows.lists import Rows, open_rows
 from freeze_compiler.propose.induce.search.rows.picks import picked

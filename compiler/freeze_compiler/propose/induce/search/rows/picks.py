@@ -10,13 +10,13 @@ from itertools import product
 from operator import and_
 from typing import Any
 
-from freeze_compiler.evidence.comparisons import extreme, ranks, ranks_by_count
 from freeze_compiler.evidence.matching import is_number, same
 from freeze_compiler.propose.induce.ir import statements as s
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import field, function, substitute
 from freeze_compiler.propose.induce.ir.library import PICKS, applied, guard
 from freeze_compiler.propose.induce.ir.node import Node
+from freeze_compiler.propose.induce.search.comparisons import extreme, ranks, ranks_by_count
 from freeze_compiler.propose.induce.search.predicates.measuring import among
 from freeze_compiler.propose.induce.search.rows import filters
 from freeze_compiler.propose.induce.search.rows.filters import Filter

@@ -8,9 +8,9 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from freeze_compiler.evidence.comparisons import excludes
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.propose.induce.ir import terms as t
+from freeze_compiler.propose.induce.search.comparisons import excludes
 from freeze_compiler.propose.induce.search.costs import NOVEL
 from freeze_compiler.propose.induce.search.predicates.measuring import Test
 from freeze_compiler.propose.induce.search.rows.lists import Rows

@@ -1,0 +1,1 @@
+"""A module for each file of a graph's folder, under that file's name."""

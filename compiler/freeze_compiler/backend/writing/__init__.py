@@ -1,0 +1,1 @@
+"""Turns a draft's code into a graph's: its `statements`, its `asking` and its `early_calls`."""

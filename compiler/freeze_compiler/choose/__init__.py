@@ -1,0 +1,1 @@
+"""Chooses among the judged drafts. The `contest` gives the `program` that becomes the graph."""

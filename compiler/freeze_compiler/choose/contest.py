@@ -1,0 +1,78 @@
+"""Chooses the one draft that becomes the graph."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from freeze_compiler.choose.doubts import Doubt, Rivalry, overlooks
+from freeze_compiler.choose.entries import Entry
+from freeze_compiler.judge.verdicts import Judge
+
+Fence = Callable[[Entry, Judge, Sequence[Doubt]], Entry]
+_SLIPS = 0.2  # the share of runs that may differ, with nothing to set them apart
+
+
+@dataclass
+class Contest:
+    """A draft is fenced only when it is next in line, and must still be the best after that."""
+
+    judge: Judge
+    fence: Fence
+    entries: list[Entry] = field(default_factory=list)
+    winner: Entry | None = None  # with its guards
+    doubts: Sequence[Doubt] = ()
+    unguarded: Sequence[Doubt] = ()  # those that did not become guards
+    _tried: set[Entry] = field(default_factory=set)
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self.winner and self.winner.is_flawless)
+
+    @property
+    def guesses_at_prose(self) -> bool:
+        """Whether the best draft so far reads free text with code, where a model should."""
+        return bool(self.winner and self.winner.guesses_at_prose)
+
+    def enter(self, entries: Iterable[Entry]) -> None:
+        self.entries += entries
+        if self.winner and self.winner.is_lone and _has_confirmed(self.entries):
+            self.winner = None
+        for equals in self._in_order():
+            if self.winner and self.winner.merit <= equals[0].merit:
+                return
+            rivalry = Rivalry(equals, self.judge)
+            for entry in rivalry.most_careful_first():
+                if self.winner and self.winner.merit <= entry.merit:
+                    break
+                self._tried.add(entry)
+                fenced = self.fence(entry, self.judge, ())
+                if _is_safe(fenced) and self._is_better(fenced):
+                    if doubts := rivalry.doubts(entry, fenced):
+                        fenced = self.fence(entry, self.judge, doubts)
+                    self.winner, self.doubts = fenced, doubts
+                    self.unguarded = doubts and rivalry.doubts(entry, fenced)
+
+    def _is_better(self, entry: Entry) -> bool:
+        """A searched program that fits more runs may do so by chance."""
+        if not self.winner or self.winner.merit <= entry.merit:
+            return not self.winner
+        searched = entry.draft.author == "induce" and not entry.asked
+        return not (searched and overlooks(entry, self.winner, self.judge))
+
+    def _in_order(self) -> list[list[Entry]]:
+        untried = (one for one in self.entries if one not in self._tried)
+        running = [one for one in untried if one.repeated and not one.verdicts[-1].hangs]
+        if _has_confirmed(self.entries):
+            running = [one for one in running if not one.is_lone]
+        merits = sorted({one.merit for one in running})
+        return [[one for one in running if one.merit == merit] for merit in merits]
+
+
+def _has_confirmed(entries: Sequence[Entry]) -> bool:
+    """A lone draft never differs, but only as no other run can tell. It yields to such a one."""
+    sound = (one for one in entries if not one.unmarked and not one.contrary)
+    return any(2 * len(one.repeated) > len(one.verdicts) for one in sound)
+
+
+def _is_safe(entry: Entry) -> bool:
+    slips = len(entry.contrary) <= _SLIPS * len(entry.verdicts)
+    return bool(entry.repeated) and (slips or entry.draft.author == "induce")
