@@ -1,13 +1,12 @@
 """`freeze answer`."""
 
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from freeze.cli import options
-from freeze.cli.options import executors
+from freeze.cli.options import executors, groups
 from freeze.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
 
 @executors.for_graphs
+@groups.for_runs
 def answer(
     run: options.RunId,
     fields: Annotated[
@@ -30,18 +30,13 @@ def answer(
     ] = None,
     question: options.Question = None,
     by: options.By = None,
-    model: options.ModelName = None,
-    replay: options.ReplayFile = None,
-    decision_models: options.DecisionModels = None,
-    hand_off: options.HandOff = None,
-    hand_off_model: options.HandOffModel = None,
-    store: options.Store = None,
-    task: options.OtherTask = None,
     no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
+    **setup: Any,
 ) -> None:
-    """Answer a parked decision, or settle a write in doubt, and carry on."""
-    from freeze.cli.running.runs import Setup, carry_on
+    """Answer a waiting decision, or settle a write in doubt, and carry on."""
+    from freeze.cli.running.runs import Setup
+    from freeze.cli.running.stored import carry_on
 
     def give(graph: "Runner", seen: "Run") -> "Run":
         asked = seen.question
@@ -49,9 +44,7 @@ def answer(
             return graph.answer(seen, _verdict(asked.tool, happened, result), by=by)
         return graph.answer(seen, _fields(fields or [], asked.schema if asked else None), by=by)
 
-    given = (task, model, replay, store, decision_models, hand_off, hand_off_model)
-    setup = Setup(Path(), *given, wait=not no_wait)
-    carry_on(give, run, setup, as_json, question)
+    carry_on(give, run, Setup(**setup, wait=not no_wait), as_json, question)
 
 
 def _verdict(tool: str, happened: bool | None, result: str | None) -> dict[str, Any]:

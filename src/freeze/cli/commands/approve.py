@@ -2,13 +2,12 @@
 
 import json
 from decimal import Decimal
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from freeze.cli import options
-from freeze.cli.options import executors
+from freeze.cli.options import executors, groups
 from freeze.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 
 
 @executors.for_graphs
+@groups.for_runs
 def approve(
     run: options.RunId,
     pairs: Annotated[
@@ -25,26 +25,19 @@ def approve(
     ] = None,
     question: options.Question = None,
     by: options.By = None,
-    model: options.ModelName = None,
-    replay: options.ReplayFile = None,
-    decision_models: options.DecisionModels = None,
-    hand_off: options.HandOff = None,
-    hand_off_model: options.HandOffModel = None,
-    store: options.Store = None,
-    task: options.OtherTask = None,
     no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
+    **setup: Any,
 ) -> None:
     """Make the call that a run waits on, and carry on."""
-    from freeze.cli.running.runs import Setup, carry_on
+    from freeze.cli.running.runs import Setup
+    from freeze.cli.running.stored import carry_on
 
     def give(graph: "Runner", seen: "Run") -> "Run":
         shown = seen.question.arguments if seen.question else {}
         return graph.approve(seen, by=by, arguments=_edits(pairs or [], shown))
 
-    given = (task, model, replay, store, decision_models, hand_off, hand_off_model)
-    setup = Setup(Path(), *given, wait=not no_wait)
-    carry_on(give, run, setup, as_json, question)
+    carry_on(give, run, Setup(**setup, wait=not no_wait), as_json, question)
 
 
 def _edits(pairs: list[str], shown: dict[str, Any]) -> dict[str, Any]:

@@ -19,7 +19,8 @@ def cancel(
     as_json: options.AsJson = False,
 ) -> None:
     """End a run, and take back its writes if asked."""
-    from freeze.cli.running.runs import Setup, carry_on
+    from freeze.cli.running.runs import Setup
+    from freeze.cli.running.stored import carry_on
 
     setup = Setup(task=task, store=store, wait=not no_wait)
     carry_on(lambda graph, seen: graph.cancel(seen, undo=undo, by=by), run, setup, as_json)

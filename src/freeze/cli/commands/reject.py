@@ -17,7 +17,8 @@ def reject(
     as_json: options.AsJson = False,
 ) -> None:
     """End a waiting run without making its call."""
-    from freeze.cli.running.runs import Setup, carry_on
+    from freeze.cli.running.runs import Setup
+    from freeze.cli.running.stored import carry_on
 
     setup = Setup(task=task, store=store)
     carry_on(

@@ -1,33 +1,32 @@
 """`freeze reply`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from freeze.cli import options
-from freeze.cli.options import executors
+from freeze.cli.options import executors, groups
 
 
 @executors.for_graphs
+@groups.for_runs
 def reply(
     run: options.RunId,
     text: Annotated[str, typer.Argument(help="The user's words, in quotes.")],
     question: options.Question = None,
     by: options.By = None,
-    model: options.ModelName = None,
-    replay: options.ReplayFile = None,
-    decision_models: options.DecisionModels = None,
-    hand_off: options.HandOff = None,
-    hand_off_model: options.HandOffModel = None,
-    store: options.Store = None,
-    task: options.OtherTask = None,
     no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
+    **setup: Any,
 ) -> None:
     """Give a run the user's reply to its message, and carry on."""
-    from freeze.cli.running.runs import Setup, carry_on
+    from freeze.cli.running.runs import Setup
+    from freeze.cli.running.stored import carry_on
 
-    given = (task, model, replay, store, decision_models, hand_off, hand_off_model)
-    setup = Setup(Path(), *given, wait=not no_wait)
-    carry_on(lambda graph, seen: graph.reply(seen, text, by=by), run, setup, as_json, question)
+    carry_on(
+        lambda graph, seen: graph.reply(seen, text, by=by),
+        run,
+        Setup(**setup, wait=not no_wait),
+        as_json,
+        question,
+    )

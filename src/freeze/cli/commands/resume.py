@@ -1,27 +1,21 @@
 """`freeze resume`."""
 
-from pathlib import Path
+from typing import Any
 
 from freeze.cli import options
-from freeze.cli.options import executors
+from freeze.cli.options import executors, groups
 
 
 @executors.for_graphs
+@groups.for_runs
 def resume(
     run: options.RunId,
-    model: options.ModelName = None,
-    replay: options.ReplayFile = None,
-    decision_models: options.DecisionModels = None,
-    hand_off: options.HandOff = None,
-    hand_off_model: options.HandOffModel = None,
-    store: options.Store = None,
-    task: options.OtherTask = None,
     no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
+    **setup: Any,
 ) -> None:
     """Carry on a run that stopped or was cut off."""
-    from freeze.cli.running.runs import Setup, carry_on
+    from freeze.cli.running.runs import Setup
+    from freeze.cli.running.stored import carry_on
 
-    given = (task, model, replay, store, decision_models, hand_off, hand_off_model)
-    setup = Setup(Path(), *given, wait=not no_wait)
-    carry_on(lambda graph, seen: graph.resume(seen), run, setup, as_json)
+    carry_on(lambda graph, seen: graph.resume(seen), run, Setup(**setup, wait=not no_wait), as_json)

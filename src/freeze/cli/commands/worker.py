@@ -1,15 +1,16 @@
 """`freeze worker`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from freeze.cli import console, options
-from freeze.cli.options import executors
+from freeze.cli.options import executors, groups
 
 
 @executors.for_graphs
+@groups.for_runs
 def worker(
     folders: Annotated[
         list[Path], typer.Argument(metavar="FOLDER...", help="The graphs, or versions of one.")
@@ -19,13 +20,7 @@ def worker(
         int, typer.Option(metavar="N", min=1, max=256, help="Runs at once, for each folder.")
     ] = 4,
     promoted: options.Promoted = False,
-    model: options.ModelName = None,
-    replay: options.ReplayFile = None,
-    decision_models: options.DecisionModels = None,
-    hand_off: options.HandOff = None,
-    hand_off_model: options.HandOffModel = None,
-    store: options.Store = None,
-    task: options.OtherTask = None,
+    **setup: Any,
 ) -> None:
     """Carry on the runs that `freeze run --engine temporal` submits.
 
@@ -34,6 +29,5 @@ def worker(
     from freeze.cli.running.runs import Setup
     from freeze.cli.running.worker import work
 
-    shared = (task, model, replay, store, decision_models, hand_off, hand_off_model)
     with console.reporting(as_json=False):
-        work([Setup(folder, *shared, promoted=promoted) for folder in folders], queue, slots)
+        work([Setup(folder, **setup, promoted=promoted) for folder in folders], queue, slots)

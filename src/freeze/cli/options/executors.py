@@ -1,15 +1,13 @@
 """The options that say where an agent's code or a confined node runs, and what it is granted."""
 
-import inspect
-from collections.abc import Callable
 from dataclasses import fields
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 from freeze.cli import console
+from freeze.cli.options.groups import Command, Group, taking
 from freeze.errors import FreezeError, InputError
 
 if TYPE_CHECKING:
@@ -40,7 +38,7 @@ Unconfined = Annotated[
 ]
 
 
-_FOR_GRAPHS = {
+_FOR_GRAPHS: Group = {
     "executor": (Name, "local"),
     "image": (Image, None),
     "memory": (Memory, None),
@@ -48,10 +46,9 @@ _FOR_GRAPHS = {
 }
 
 
-def for_graphs(command: Callable[..., None]) -> Callable[..., None]:
+def for_graphs(command: Command) -> Command:
     """Give a command the options that say where a graph's confined nodes run."""
 
-    @wraps(command)
     def with_options(**given: Any) -> None:
         name, image, memory, unconfined = chosen = [given.pop(each) for each in _FOR_GRAPHS]
         if chosen == [default for _, default in _FOR_GRAPHS.values()]:
@@ -66,16 +63,7 @@ def for_graphs(command: Callable[..., None]) -> Callable[..., None]:
         with choosing(backend):
             return command(**given)
 
-    own = inspect.signature(command)
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
-        for name, (kind, default) in _FOR_GRAPHS.items()
-    ]
-    vars(with_options)["__signature__"] = own.replace(parameters=[*own.parameters.values(), *added])
-    with_options.__annotations__ = command.__annotations__ | {
-        it.name: it.annotation for it in added
-    }
-    return with_options
+    return taking(_FOR_GRAPHS, command, with_options)
 
 
 def backend_from(

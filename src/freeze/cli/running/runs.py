@@ -1,25 +1,20 @@
 """What the commands that carry runs share: loading the graph, and showing where a run stands."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import typer
-
 from freeze.cli import console
-from freeze.cli.exits import exit_code
 from freeze.cli.options.replay import Replay, model_from
 from freeze.cli.showing.advice import Advice
-from freeze.cli.showing.records import existing_store
 from freeze.errors import FreezeError, InputError, StoreError
 from freeze.journal.reports import summary
 from freeze.journal.runner import Runner, cut_off_by
 from freeze.journal.store import Store
 from freeze.runtime import Graph, Manifest, Run, load
 from freeze.runtime.folder.promotion import Promotion
-from freeze.runtime.folder.versions import home_of
 from freeze.tools.lookup import find_task
 
 if TYPE_CHECKING:
@@ -168,30 +163,3 @@ def _decision_model(pair: str) -> tuple[str, str]:
         raise InputError(f"--decision-model {pair} names no model. Write DECISION=provider/model.")
     model_from(model, None)
     return decision, model
-
-
-def carry_on(
-    action: Action, run_id: str, setup: Setup, as_json: bool, question: int | None = None
-) -> None:
-    """Apply `action` to a stored run, on the code that it began on. Exit with its status."""
-    with console.reporting(as_json) as report:
-        store = existing_store(setup.store)
-        before = store.runs.get(run_id)
-        if question is not None and (not before.question or before.question.number != question):
-            raise FreezeError(
-                f"Question {question} of run {run_id} is not open. To see where the run stands: "
-                f"{console.command('runs', 'show', run_id)}"
-            )
-        if queue := store.queues.of(run_id):
-            if setup.hand_off is not None:
-                raise InputError("Workers carry this run on. Give --hand-off to `freeze worker`.")
-            setup = replace(setup, queue=queue)
-        elif "learning" in store.runs.terms(run_id).settings:
-            from freeze.cli.running.learning import taken_up
-
-            setup = taken_up(before, setup, store)
-        else:
-            setup = replace(setup, folder=home_of(before, store))
-        run = setup.finish(before, action)
-        report["runs"] = [summary(run)]
-    raise typer.Exit(exit_code([run.status]))
