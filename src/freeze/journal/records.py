@@ -113,7 +113,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Offer:
-    """A person's answer to the decision that a run is parked on."""
+    """A person's answer to the decision that a run waits on."""
 
     call: CallId
     answer: Mapping[str, Any]

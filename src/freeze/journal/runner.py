@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from freeze.errors import FreezeError, InputError, TraceError
+from freeze.errors import FreezeError, InputError, StoreError, TraceError
 from freeze.journal.gate.edits import as_answer, edited
 from freeze.journal.gate.messages import checked_reply
 from freeze.journal.history import finished
@@ -18,6 +18,7 @@ from freeze.journal.secrets import redact, refuse_secret
 from freeze.journal.store import Store
 from freeze.journal.undoing import check_cancellable
 from freeze.limits import KEY_TEXT
+from freeze.system.deadlines import off_the_loop
 from freeze.tools import Task, Tool, ToolSpec, by_name
 from freeze.tools.signatures import differences
 from freeze.trace import Call, Trace
@@ -96,7 +97,7 @@ class Runner(ABC):
             return self.get(seen)
 
     def answer(self, run: str | Run, answer: Mapping[str, Any], *, by: str | None = None) -> Run:
-        """Answer a parked decision or settle a doubt, and carry on.
+        """Answer the decision that a run waits on, or settle a doubt, and carry on.
 
         A decision takes the fields of its question's `schema`. A doubt takes
         `{"happened": True, "result": ...}`, or `{"happened": False}` to have the write made.
@@ -156,6 +157,23 @@ class Runner(ABC):
     def _result_given(self, run: Run, tool: str, answer: Mapping[str, Any]) -> Any:
         """What a write in doubt returned, given the answer that it happened."""
 
+    def _carry_on(self, run: Run) -> Run:
+        """`resume`, with nobody at hand to be told of an error: it goes on the run's record."""
+        try:
+            return self.resume(run)
+        except StoreError:
+            raise
+        except FreezeError as error:  # another try would meet the same
+            return self._fail(run, str(error))
+        except SystemExit as ending:  # it would end this process, and then the next
+            return self._fail(run, cut_off_by(ending, run))
+
+    def _fail(self, run: Run, reason: str) -> Run:
+        with self._store.own(run.id):
+            if self._store.runs.status(run.id) == "running":
+                self._store.runs.set_status(run.id, "failed", reason=reason)
+            return self.get(run)
+
     def _tool_named(self, name: str) -> Tool | None:
         return by_name(self._task.tools).get(name)
 
@@ -188,6 +206,21 @@ class Runner(ABC):
     def _was_approved(self, run: Run) -> bool:
         asked = self._store.calls.questions(run.id) if run.status in ("running", "done") else []
         return any(each.answer is True for each in asked)
+
+
+class Starter(Runner):
+    """A runner that also starts runs."""
+
+    @abstractmethod
+    def start(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run: ...
+
+    def run(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
+        """Start a run. The same `key` again continues or returns that same run."""
+        return self.resume(self.start(inputs, key))
+
+    async def arun(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
+        """`run`, with async tools on the caller's loop. Cancelled, it makes no more calls."""
+        return await off_the_loop(partial(self.run, inputs, key))
 
 
 def changed_tools(terms: Terms, tools: Iterable[Tool]) -> list[str]:

@@ -15,7 +15,7 @@ from freeze.executor.choice import chosen
 from freeze.inputs import Intake
 from freeze.journal.history.meter import Meter
 from freeze.journal.records import BY_AGENT, FINAL, Run
-from freeze.journal.runner import Runner
+from freeze.journal.runner import Runner, Starter
 from freeze.journal.secrets import redact
 from freeze.journal.store import Store
 from freeze.learning import steering
@@ -29,7 +29,6 @@ from freeze.learning.study import Study
 from freeze.learning.workforce import Workforce
 from freeze.model import Model, resolve_model
 from freeze.runtime.turns.checking import NOT_ACCEPTED
-from freeze.system.deadlines import off_the_loop
 from freeze.testing.error_bounds import trials_for
 from freeze.tools import Budget, Task, Tool
 from freeze.tools.lookup import find_task
@@ -102,7 +101,7 @@ def _rules(explore: int, agreements: int, bound: float | None, every: int, promo
     return Rules(explore=explore, agreements=agreements, audit_every=every, promoted=bool(promoted))
 
 
-class Learner(Runner, Mappable):
+class Learner(Starter, Mappable):
     """What `learn` returns. Its runs are like a graph's, whoever does their work."""
 
     def __init__(
@@ -143,14 +142,6 @@ class Learner(Runner, Mappable):
         """Raises InputError, and starts nothing."""
         self._task.check_inputs(inputs)
         return dict(inputs)
-
-    def run(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
-        """Start a run. The same `key` again continues or returns that same run."""
-        return self.resume(self.start(inputs, key))
-
-    async def arun(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
-        """`run`, with async tools on the caller's loop. Cancelled, it makes no more calls."""
-        return await off_the_loop(partial(self.run, inputs, key))
 
     def start(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
         """Store a run, or find the one with this key, and call nothing. `resume` carries it on."""

@@ -1,7 +1,7 @@
 """A loaded graph: starts runs, takes answers to their questions, and carries each on."""
 
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -12,8 +12,7 @@ from freeze.journal.gate import Gate, Manner
 from freeze.journal.gate.caller import Caller
 from freeze.journal.history import History, Visit
 from freeze.journal.records import Offer, Run, Terms
-from freeze.journal.runner import Runner
-from freeze.journal.store import Store
+from freeze.journal.store import IN_MEMORY, Store
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder, versions
 from freeze.runtime.folder.inputs import checked, intake_of
@@ -21,17 +20,17 @@ from freeze.runtime.folder.manifest import SECOND_OPINION, Manifest
 from freeze.runtime.folder.promotion import NotPromoted
 from freeze.runtime.folder.recordings import recorded_results
 from freeze.runtime.folder.results import result_given
-from freeze.runtime.interop import invoking, nesting
+from freeze.runtime.interop import nesting
 from freeze.runtime.interop.as_tool import as_tool
+from freeze.runtime.interop.invoking import Invocable
 from freeze.runtime.nodes import TURN, Turn, current
 from freeze.runtime.turns import state_of, take_turn
-from freeze.system.deadlines import off_the_loop
 from freeze.text import notebook
 from freeze.tools import Tool
 from freeze.tools.built_in import built_in_tools
 
 
-class Graph(Runner, Mappable):
+class Graph(Invocable, Mappable):
     """What `load` returns: it starts runs of one graph, and carries them on."""
 
     def __init__(
@@ -68,14 +67,6 @@ class Graph(Runner, Mappable):
         """The inputs as a run would get them. Raises InputError, and starts nothing."""
         return checked(self._folder, inputs, self._bindings.task.secrets)
 
-    def run(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
-        """Start a run. The same `key` again continues or returns that same run."""
-        return self.resume(self.start(inputs, key))
-
-    async def arun(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
-        """`run`, with async tools on the caller's loop. Cancelled, it makes no more calls."""
-        return await off_the_loop(partial(self.run, inputs, key))
-
     def start(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
         """Store a run, or find the one with this key, and call nothing. `resume` carries it on."""
         inputs = self.check_inputs(inputs)
@@ -90,22 +81,6 @@ class Graph(Runner, Mappable):
             version=self._folder.version,
             terms=self._terms,
         )
-
-    def invoke(self, input: Any, config: invoking.Config = None) -> dict[str, Any]:
-        """As LangGraph's: the last state, with `__interrupt__` if the run has stopped.
-
-        The config's `thread_id` is the run's key, by which `Command(resume=...)` finds it.
-        """
-        return invoking.invoke(self, input, config)
-
-    async def ainvoke(self, input: Any, config: invoking.Config = None) -> dict[str, Any]:
-        return await off_the_loop(partial(self.invoke, input, config))
-
-    def stream(
-        self, input: Any, config: invoking.Config = None, *, stream_mode: str = "updates"
-    ) -> Iterator[dict[str, Any]]:
-        """`invoke`, giving each node's "updates", or the "values" after it, as they come."""
-        return invoking.stream(self, input, config, stream_mode)
 
     def as_node(self, *, key: nesting.Key, output: str = "output") -> Callable[..., Any]:
         """A node for a LangGraph graph of your own, which needs a checkpointer.
@@ -187,7 +162,7 @@ class Graph(Runner, Mappable):
             if self._consults(folder):
                 from freeze.runtime.opinions import SecondOpinion
 
-                whole = replace(whole, second=SecondOpinion(whole))
+                whole = replace(whole, second=SecondOpinion(whole, partial(_apart, folder)))
             take_turn(whole, compiled, terms.settings | self._bindings.switches)
             return self.get(run)
 
@@ -225,6 +200,11 @@ class Graph(Runner, Mappable):
             built_ins=built_ins,
             consent=turn.second.on_write if turn.second else None,
         )
+
+
+def _apart(folder: Folder, bindings: Bindings, gate: Caller) -> Graph:
+    """The same graph, with no store, and with something else in its gate's place."""
+    return Graph(folder, Store(IN_MEMORY), bindings, lambda _: gate)
 
 
 def _release(folders: set[Path]) -> None:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from freeze.errors import Busy, FreezeError, StoreError
+from freeze.errors import Busy, StoreError
 from freeze.journal.records import Run
 from freeze.journal.runner import Runner, cut_off_by
 from freeze.runtime import Graph
@@ -87,17 +87,16 @@ class Dispatcher:
         )
 
     def _here(self, action: Action, run: Run) -> Run:
+        runner = self._runner_of(run)
         try:
-            runner = self._runner_of(run)
             self._before(runner, run)
             return action(runner, run)
         except SystemExit as ending:
-            return self._fail(run, cut_off_by(ending, run))
+            return runner._fail(run, cut_off_by(ending, run))
         finally:
             self._a_run_stopped.set()
 
     def _carry_on(self, run: Run) -> Run:
-        """With nobody waiting to be told of an error, it goes on the run's record."""
         if self._is_for_workers(run):
             return self._workers.submit(run, self._queue or "")
         if self.carrier.stopping.is_set():
@@ -105,21 +104,13 @@ class Dispatcher:
         try:
             if self._store.runs.status(run.id) != "running":  # another took it while it was in line
                 return self._store.runs.get(run.id)
-            return self._here(lambda runner, seen: runner.resume(seen), run)
+            return self._here(Runner._carry_on, run)
         except StoreError as error:  # it is taken up again, as an orphan
             log.warning("Run %s is to be tried again: %s", run.id, error)
             return run
-        except FreezeError as error:  # another try would meet the same
-            return self._fail(run, str(error))
         except Exception:
             log.exception("Run %s has failed.", run.id)
-            return self._fail(run, "See the server's log.")
-
-    def _fail(self, run: Run, reason: str) -> Run:
-        with self._store.own(run.id):
-            if self._store.runs.status(run.id) == "running":
-                self._store.runs.set_status(run.id, "failed", reason=reason)
-            return self._store.runs.get(run.id)
+            return self._runner_of(run)._fail(run, "See the server's log.")
 
     def _take_up_orphans(self) -> None:
         """The runs from before this server began, and those that have long stood still."""

@@ -93,21 +93,8 @@ class Service:
             except FreezeError as error:
                 refusal = str(error)
             except SystemExit as ending:  # the answer was taken
-                self._fail(run, cut_off_by(ending, run))
+                graph._fail(run, cut_off_by(ending, run))
             self.store.queues.close_answer(run.id, left.question, refusal)
             self.store.commit()
-        try:
-            run = graph.get(run)
-            return graph.resume(run) if run.status == "running" else run
-        except StoreError:
-            raise
-        except FreezeError as error:  # another try would meet the same
-            return self._fail(run, str(error))
-        except SystemExit as ending:  # it would end this worker, and then the next
-            return self._fail(run, cut_off_by(ending, run))
-
-    def _fail(self, run: Run, reason: str) -> Run:
-        with self.store.own(run.id):
-            if self.store.runs.status(run.id) == "running":
-                self.store.runs.set_status(run.id, "failed", reason=reason)
-            return self.store.runs.get(run.id)
+        run = graph.get(run)
+        return graph._carry_on(run) if run.status == "running" else run

@@ -1,5 +1,6 @@
 """The record of one explored run, and its file format."""
 
+from freeze.trace.files import Status
 from freeze.trace.records import (
     BY_THE_GRAPH,
     DECLINED,
@@ -12,7 +13,6 @@ from freeze.trace.records import (
     Judgement,
     Place,
     Review,
-    Status,
     Step,
     Trace,
     spell_call,

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from freeze.errors import TraceError
 from freeze.limits import MB, TRACE_BYTES
@@ -11,6 +11,8 @@ from freeze.system.private_files import write_atomically
 
 FORMAT = "freeze-trace"
 VERSION = 1
+
+Status = Literal["done", "rejected", "max_steps", "failed", "dry_run"]
 
 
 def write(path: Path, data: dict[str, Any]) -> None:

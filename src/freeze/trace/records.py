@@ -3,17 +3,18 @@
 import os
 import reprlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from freeze.errors import CodecError, LimitError, TraceError
 from freeze.text import notebook
 from freeze.tools import ASK_USER, Grants, ToolSpec
+from freeze.tools.spec import CLOCK_AND_CHANCE
 from freeze.trace import files
-from freeze.trace.dumping import behaviour, dumped
-from freeze.values import digest
+from freeze.trace.files import Status
+from freeze.values import digest, encode
 
 BY_THE_GRAPH = "(The graph made these calls.)"  # the reply of the step before a hand-off
 IN_DOUBT = "The write is in doubt: it may or may not have happened."
@@ -27,7 +28,8 @@ UNANSWERED = "Declined: Nobody is here to reply."
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 200
 
-Status = Literal["done", "rejected", "max_steps", "failed", "dry_run"]
+# What a step may leave out of its file, and what is no part of a trace's id.
+_DETAILS = ("shown", "changed", "plan", "tokens", "cost")
 
 
 @dataclass(frozen=True)
@@ -156,7 +158,7 @@ class Trace:
     @property
     def id(self) -> str:
         """A short hash of what the run did, whatever its model, its safeguards and its review."""
-        return digest(behaviour(self))[:12]
+        return digest(_behaviour(self))[:12]
 
     @property
     def flaw(self) -> str | None:
@@ -199,18 +201,18 @@ class Trace:
         If that file holds a review, it stays: doing the same again does not make a run good.
         """
         path = Path(folder) / f"{self.id}.json"
-        files.write(path, dumped(self))
+        files.write(path, _dumped(self))
         return path
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Trace":
         """Read a saved trace. Raises TraceError with the cause and the fix."""
-        from freeze.trace.schema import trace_from
+        from freeze.trace.schema import fields_in
 
         data = files.read(Path(path))
         try:
-            trace = trace_from(data)
-            dumped(trace)  # holds each value to the limits
+            trace = Trace(**fields_in(data, (Trace, Step, Call, Place, Judgement, Review)))
+            _dumped(trace)  # holds each value to the limits
         except LimitError as error:
             raise TraceError(f"{path} is past a limit: {error}") from None
         except (CodecError, RecursionError, TraceError) as error:
@@ -256,3 +258,73 @@ def _step_html(number: int, step: Step) -> str:
     facts = {"code": step.code or step.reply, "calls": calls, "printed": step.printed}
     title = f"Step {number}: {tools}{' (failed)' if step.error else ''}"
     return notebook.section(title, facts | {"error": step.error})
+
+
+def _dumped(trace: Trace) -> dict[str, Any]:
+    origin = {name: getattr(trace, name) for name in ("model", "model_calls", "tokens", "cost")}
+    optional: dict[str, Any] = {"sensitive": trace.sensitive, "instructions": trace.instructions}
+    optional["review"] = trace.review and asdict(trace.review)
+    optional["grants"] = asdict(trace.grants) if trace.grants != Grants() else None
+    optional["started"] = trace.started and encode(trace.started)
+    return origin | {name: it for name, it in optional.items() if it} | _dump_run(trace)
+
+
+def _dump_run(trace: Trace) -> dict[str, Any]:
+    return {
+        "task": trace.task,
+        "inputs": encode(trace.inputs),
+        "status": trace.status,
+        "output": encode(trace.output),
+        "error": trace.error,
+        "steps": [_dump_step(step) for step in trace.steps],
+        "tools": [_dump_tool(asdict(it)) for it in trace.tools],
+    } | ({"is_follow_up": True} if trace.is_follow_up else {})
+
+
+def _dump_tool(spec: dict[str, Any]) -> dict[str, Any]:
+    unsaid = (("approval", None), ("concurrency", 1))
+    return {name: it for name, it in spec.items() if (name, it) not in unsaid}
+
+
+def _dump_step(step: Step) -> dict[str, Any]:
+    data = vars(step) | {
+        "calls": [_dump_call(call) for call in step.calls],
+        "judgements": [_dump_judgement(each) for each in step.judgements],
+    }
+    return {name: it for name, it in data.items() if it or name not in (*_DETAILS, "judgements")}
+
+
+def _dump_judgement(judgement: Judgement) -> Any:
+    return encode({name: it for name, it in vars(judgement).items() if it or name != "kind"})
+
+
+def _dump_call(call: Call) -> dict[str, Any]:
+    return {
+        "tool": call.tool,
+        "arguments": encode(call.arguments),
+        "result": encode(call.result),
+        "error": call.error,
+        "place": asdict(call.place) if call.place else None,
+    } | ({"trace": _dumped(call.trace)} if call.trace else {})
+
+
+def _behaviour(trace: Trace) -> dict[str, Any]:
+    """What a trace's id is a hash of."""
+    data = _dump_run(trace)
+    if trace.review:
+        data |= {"status": trace.review.status, "error": trace.review.error}
+    # What the run made of its readings shows in its other calls, and in its answer.
+    data["tools"] = [spec for spec in data["tools"] if spec["name"] not in CLOCK_AND_CHANCE]
+    for spec in data["tools"]:
+        del spec["protections"]
+        spec.pop("approval", None)
+        spec.pop("concurrency", None)
+    for step in data["steps"]:
+        for name in _DETAILS:
+            step.pop(name, None)
+        step["calls"] = [call for call in step["calls"] if call["tool"] not in CLOCK_AND_CHANCE]
+        for call in step["calls"]:
+            call.pop("trace", None)
+        for judgement in step.get("judgements", ()):
+            judgement.pop("kind", None)
+    return data

@@ -1,6 +1,6 @@
 """What a trace's file must hold. It is loaded on first use, since building it takes a moment."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Annotated, Any, NotRequired, TypeVar
 
@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from freeze.errors import TraceError
 from freeze.tools import Effect, Grants, ToolSpec
 from freeze.tools.spec import Approval
-from freeze.trace.records import Call, Judgement, Place, Review, Status, Step, Trace
+from freeze.trace.files import Status
 from freeze.values import decode
 
 T = TypeVar("T")
@@ -19,8 +19,8 @@ _Tuple = Annotated[list[T], AfterValidator(tuple)]
 _Dict = InstanceOf[dict[str, Any]]  # not copied, so a record stays one
 
 
-def _makes(record: Callable[..., object]) -> AfterValidator:
-    return AfterValidator(lambda fields: record(**fields))
+def _makes(record: str) -> AfterValidator:
+    return AfterValidator(lambda fields, info: info.context[record](**fields))
 
 
 class _Place(TypedDict):
@@ -35,8 +35,8 @@ class _Call(TypedDict):
     arguments: _Encoded[_Dict]
     result: _Encoded[Any]
     error: str | None
-    place: Annotated[_Place, _makes(Place)] | None
-    trace: NotRequired[Annotated["_Trace", _makes(Trace)]]
+    place: Annotated[_Place, _makes("Place")] | None
+    trace: NotRequired[Annotated["_Trace", _makes("Trace")]]
 
 
 class _Judgement(TypedDict):
@@ -53,8 +53,8 @@ class _Step(TypedDict):
     code: str
     printed: str
     error: str | None
-    calls: _Tuple[Annotated[_Call, _makes(Call)]]
-    judgements: NotRequired[_Tuple[_Encoded[Annotated[_Judgement, _makes(Judgement)]]]]
+    calls: _Tuple[Annotated[_Call, _makes("Call")]]
+    judgements: NotRequired[_Tuple[_Encoded[Annotated[_Judgement, _makes("Judgement")]]]]
     shown: NotRequired[str]
     changed: NotRequired[_Tuple[str]]
     plan: NotRequired[str]
@@ -90,8 +90,8 @@ class _Grants(TypedDict):
 class _Trace(TypedDict):
     task: str
     inputs: _Encoded[_Dict]
-    tools: _Tuple[Annotated[_Tool, _makes(ToolSpec)]]
-    steps: _Tuple[Annotated[_Step, _makes(Step)]]
+    tools: _Tuple[Annotated[_Tool, _makes("ToolSpec")]]
+    steps: _Tuple[Annotated[_Step, _makes("Step")]]
     status: Status
     output: _Encoded[Any]
     error: str | None
@@ -100,8 +100,8 @@ class _Trace(TypedDict):
     tokens: int
     cost: float
     sensitive: NotRequired[_Tuple[str]]
-    review: NotRequired[Annotated[_Review, _makes(Review)] | None]
-    grants: NotRequired[Annotated[_Grants, _makes(Grants)]]
+    review: NotRequired[Annotated[_Review, _makes("Review")] | None]
+    grants: NotRequired[Annotated[_Grants, _makes("Grants")]]
     started: NotRequired[_Encoded[datetime | None]]
     instructions: NotRequired[str]
     is_follow_up: NotRequired[bool]
@@ -110,14 +110,13 @@ class _Trace(TypedDict):
 _FILE = TypeAdapter(_Trace)
 
 
-def trace_from(data: dict[str, Any]) -> Trace:
-    """Raises TraceError or CodecError for the first fault."""
+def fields_in(data: dict[str, Any], records: Iterable[type]) -> Mapping[str, Any]:
+    """A trace's, made of these `records`. Raises TraceError or CodecError for the first fault."""
+    by_name = {it.__name__: it for it in (*records, Grants, ToolSpec)}
     try:
-        fields: Any = _FILE.validate_python(data, strict=True)
+        return _FILE.validate_python(data, strict=True, context=by_name)
     except ValidationError as error:
         fault = error.errors(include_url=False)[0]
-    else:
-        return Trace(**fields)
     if cause := fault.get("ctx", {}).get("error"):  # the codec's own
         raise cause
     path = fault["loc"]

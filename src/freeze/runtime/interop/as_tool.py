@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from freeze.errors import NeverMade, PartlyMade, ToolError
 from freeze.journal.records import FINAL
+from freeze.journal.runner import Starter
 from freeze.runtime.folder import Folder
 from freeze.tools import Task, Tool
 from freeze.tools.tool import IDEMPOTENCY_KEY
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
-
-    from freeze.runtime.graph import Graph
 
 
 class Unfinished(ToolError):
@@ -23,7 +22,7 @@ class Unfinished(ToolError):
 
 
 def as_tool(
-    graph: "Graph", folder: Folder, task: Task, name: str | None, description: str | None
+    graph: Starter, folder: Folder, task: Task, name: str | None, description: str | None
 ) -> Tool:
     # Even if the graph itself only reads, an agent that takes over has all of the task's tools.
     writes = any(tool.effect == "write" for tool in task.tools)

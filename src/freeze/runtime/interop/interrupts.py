@@ -1,14 +1,12 @@
 """A stopped run as the value of an interrupt, and the reply to one as an answer."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from freeze.errors import FreezeError
 from freeze.journal.records import Run
+from freeze.journal.runner import Runner
 from freeze.model.judging import jsonable
-
-if TYPE_CHECKING:
-    from freeze.runtime.graph import Graph
 
 
 def shown(run: Run) -> dict[str, Any]:
@@ -17,7 +15,7 @@ def shown(run: Run) -> dict[str, Any]:
     return {"run": run.id, "status": run.status, "reason": run.reason, "question": question}
 
 
-def reply_to(graph: "Graph", run: Run, reply: Any) -> Run:
+def reply_to(graph: Runner, run: Run, reply: Any) -> Run:
     kind = run.question and run.question.kind
     if kind == "message":
         return graph.reply(run, reply)

@@ -1,19 +1,17 @@
 """A loaded graph as one node of another LangGraph graph."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from freeze.errors import FreezeError
 from freeze.journal.records import FINAL
+from freeze.journal.runner import Starter
 from freeze.runtime.interop.interrupts import output_of, reply_to, shown
-
-if TYPE_CHECKING:
-    from freeze.runtime.graph import Graph
 
 Key = str | Callable[[Any], object]
 
 
-def as_node(graph: "Graph", names: Sequence[str], key: Key, output: str) -> Callable[[Any], Any]:
+def as_node(graph: Starter, names: Sequence[str], key: Key, output: str) -> Callable[[Any], Any]:
     from langgraph.func import task
     from langgraph.types import interrupt
 

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from freeze.errors import CodecError, FreezeError
 from freeze.executor.worker.namespace import exception_for
 from freeze.journal.gate.caller import Caller
 from freeze.journal.history import History, Visit
-from freeze.journal.records import Offer, Run
+from freeze.journal.records import Entry, Offer, Run
 from freeze.journal.secrets import holds_secret
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.declarations.shapes import as_declared, misfit
@@ -23,15 +23,20 @@ from freeze.system import telemetry
 from freeze.tools.arguments import carried
 from freeze.values import as_rows, plain
 
-if TYPE_CHECKING:
-    from freeze.runtime.opinions import SecondOpinion
-
 S = TypeVar("S", bound=BaseState, contravariant=True)
 T = TypeVar("T")
 
 
 class Node(Protocol[S]):
     def __call__(self, state: S) -> dict[str, Any]: ...
+
+
+class Opinion(Protocol):
+    """Hears each write and the answer beforehand, and may stop the run."""
+
+    def on_write(self, entry: Entry) -> None: ...
+
+    def on_answer(self, output: Any) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Turn:
     bindings: Bindings
     gate_for: Callable[[Visit], Caller]
     offer: Offer | None = None
-    second: "SecondOpinion | None" = None
+    second: Opinion | None = None
     scouts: list[Scouts] = field(default_factory=list)  # those of the node at work, if it has any
 
 

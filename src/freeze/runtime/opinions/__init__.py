@@ -10,13 +10,13 @@ from itertools import count
 from typing import Any, NoReturn
 
 from freeze.guards import GuardTripped
+from freeze.journal.gate.caller import Caller
 from freeze.journal.history import Visit
 from freeze.journal.records import Entry
-from freeze.journal.store import IN_MEMORY, Store
+from freeze.journal.runner import Starter
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder.manifest import SECOND_OPINION
 from freeze.runtime.folder.recordings import recorded_results
-from freeze.runtime.graph import Graph
 from freeze.runtime.nodes import Turn
 from freeze.runtime.nodes.workers import borrowed
 from freeze.runtime.opinions.rehearsal import READER, Rehearsal, bare, shown, tools_in
@@ -30,10 +30,13 @@ _SECONDS = 600.0
 
 
 class SecondOpinion:
-    """Stops the run, as a guard does, unless it wants what the graph wants."""
+    """Stops the run, as a guard does, unless it wants what the graph wants.
 
-    def __init__(self, turn: Turn) -> None:
-        self._turn = turn
+    `graph_with` gives a copy of the graph that stores nothing, to see where it is heading.
+    """
+
+    def __init__(self, turn: Turn, graph_with: Callable[[Bindings, Caller], Starter]) -> None:
+        self._turn, self._graph_with = turn, graph_with
         self._replies = cache(partial(recorded_results, turn.folder.path))
         self._foreseen: list[Call] = []  # its next writes, with the replies that it supposed
         self._last: tuple[Entry, Call] | None = None
@@ -92,7 +95,7 @@ class SecondOpinion:
         rehearsal = Rehearsal(turn, self._reply(nth))
         task = Task(turn.folder.manifest.task)
         bindings = Bindings(task, rehearsal, hand_off=False, executor=real.executor, base=real.base)
-        graph = Graph(turn.folder, Store(IN_MEMORY), bindings, lambda _: rehearsal)
+        graph = self._graph_with(bindings, rehearsal)
         run = Context().run(graph.run, turn.run.inputs)  # unheard by whoever streams the real run
         rehearsal.output = plain(run.output)
         rehearsal.error = None if run.status == "done" else run.status
