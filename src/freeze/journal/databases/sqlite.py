@@ -69,6 +69,17 @@ class SQLite:
                     self._connection.execute(statement, parameters)
             self._deferred.clear()
 
+    @contextmanager
+    def unsynced(self) -> Iterator[None]:
+        with self._mutex, self._explained():
+            if self._deferred is self._unheld:  # these may be another thread's changes
+                self.commit()
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+            try:
+                yield
+            finally:
+                self._connection.execute("PRAGMA synchronous = FULL")
+
     def query(self, statement: str, *parameters: object) -> list[Any]:
         with self._mutex, self._explained():
             self.commit()
