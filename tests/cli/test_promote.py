@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import freeze
+from freeze.executor import Local
 from freeze.runtime.folder.promotion import NotPromoted
 from freeze_review.explanation import explain, supported
 from freeze_review.promotion.settings import Settings
@@ -203,3 +204,22 @@ def test_a_graph_may_have_settings_of_its_own(tmp_path):
     )
     one, other = (Settings.of(tmp_path / "graphs" / name) for name in ("one", "other"))
     assert (one.min_runs, one.min_agreement, other.min_runs) == (8, 1, 5)
+
+
+def test_a_graph_that_writes_a_file_is_promoted_and_runs(office, command, monkeypatch):
+    monkeypatch.chdir(office)
+    (office / "notes").mkdir()
+    (office / "noting.py").write_text(
+        'import freeze\ntask = freeze.Task("Note {word} down.", [])\n'
+    )
+    (office / "pyproject.toml").write_text(f"[tool.freeze.promote]\n{SLOW}\nmin-runs = 2\n")
+    code = "with open('notes/last.txt', 'w') as file:\n    file.write(word)\nfinal_answer(word)"
+    model = freeze.ScriptedModel([f"```python\n{code}\n```"] * 2)
+    agent = freeze.Agent(model=model, executor=Local(write=["notes"]))
+    task = runpy.run_path("noting.py")["task"]
+    traces = [agent.run(task, {"word": word}) for word in ("ash", "elm")]
+    freeze.compile(traces, out="graphs/noting", task="noting:task")
+
+    command("promote graphs/noting")
+    command("run graphs/noting --promoted --input word=oak")
+    assert (office / "notes/last.txt").read_text() == "oak"

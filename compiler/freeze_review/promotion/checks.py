@@ -19,6 +19,7 @@ from freeze.testing.player import FileNotKept
 from freeze.testing.tape import Tape, same
 from freeze.tools import Task
 from freeze.tools.approval import same_rule
+from freeze.tools.spec import is_built_in
 from freeze.trace import Trace
 from freeze_compiler.evidence.retiring import retired
 from freeze_review.promotion.decisions import fit_model, only_judgements
@@ -83,7 +84,7 @@ class Candidate:
             return check(f"It was compiled before {new[0]!r} was marked.", "Compile again.")
         live = {tool.name: tool.spec.protections for tool in self.task.tools}
         rules = approvals_of(self.task)
-        for tool in manifest.tools:
+        for tool in (one for one in manifest.tools if not is_built_in(one.name)):
             if lost := [one for one in tool.protections if one not in live.get(tool.name, ())]:
                 return check(
                     f"{tool.name} has lost a safeguard that the review shows: {listed(lost)}.",
