@@ -127,5 +127,5 @@ def test_no_message_shows_what_a_server_was_given(tmp_path):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    with pytest.raises(DefinitionError, match=r'pip install "\.\[mcp\]"'):
+    with pytest.raises(DefinitionError, match=r"pip install .+\[mcp\]"):
         MCPTools(SERVER)

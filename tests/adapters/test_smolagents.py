@@ -236,5 +236,5 @@ def test_what_cannot_be_recorded_is_refused(monkeypatch):
         freeze.record({})
     monkeypatch.setitem(sys.modules, "smolagents", None)
     for use in (lambda: freeze.record(object()), SmolagentsExecutor):
-        with pytest.raises(DefinitionError, match=r'pip install "\.\[smolagents\]"'):
+        with pytest.raises(DefinitionError, match=r"pip install .+\[smolagents\]"):
             use()

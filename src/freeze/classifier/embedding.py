@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from freeze.errors import ModelUnavailable
+from freeze.system.extras import install_command
 
 DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
 PROBE = "The parcel came on Tuesday, and one of the plates was broken."
@@ -17,8 +18,7 @@ _IN_USE = threading.Lock()  # a tokenizer serves one thread at a time
 def require_extra() -> None:
     if not (find_spec("sentence_transformers") and find_spec("sklearn")):
         raise ModelUnavailable(
-            "A classifier needs freeze's classifier extra. In a clone of freeze, run: "
-            'pip install ".[classifier]"'
+            f"A classifier needs freeze's classifier extra. Run: {install_command('classifier')}"
         )
 
 

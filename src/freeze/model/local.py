@@ -14,6 +14,7 @@ from typing import Any
 from freeze.errors import ModelUnavailable
 from freeze.model.protocol import Message, Reply
 from freeze.model.replies import Unusable, after_reasoning, open_thought
+from freeze.system.extras import install_command
 
 PREFIX = "transformers/"
 _MOST_ANSWERS = 500
@@ -36,8 +37,8 @@ class TransformersModel:
     def check_setup(self) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
             raise ModelUnavailable(
-                f"The model {self.name} needs freeze's transformers extra. In a clone of freeze, "
-                'run: pip install ".[transformers]"'
+                f"The model {self.name} needs freeze's transformers extra. "
+                f"Run: {install_command('transformers')}"
             )
 
     def complete(
