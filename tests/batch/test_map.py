@@ -53,6 +53,7 @@ def test_rows_with_no_key_are_not_run_again_on_a_guess(load, paid):
     graph.map(rows("a", "a"))
     with pytest.raises(InputError, match=r"in that batch: batch='\w+'") as refusal:
         graph.map(rows("a", "a", "b"))
+    assert "(given from Python on 20" in str(refusal.value)
     graph.map(rows("a", "a", "b"), batch=str(refusal.value).split("'")[1])
     assert [claim for claim, *_ in paid] == ["a", "a", "b"]
 

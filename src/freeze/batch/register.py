@@ -15,10 +15,10 @@ from pathlib import Path
 
 from freeze.errors import FreezeError, InputError
 from freeze.inputs import Job, Jobs
-from freeze.inputs.jobs import NUMBERS
+from freeze.inputs.jobs import FROM_PYTHON, NUMBERS
 from freeze.journal.databases.location import DEFAULT_PATH, file_of
 from freeze.system.private_files import make_private
-from freeze.text.wording import counted, either, option
+from freeze.text.wording import either, option
 from freeze.values import decode, digest, encode
 
 FORMAT = 1
@@ -106,13 +106,15 @@ class Register:
         return found[1] if found else None
 
     def _last(self, test: str, *values: str, key_name: str = "") -> tuple[Batch, str] | None:
-        """The latest batch to pass an SQL test, and the file and time that it was given."""
+        """The latest batch to pass an SQL test, and where from and when it was given."""
         for name, path, given_at in self._db.execute(
             f"SELECT batch, path, given_at FROM files WHERE task = ? AND key_name = ? AND {test}"
             " ORDER BY rowid DESC LIMIT 1",
             (self._task, key_name, *values),
         ).fetchall():
-            return Batch(name, key_name), f"{Path(json.loads(path)).name}, {given_at}"
+            source = json.loads(path)
+            whence = "Python" if source == FROM_PYTHON else Path(source).name
+            return Batch(name, key_name), f"from {whence} on {given_at}"
         return None
 
     def _named(self, batch: Batch) -> Batch:
@@ -144,14 +146,14 @@ class Register:
         if not (shared or batch.key_name) and (same := self._last("cells = ?", jobs.cells)):
             # The same cells, now read as other types or with another spelling.
             raise InputError(
-                f"{jobs.source} was given before ({same[1]}), and its values were then read "
+                f"{jobs.source} was given before, {same[1]}, and its values were then read "
                 f"otherwise, so every row would run again. If that is meant, give "
                 f"{option('batch')} with a new name."
             )
         if shared:
             choices = [
                 f"  To run no row twice that was in that batch: {earlier.flags}  "
-                f"({counted(number, 'row')} shared with {self.last_given(earlier)})\n"
+                f"(given {self.last_given(earlier)}, with {number:,} of these rows)\n"
                 for earlier, number in shared.most_common(_MOST_NAMED)
             ]
             raise InputError(

@@ -41,7 +41,7 @@ def keyed_jobs(
         for job in register.keyed(jobs, batch) if batch.key_name else ():
             _refuse_taken_key(target, job, jobs)
         if batch.name and (earlier := register.last_given(batch)):
-            note(f"Carrying on the batch {batch.name}, last given as {earlier}.")
+            note(f"Carrying on the batch {batch.name}, last given {earlier}.")
         elif batch.name:
             again = either("command", "call")
             note(f"Starting the batch {batch.name}. The same {again} carries it on.")

@@ -13,7 +13,7 @@ from freeze.errors import CodecError, ConversionError, InputError
 from freeze.inputs.cells import Column
 from freeze.inputs.conventions import Conventions
 from freeze.inputs.intake import Expected, Intake, kinds_of
-from freeze.inputs.jobs import NUMBERS, Jobs
+from freeze.inputs.jobs import FROM_PYTHON, NUMBERS, Jobs
 from freeze.inputs.rows import Spelling, name_for
 from freeze.inputs.sources import Source, opened
 from freeze.text.wording import either, option
@@ -40,7 +40,7 @@ def read_jobs(
     key = key and name_for(key, expected)
     names = [*expected, *([key] if key and key not in expected else [])]
     source = Path(source) if isinstance(source, str | os.PathLike) else source
-    origin = source if isinstance(source, Path | None) else "The data"
+    origin = source if isinstance(source, Path | None) else FROM_PYTHON
     jobs = Jobs(origin, list(expected), key)
     unused: set[str] = set()
     with opened(source, names, spelling, note) as rows:

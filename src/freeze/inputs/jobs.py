@@ -15,6 +15,7 @@ from freeze.inputs.rows import Row
 from freeze.values import decode, digest, encode
 
 NUMBERS = (int, float, Decimal)
+FROM_PYTHON = "The data"  # the source of rows that are in no file; lists of batches store it
 
 _SCHEMA = """
 CREATE TABLE jobs (place TEXT, inputs TEXT, key TEXT, content TEXT, nth INTEGER, repeats_key);
@@ -43,7 +44,7 @@ class Job:
 class Jobs:
     """The jobs from `source`, with the `names` of their inputs and of their `key`.
 
-    `source` is a file, what to call rows from Python, or None for one run's inputs alone.
+    `source` is a file, `FROM_PYTHON`, or None for one run's inputs alone.
     """
 
     def __init__(self, source: Path | str | None, names: list[str], key: str | None) -> None:
