@@ -1,7 +1,9 @@
 """The `freeze` command. Each command imports what is heavy only when it runs."""
 
+import inspect
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -36,6 +38,7 @@ from freeze.cli.commands import (
 )
 from freeze.cli.exits import BAD_INPUT
 from freeze.errors import FreezeError
+from freeze.system.extras import DISTRIBUTION
 
 __all__ = ["main"]
 
@@ -47,9 +50,12 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _command in (
+    demo.demo,
+    doctor.doctor,
     init.init,
     explore.explore,
     mine.mine,
+    import_.import_,
     compile.compile,
     test.test,
     explain.explain,
@@ -69,14 +75,29 @@ for _command in (
     cancel.cancel,
     serve.serve,
     worker.worker,
-    demo.demo,
-    doctor.doctor,
 ):
-    _app.command()(_command)
-_app.command("import")(import_.import_)
+    _summary = inspect.cleandoc(_command.__doc__ or "").partition("\n")[0]  # or the list cuts it
+    _app.command(_command.__name__.removesuffix("_"), short_help=_summary)(_command)
 _app.add_typer(runs.app, name="runs")
 _app.add_typer(tokens.app, name="tokens")
 _app.add_typer(traces.app, name="traces")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        console.say(f"freeze {metadata.version(DISTRIBUTION)}")
+        raise typer.Exit
+
+
+@_app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show freeze's version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
