@@ -82,7 +82,9 @@ def test_the_examples_on_stock_run_as_they_are_printed(command, office):
     pages = dict.fromkeys(["docs/exploring.md", "docs/compiling.md", *PAGES])
     del pages["docs/tutorial.md"]
     found = {page: list(blocks(page)) for page in pages}
-    task, use, node = (text for kind, text, _ in found.pop("README.md") if kind == "python")
+    readme = found.pop("README.md")
+    task, use, node = (text for kind, text, _ in readme if kind == "python")
+    [shown] = (text.splitlines() for kind, text, _ in readme if kind == "text")
     assert node in (ROOT / "graphs/refunds/nodes.py").read_text()
     (office / "stock.py").write_text(task)
     runs = (
@@ -94,7 +96,7 @@ def test_the_examples_on_stock_run_as_they_are_printed(command, office):
 
     program = [
         "import freeze, stock",
-        f"model = freeze.ScriptedModel([{STEP!r}] * 50)",
+        f"model = freeze.ScriptedModel([{STEP!r}] * 100)",
         f"exec({with_stand_in(use)!r})",
     ]
     for page, parts in found.items():
@@ -109,9 +111,9 @@ def test_the_examples_on_stock_run_as_they_are_printed(command, office):
     )
 
     assert done.returncode == 0, done.stderr
-    assert done.stdout.splitlines()[0] == "65"
+    assert set(shown) - set(done.stdout.splitlines()) == {"..."}
     runs = json.loads(command("runs --json").stdout)["runs"]
-    assert {(run["status"], run["inputs"]["part"], run["output"]) for run in runs} == {
+    assert {(run["status"], run["inputs"]["part"], run["output"]) for run in runs} >= {
         ("done", "nuts", 65),
         ("done", "bolts", 0),
         ("done", "washers", 100),

@@ -47,7 +47,8 @@ class Script(BaseModel):
 
 
 class Version(BaseModel):
-    """`code` is its folder's hash. `cases` are the inputs that it has learned from or agreed on.
+    """`code` is its folder's hash. `cases` are the inputs that it has learned from or agreed on,
+    and `repeats` the agreements that did not count, being on one of those.
 
     Beside a trusted version, `gains` are its agreements on runs that the agent had to take, and
     `losses` the runs that only the trusted one could do.
@@ -66,6 +67,7 @@ class Version(BaseModel):
     familiar: Familiar = Familiar()
     reads_ahead: bool = False
     agreements: int = 0
+    repeats: int = 0
     disagreements: int = 0
     slips: int = 0
     stops: int = 0
@@ -89,6 +91,7 @@ class Version(BaseModel):
         if is_new := case not in self.cases:
             self.agreements += 1
             self.cases = [*self.cases, case][-_MOST_CASES:]
+        self.repeats += not is_new
         return is_new
 
 
@@ -188,10 +191,16 @@ class State(BaseModel):
             self.rest = min(5 * 2 ** min(excess, 10), _LONGEST_REST)
 
     def has_earned_trust(self, version: Version) -> bool:
-        """An agent that often slips is no judge, and a successor must do more than it replaces."""
-        is_better = not self.serving or version.gains >= max(SIGHTINGS, version.losses + 1)
-        is_judged = 3 * (version.slips + version.untried) <= version.agreements
-        return version.agreements >= self.rules.agreements and is_better and is_judged
+        return not (self.agreements_lacking(version) or self.gains_lacking(version))
+
+    def agreements_lacking(self, version: Version) -> int:
+        """An agent that often slips is no judge, so each slip asks for more."""
+        needed = max(self.rules.agreements, 3 * (version.slips + version.untried))
+        return max(0, needed - version.agreements)
+
+    def gains_lacking(self, version: Version) -> int:
+        """A successor must do more than the version that it replaces."""
+        return max(0, max(SIGHTINGS, version.losses + 1) - version.gains) if self.serving else 0
 
     def trust(self, version: Version) -> None:
         for other in self.versions:

@@ -62,6 +62,7 @@ class Status:
     agreements_needed: int
     bound: float
     runs: int
+    stopped_runs: int
     by_graph: int
     share_by_graph: float
     share_by_graph_lately: float
@@ -95,6 +96,7 @@ class Status:
             agreements_needed=state.rules.agreements,
             bound=_bound(foremost) if foremost else 1.0,
             runs=tally.runs,
+            stopped_runs=memory.store.learning.stopped(memory.id),
             by_graph=tally.by_graph,
             share_by_graph=tally.by_graph / max(1, tally.runs),
             share_by_graph_lately=lately.by_graph / max(1, lately.runs),
@@ -113,6 +115,11 @@ class Status:
     def facts(self) -> dict[str, str]:
         """What a person is told first."""
         facts = {"stage": f"{self.stage}. {self.next_step}"}
+        if self.stopped_runs:
+            facts["stopped"] = (
+                f"{counted(self.stopped_runs, 'run')}, which will count only once ended. "
+                "`freeze runs` says what each waits for."
+            )
         if self.agreements:
             evidence = f"{counted(self.agreements, 'agreement')} on distinct inputs"
             facts["evidence"] = (
@@ -123,9 +130,11 @@ class Status:
             facts["runs"] = (
                 f"{self.runs:,}, of which {self.share_by_graph:.0%} took no agent{lately}."
             )
-            facts["model calls"] = _against_the_agent(self.model_calls, self.calls_saved, "{:,}")
+            facts["model calls"] = _against_the_agent(
+                self.model_calls, self.calls_saved, "{:,}", "fewer"
+            )
         if self.cost:
-            facts["cost"] = _against_the_agent(self.cost, self.cost_saved, "${:,.2f}")
+            facts["cost"] = _against_the_agent(self.cost, self.cost_saved, "${:,.2f}", "less")
         return facts | ({"trouble": self.trouble} if self.trouble else {})
 
     def as_data(self) -> dict[str, Any]:
@@ -168,21 +177,35 @@ def _bound(version: Version) -> float:
 
 
 def _next_step(state: State, memory: Memory) -> str:
-    who = f"Version {state.serving.number}" if state.serving else "The agent"
-    if not (version := max(state.in_shadow, key=lambda it: it.agreements, default=None)):
-        more = (
-            f" A graph is compiled after {counted(max(1, state.wanted) + state.rest, 'more run')}."
-        )
-        return f"{who} does the runs.{more * (not state.serving)}"
-    if (lacking := state.rules.agreements - version.agreements) > 0:
-        needs = counted(lacking, "more agreement")
-    elif not state.has_earned_trust(version):
-        needs = "more agreements with the agent"
-    elif state.pinned is not None:
-        needs = f"version {state.pinned} to be unpinned"
-    else:
-        needs = f"`freeze promote {memory.folder_to_review(version)}`"
-    return f"{who} does the runs. Version {version.number} is in shadow, and needs {needs}."
+    serving = state.serving
+    who = f"Version {serving.number} does the runs." if serving else "The agent does the runs."
+    if version := max(state.in_shadow, key=lambda it: it.agreements, default=None):
+        return f"{who} Version {version.number} is in shadow. {_awaited(version, state, memory)}"
+    if serving:
+        return who
+    runs = counted(max(1, state.wanted) + state.rest, "more run")
+    return f"{who} A graph is compiled after {runs}, each with a new input."
+
+
+def _awaited(version: Version, state: State, memory: Memory) -> str:
+    """What stands between a version in shadow and trust."""
+    if lacking := state.agreements_lacking(version):
+        runs = counted(lacking, "more run")
+        said = [f"To be trusted, it must agree with the agent on {runs}, each with a new input."]
+        if version.stops:
+            said.append(f"It could not finish {counted(version.stops, 'run')}.")
+        if version.repeats:
+            said.append(
+                f"{counted(version.repeats, 'run')} repeated an earlier input, and did not count. "
+                "If the task has few inputs, lower the setting `agreements`."
+            )
+        return " ".join(said)
+    if lacking := state.gains_lacking(version):
+        runs = counted(lacking, "more run")
+        return f"It takes over once it agrees on {runs} that the trusted one leaves to the agent."
+    if state.pinned is not None:
+        return f"It waits for version {state.pinned} to be unpinned."
+    return f"It waits for `freeze promote {memory.folder_to_review(version)}`."
 
 
 def _version(version: Version, state: State, memory: Memory) -> VersionStatus:
@@ -194,6 +217,6 @@ def _version(version: Version, state: State, memory: Memory) -> VersionStatus:
     )
 
 
-def _against_the_agent(used: float, saved: float, form: str) -> str:
-    how = f"about {form.format(abs(saved))} {'less' if saved >= 0 else 'more'}"
+def _against_the_agent(used: float, saved: float, form: str, less: str) -> str:
+    how = f"about {form.format(abs(saved))} {less if saved >= 0 else 'more'}"
     return f"{form.format(used)}, which is {how} than the agent alone would have used."

@@ -58,6 +58,7 @@ def run(
     hand_off: options.HandOff = None,
     hand_off_model: options.HandOffModel = None,
     drafter: options.Drafter = None,
+    agreements: options.Agreements = None,
     bound: options.Bound = None,
     imports: executors.Imports = None,
     read: executors.Read = None,
@@ -90,7 +91,7 @@ def run(
             queue=queue if engine == "temporal" else None,
             wait=not no_wait,
         )
-        [setup] = learning_tasks([setup], drafter, bound, imports, read, write)
+        [setup] = learning_tasks([setup], drafter, agreements, bound, imports, read, write)
         spelling = Spelling(decimal_mark, day_first, encoding, sheet)
         jobs = jobs_for(setup, pairs or [], inputs, key, spelling)
         runs = report["runs"] = console.LongList(kept=as_json)

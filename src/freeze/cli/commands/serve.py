@@ -41,6 +41,7 @@ def serve(
     hand_off: options.HandOff = None,
     hand_off_model: options.HandOffModel = None,
     drafter: options.Drafter = None,
+    agreements: options.Agreements = None,
     bound: options.Bound = None,
     imports: executors.Imports = None,
     read: executors.Read = None,
@@ -60,7 +61,7 @@ def serve(
     with console.reporting(as_json=False):
         setups = [Setup(folder, *shared, promoted=promoted) for folder in folders]
         serve(
-            learning_tasks(setups, drafter, bound, imports, read, write),
+            learning_tasks(setups, drafter, agreements, bound, imports, read, write),
             host,
             port,
             slots=slots,

@@ -66,6 +66,15 @@ HandOffModel = Annotated[
 Drafter = Annotated[
     str | None, Option("--drafter", metavar="NAME", help="For a task: who drafts, if not --model.")
 ]
+Agreements = Annotated[
+    int | None,
+    Option(
+        "--agreements",
+        min=1,
+        metavar="N",
+        help="For a task: trust a graph once it agrees on this many new inputs, if not 20.",
+    ),
+]
 Bound = Annotated[
     float | None,
     Option("--bound", metavar="RATE", help="For a task: trust a graph only at this rate of error."),

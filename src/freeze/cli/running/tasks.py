@@ -13,6 +13,7 @@ def names_a_task(given: Path) -> bool:
 def learning_tasks(
     setups: list[Setup],
     drafter: str | None,
+    agreements: int | None,
     bound: float | None,
     imports: list[str] | None,
     read: list[Path] | None,
@@ -23,10 +24,12 @@ def learning_tasks(
     if not tasks:
         for_a_task: dict[str, object] = {
             "--drafter": drafter,
+            "--agreements": agreements,
             "--bound": bound,
             "--import": imports,
+            "--read": read,
+            "--write": write,
         }
-        for_a_task |= {"--read": read, "--write": write}
         if given := [flag for flag, value in for_a_task.items() if value is not None]:
             raise InputError(f"{given[0]} is for a task's file, and {setups[0].folder} is a graph.")
         return setups
@@ -38,12 +41,13 @@ def learning_tasks(
     from freeze.executor.choice import chosen
 
     agent = {"imports": imports or [], "executor": chosen().granted(read or [], write or [])}
+    rules = {"bound": bound} | ({"agreements": agreements} if agreements else {})
     return [
         Learning(
             *(it.folder, None, it.model, it.replay, it.store),
             drafter=drafter,
             agent=agent,
-            rules={"bound": bound, "promoted": it.promoted},
+            rules=rules | {"promoted": it.promoted},
         )
         if it in tasks
         else it

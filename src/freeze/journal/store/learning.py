@@ -69,6 +69,15 @@ class Learning:
             for run, version, status, graph, met, *used in rows
         ]
 
+    def stopped(self, learner: str) -> int:
+        """How many of its runs have not ended, and go no further by themselves."""
+        [(count,)] = self._tables.query(
+            "SELECT count(*) FROM uncounted CROSS JOIN runs"
+            f" WHERE id = run AND learner = ? AND status NOT IN {(*FINAL, 'running')!r}",
+            learner,
+        )
+        return int(count)
+
     def counted(self, run_id: str) -> None:
         self._tables.change("DELETE FROM uncounted WHERE run = ?", run_id)
 
