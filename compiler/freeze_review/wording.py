@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from freeze.runtime import Manifest
+from freeze.text.wording import counted as counted
 from freeze.tools import Grants
 from freeze.web.showing import brief as brief
-from freeze.web.showing import counted as counted
 from freeze_review.workflow import END, START, Condition, Node, Origin, Source
 
 _SOURCES = {

@@ -3,8 +3,8 @@
 from typing import Any
 
 from freeze.classifier.stored import FOLDER, Classifier
-from freeze.model.judging import jsonable
 from freeze.runtime.folder import classifiers_in
+from freeze.text.json_values import jsonable
 from freeze_review.wording import listed
 from freeze_review.workflow import Decision, Workflow
 

@@ -10,13 +10,13 @@ from freeze.errors import CodecError
 from freeze.journal.secrets import redact
 from freeze.tools import Task
 from freeze.trace import Call, Trace
-from freeze.values import decode, encode
+from freeze.values import carried
 
 
 def blank_trace(task: Task, inputs: Mapping[str, Any], model: str) -> Trace:
     return Trace(
         task=task.template,
-        inputs=decode(encode(dict(inputs))),
+        inputs=carried(dict(inputs)),
         tools=tuple(tool.spec for tool in task.tools),
         steps=(),
         status="failed",
@@ -28,7 +28,7 @@ def blank_trace(task: Task, inputs: Mapping[str, Any], model: str) -> Trace:
 def concluded(task: Task, trace: Trace, answer: Any) -> Trace:
     """The trace with its answer: done, unless one of the task's checks rejects it."""
     try:
-        output = redact(decode(encode(answer)), task.secrets)
+        output = redact(carried(answer), task.secrets)
     except CodecError:
         reason = f"The answer, a {type(answer).__name__}, cannot be recorded. Give plain data."
         return replace(trace, status="failed", error=reason)

@@ -24,7 +24,7 @@ from freeze.system import telemetry
 from freeze.tools import Grants, Task, ToolSpec, by_name, is_built_in
 from freeze.tools.built_in import built_in_spec
 from freeze.trace import Call, Step, Trace
-from freeze.values import decode, encode
+from freeze.values import carried
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Briefing:
 def first_trace(settings: Settings, task: Task, inputs: Mapping[str, Any]) -> Trace:
     return Trace(
         task=task.template,
-        inputs=decode(encode(dict(inputs))),
+        inputs=carried(dict(inputs)),
         tools=tuple(tool.spec for tool in task.tools),
         steps=(),
         status="max_steps",
@@ -165,7 +165,7 @@ def checked(task: Task, trace: Trace) -> Trace:
         return trace
     try:
         # Copies, so that a check cannot alter the record.
-        accepted = task.check(*decode(encode([trace.inputs, trace.output])))
+        accepted = task.check(*carried([trace.inputs, trace.output]))
     except Exception as error:
         reason = f"The task's check raised {type(error).__name__}: {error}"
         return replace(trace, status="rejected", error=redact(reason, task.secrets))

@@ -26,7 +26,7 @@ from freeze.tools import Task, Tool, is_ask_user
 from freeze.tools.rules import Verdict
 from freeze.tools.task import altered
 from freeze.trace import Trace
-from freeze.values import decode, digest, encode, plain
+from freeze.values import carried, digest, plain
 
 SETUP = "agent.json"
 _RECENT_TRACES = 10
@@ -119,7 +119,7 @@ class AgentRuns(Runner):
         return partial(self._take_turn, run, settings, task)
 
     def _result_given(self, run: Run, tool: str, answer: Mapping[str, Any]) -> Any:
-        return decode(encode(answer.get("result")))
+        return carried(answer.get("result"))
 
     def _tool_named(self, name: str) -> Tool | None:
         return self._tools.get(name)

@@ -26,7 +26,7 @@ from freeze.system.deadlines import at_once
 from freeze.tools import Budget, Task, Tool, by_name, is_ask_user
 from freeze.tools.built_in import built_in_tools
 from freeze.trace import Call, Judgement, Place, Step, Trace
-from freeze.values import decode, encode
+from freeze.values import carried, leaves
 
 FINAL_ANSWER = "final_answer"
 # The reply is a step's entry 0, and its calls follow. These may come before or after any.
@@ -286,10 +286,7 @@ class _Retracing(Visit):
 
 
 def _holds(evidence: Any, text: str) -> bool:
-    if isinstance(evidence, dict | list | tuple):
-        parts = dict.values(evidence) if isinstance(evidence, dict) else evidence
-        return any(_holds(part, text) for part in parts)
-    return isinstance(evidence, str) and text in evidence.casefold()
+    return any(isinstance(it, str) and text in it.casefold() for it in leaves(evidence))
 
 
 def reply_of(entry: Entry) -> Reply:
@@ -318,7 +315,7 @@ def vetted(task: Task, answer: Any) -> tuple[Any, str | None]:
                 "answer", inspect.Parameter.KEYWORD_ONLY, annotation=task.answer
             )
             answer = annotations.convert(FINAL_ANSWER, typed, answer)
-        kept = decode(encode(answer))
+        kept = carried(answer)
     except (ArgumentError, CodecError) as error:
         return None, f"AnswerError: {error}"
     for check in task.answer_checks:

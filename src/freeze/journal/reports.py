@@ -1,9 +1,6 @@
 """Stored runs as data, as `--json` and the server give them."""
 
-import json
 from typing import Any
-
-from pydantic_core import to_json
 
 from freeze.journal.records import Question, Run
 from freeze.journal.store import Store
@@ -33,18 +30,6 @@ def calls_of(run: Run, store: Store) -> list[dict[str, Any]]:
         for entry in store.calls.entries(run.id)
         if entry.kind != "step"
     ]
-
-
-def jsonable(value: Any) -> Any:
-    """The value as scripts get it: decimals, dates, bytes and infinities are strings."""
-    try:
-        return json.loads(to_json(value, bytes_mode="base64", inf_nan_mode="strings"))
-    except (TypeError, ValueError):  # half a surrogate pair, a vast int, or a key that JSON lacks
-        if isinstance(value, dict):
-            return {str(key): jsonable(item) for key, item in dict.items(value)}
-        if isinstance(value, list | tuple | set | frozenset):
-            return [jsonable(item) for item in value]
-        return hex(value) if isinstance(value, int) else str(value)
 
 
 def _question_summary(question: Question) -> dict[str, Any]:

@@ -28,7 +28,7 @@ from freeze.tools.arguments import checked
 from freeze.tools.built_in import built_in_tools
 from freeze.tools.task import altered
 from freeze.trace import Call
-from freeze.values import decode, encode
+from freeze.values import carried
 
 _MOST_CALLS = 10_000  # beyond those of the real run
 
@@ -176,8 +176,8 @@ class StandIn:
         else:
             made = self._tape.answer(name, arguments) or self._ahead.answer(name, arguments)
             made = made or self._read(name, args, kwargs)
-        self.calls.append(Call(name, arguments, _carried(made.result), made.error))
-        return Call(name, arguments, _carried(made.result), made.error)
+        self.calls.append(Call(name, arguments, carried(made.result), made.error))
+        return Call(name, arguments, carried(made.result), made.error)
 
     def _read(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call:
         self.stale |= bool(self._real.writes)
@@ -196,7 +196,3 @@ class _Shadow(Graph):
 
     def _consults(self, folder: Folder) -> bool:
         return False  # a second opinion can only stop a run, so the graph is judged without it
-
-
-def _carried(value: Any) -> Any:
-    return decode(encode(value))

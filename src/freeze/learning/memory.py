@@ -15,7 +15,7 @@ from freeze.journal.store import Store
 from freeze.learning.state import Lesson, Rules, State, Version
 from freeze.learning.tally import Stretch
 from freeze.runtime.folder.manifest import GraphError, contents
-from freeze.system.private_files import make_private
+from freeze.system.private_files import write_folder
 from freeze.tools import Task
 from freeze.tools.signatures import signature
 from freeze.trace import Trace
@@ -157,17 +157,7 @@ def home_of(learner: str, versions: Path) -> Path:
 
 
 def _write_whole(folder: Path, files: Mapping[str, str]) -> None:
-    make_private(folder.parent)
-    draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix="."))
-    try:
-        for name, content in files.items():
-            if not (file := (draft / name).resolve()).is_relative_to(draft.resolve()):
-                raise GraphError(f"The store's copy of {folder.name} is damaged: it has {name!r}.")
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content.encode("latin-1"))
-        draft.rename(folder)
-    except OSError:
-        if not folder.exists():  # else another process was first
-            raise
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    for name in files:
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            raise GraphError(f"The store's copy of {folder.name} is damaged: it has {name!r}.")
+    write_folder(folder, {name: content.encode("latin-1") for name, content in files.items()})

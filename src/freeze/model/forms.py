@@ -13,10 +13,11 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from freeze.model.fences import json_in
-from freeze.model.judging import as_json, jsonable
+from freeze.model.judging import as_json
 from freeze.model.replies import Unusable
+from freeze.text.json_values import jsonable
 from freeze.tools.schemas.typed_dicts import backported
-from freeze.values import decode, encode, plain
+from freeze.values import carried, plain
 
 _LONG_TEXT = 10  # words
 _NULL = {"type": "null"}
@@ -166,7 +167,7 @@ def _validated(name: str, field: FieldInfo, given: Any) -> Any:
         first, kind = error.errors()[0], getattr(_kind(field), "__name__", "value")
         fault = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
         raise Unusable(f"{name} is no valid {kind} ({fault})") from None
-    return plain(decode(encode(value)))
+    return plain(carried(value))
 
 
 @lru_cache(maxsize=256)

@@ -11,12 +11,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from pydantic_core import to_jsonable_python
-
 from freeze.errors import ModelUnavailable
 from freeze.model.protocol import Message, Reply
 from freeze.model.replies import Unusable, whole
-from freeze.values import as_rows, decode, encode
+from freeze.text.json_values import jsonable
+from freeze.values import as_rows, carried
 
 T = TypeVar("T")
 Ask = Callable[[list[Message], dict[str, Any]], Reply]
@@ -149,10 +148,6 @@ def spelt(evidence: Mapping[str, Any]) -> str:
     return _compact(_laid_out(evidence, str.splitlines))
 
 
-def jsonable(value: Any) -> Any:
-    return to_jsonable_python(value, bytes_mode="base64", inf_nan_mode="strings")
-
-
 def as_json(value: Any) -> str:
     return json.dumps(jsonable(value), ensure_ascii=False)
 
@@ -192,7 +187,7 @@ def _laid_out(evidence: Mapping[str, Any], lines_of: Callable[[str], list[str]])
             return [by_line(item) for item in data]
         return {"lines": lines_of(data)} if isinstance(data, str) and "\n" in data else data
 
-    return by_line(jsonable(as_rows(decode(encode(dict(evidence))))))
+    return by_line(jsonable(as_rows(carried(dict(evidence)))))
 
 
 def _without_layout(document: str) -> list[str]:

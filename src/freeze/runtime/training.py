@@ -13,9 +13,9 @@ from freeze.classifier.stored import VERSION, Classifier, Trial, Unfit
 from freeze.errors import DefinitionError
 from freeze.journal.store import Store
 from freeze.model.forms import Form
-from freeze.model.judging import jsonable
 from freeze.runtime.folder import Folder
 from freeze.runtime.nodes.classifying import subject_of
+from freeze.text.json_values import jsonable
 from freeze.values import digest
 
 AGREEMENT, AUDIT = 0.97, 0.02

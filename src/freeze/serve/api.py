@@ -11,13 +11,14 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from freeze.journal.records import Run, Status
-from freeze.journal.reports import calls_of, jsonable, record_of, summary
+from freeze.journal.reports import calls_of, record_of, summary
 from freeze.journal.store.tokens import Holder
 from freeze.serve import bodies
 from freeze.serve.access import having, require
 from freeze.serve.refusals import Forbidden, NotFound
 from freeze.serve.service import GLANCE, Service
 from freeze.serve.workflows import Workflow
+from freeze.text.json_values import jsonable
 
 Starter = Annotated[Holder, having("start")]
 Approver = Annotated[Holder, having("approve")]

@@ -13,13 +13,14 @@ from starlette.types import Receive, Scope, Send
 
 from freeze.errors import DefinitionError, FreezeError, InputError
 from freeze.journal.records import FINAL, Run
-from freeze.journal.reports import jsonable, summary
+from freeze.journal.reports import summary
 from freeze.limits import REQUEST_BYTES
 from freeze.serve.access import require
 from freeze.serve.api import replier, run_for
 from freeze.serve.refusals import message_of
 from freeze.serve.service import Service
 from freeze.serve.workflows import Workflow
+from freeze.text.json_values import jsonable
 from freeze.tools import is_ask_user
 from freeze.tools.tool import IDEMPOTENCY_KEY
 

@@ -1,7 +1,9 @@
 """Makes the folders and files in which freeze keeps real data."""
 
 import os
+import shutil
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 
@@ -25,3 +27,20 @@ def write_atomically(path: Path, content: bytes) -> None:
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Whole or not at all. If another process is first to make it, that one's stays."""
+    make_private(folder.parent)
+    draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix="."))
+    try:
+        for name, content in files.items():
+            (draft / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (draft / name).touch(mode=0o600)
+            (draft / name).write_bytes(content)
+        draft.rename(folder)
+    except OSError:
+        if not folder.exists():
+            raise
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

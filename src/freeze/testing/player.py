@@ -23,7 +23,7 @@ from freeze.testing.recording import Recording
 from freeze.testing.tape import Tape
 from freeze.tools import Task, ToolSpec
 from freeze.trace import Call
-from freeze.values import decode, encode, plain
+from freeze.values import carried, plain
 
 if TYPE_CHECKING:
     from freeze.executor import Backend
@@ -108,7 +108,7 @@ class Player:
 
     def call(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call:
         try:
-            arguments = plain(decode(encode(self._tape.bind(name, args, kwargs))))
+            arguments = plain(carried(self._tape.bind(name, args, kwargs)))
         except (ArgumentError, CodecError) as error:
             raise self._lack(f"The graph calls {name} wrongly: {error}") from None
         if len(self._made) > most_calls(self._tape):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from freeze.errors import CodecError
 from freeze.tools.tool import Tool
-from freeze.values import decode, encode, is_flat, plain
+from freeze.values import carried, encode, plain
 
 _UNCHANGING = frozenset({str, int, float, bool, type(None), Decimal})
 
@@ -54,10 +54,6 @@ def as_kept(tool: Tool, values: Mapping[str, Any], kept: Mapping[str, Any]) -> d
     now = tool.with_defaults(values)
     then = {name: _as_kept(now[name], it) for name, it in kept.items() if name in now}
     return {**values} | {name: it for name, it in then.items() if it is not now[name]}
-
-
-def carried(value: Any) -> Any:
-    return copy(value) if is_flat(value) else decode(encode(value))
 
 
 def copied(values: dict[str, Any]) -> dict[str, Any]:

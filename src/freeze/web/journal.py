@@ -10,8 +10,8 @@ from freeze.journal.records import ANSWER, UNDO, Entry, Question, Run
 from freeze.journal.store import Store
 from freeze.runtime import GraphError, Manifest
 from freeze.runtime.folder import versions
+from freeze.text.wording import counted
 from freeze.trace import Call
-from freeze.web.showing import counted
 from freeze.web.timeline import Deed, Moment, Timeline, code_and_words
 
 _AWAITED = {

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from freeze.text.wording import counted
 from freeze.tools.approval import in_words
 from freeze.web import listings, markup, showing, terms
 
@@ -34,7 +35,7 @@ class Look:
         )
         self.environment.filters |= {
             "brief": showing.brief,
-            "counted": showing.counted,
+            "counted": counted,
             "line": showing.on_one_line,
             "isolated": markup.isolated,
             "laid_out": markup.laid_out,

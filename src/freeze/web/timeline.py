@@ -8,8 +8,8 @@ from typing import Any
 
 from freeze.model.fences import code_in
 from freeze.model.replies import Unusable
+from freeze.text.wording import counted
 from freeze.trace import Call, Trace
-from freeze.web.showing import counted
 
 _CODE = re.compile(r"^ *(`{3,}|~{3,}) *(python|py)\b.*?(^ *\1 *$|\Z)", re.DOTALL | re.MULTILINE)
 

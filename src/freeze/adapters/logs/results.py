@@ -14,7 +14,7 @@ from typing import Any
 from freeze.tools import Tool
 from freeze.tools.foreign.described import misfit, schemas_of
 from freeze.tools.schemas import annotations
-from freeze.values import decode, encode
+from freeze.values import carried
 
 _UNREADABLE = (MemoryError, RecursionError, SyntaxError, TypeError, ValueError)
 _NOT_JSON = re.compile(r'"format": "|\b(tuple|set|frozenset)\[|\bdict\[int', re.IGNORECASE)
@@ -33,11 +33,9 @@ def result_of(tool: Tool, logged: Any) -> Any:
     for value in _readings(logged, text_first=schema.get("type") == "string"):
         with suppress(*_UNREADABLE):
             if is_typed:
-                return decode(
-                    encode(annotations.as_result(tool.signature.return_annotation, value))
-                )
+                return carried(annotations.as_result(tool.signature.return_annotation, value))
             if not misfit(json.loads(json.dumps(value)), schema, schema):
-                return decode(encode(value))
+                return carried(value)
     return None if logged == "" and schema.get("type") == "null" else ...
 
 

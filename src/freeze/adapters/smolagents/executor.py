@@ -10,7 +10,7 @@ from freeze.executor import Backend
 from freeze.executor.host import Executor
 from freeze.system.extras import require
 from freeze.trace import Call, spell_call
-from freeze.values import decode, encode, plain
+from freeze.values import carried, plain
 
 _HAND_OVER = "_freeze_variables"
 _LISTED_CALLS = 30
@@ -50,7 +50,7 @@ class SmolagentsExecutor:
     def send_variables(self, variables: dict[str, Any]) -> None:
         for name, value in variables.items():
             try:
-                self._variables[name] = decode(encode(value))
+                self._variables[name] = carried(value)
             except CodecError as error:
                 raise InputError(f"The variable {name!r} cannot be sent. {error}") from None
 
@@ -106,7 +106,7 @@ class SmolagentsExecutor:
         except Exception as error:
             return Call(name, kwargs, error=f"{type(error).__name__}: {error}")
         try:
-            return Call(name, shown, decode(encode(result)))
+            return Call(name, shown, carried(result))
         except CodecError as error:
             lost = f"CodecError: The call was made, but its result cannot reach the code. {error}"
             return Call(name, shown, error=lost)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from freeze.journal.reports import jsonable
+from freeze.text.json_values import jsonable
 
 Write = Callable[[Mapping[str, Any]], object]
 

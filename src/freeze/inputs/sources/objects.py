@@ -12,7 +12,7 @@ from freeze.inputs.rows import Row, named
 from freeze.limits import INPUT_ROW_TEXT
 from freeze.system.extras import require
 from freeze.text.json_stream import json_values
-from freeze.values import decode, encode, plain
+from freeze.values import carried, plain
 from freeze.values.frames import from_pandas
 
 _ARROW = ("pyarrow", "pyarrow.parquet")
@@ -89,7 +89,7 @@ def _row(
 
 
 def _plain(value: Any) -> Any:
-    value = plain(decode(encode(value)))
+    value = plain(carried(value))
     if not isinstance(value, float):
         return value
     # In a frame NaN is a gap, and one gap turns a column of whole numbers into floats.

@@ -25,13 +25,13 @@ from freeze.journal.records import Entry
 from freeze.journal.secrets import holds_secret, redact
 from freeze.system import telemetry
 from freeze.tools import Task, Tool, is_ask_user, is_built_in
-from freeze.tools.arguments import as_kept, carried, checked, copied, in_full
+from freeze.tools.arguments import as_kept, checked, copied, in_full
 from freeze.tools.built_in.files import as_changed, bearing_on
 from freeze.tools.calls.hooks import call_with
 from freeze.tools.rules import plainly, verdict
 from freeze.tools.tool import IDEMPOTENCY_KEY
 from freeze.trace import DECLINED, DENIED, IN_DOUBT, IN_PART, UNAPPROVED, Call
-from freeze.values import digest
+from freeze.values import carried, digest
 
 Confirm = Callable[[Tool, dict[str, Any]], bool]
 NOT_MINE_TO_SAY: Any = object()  # from a `confirm` that leaves an approval to a person

@@ -3,7 +3,7 @@
 So what the code goes on to write or answer is put to a person: it may rest on an old value.
 """
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain
@@ -16,7 +16,7 @@ from freeze.tools import Task, Tool, is_built_in
 from freeze.tools.arguments import as_kept, checked, in_full
 from freeze.tools.rules import verdict
 from freeze.trace import Trace
-from freeze.values import as_rows, digest, plain
+from freeze.values import as_rows, digest, leaves, plain
 
 _NUMBERS = (int, float, Decimal)
 
@@ -108,20 +108,21 @@ def _was_given(history: History, arguments: Mapping[str, Any], seen: list[Entry]
         leaf
         for question in history.edits
         for name, new in (question.edits or {}).items()
-        for leaf in _leaves(question.arguments.get(name)) - _leaves(new)
+        for leaf in _values_in(question.arguments.get(name)) - _values_in(new)
     }
     sources = chain(
         [history.store.runs.get(history.run_id).inputs, *(it.arguments for it in seen)],
         (
             it.result
             for it in history.entries.values()
-            if it.kind in ("read", "write", "decision") and olds.isdisjoint(_leaves(it.arguments))
+            if it.kind in ("read", "write", "decision")
+            and olds.isdisjoint(_values_in(it.arguments))
         ),
     )
-    unknown = _leaves(arguments)
+    unknown = _values_in(arguments)
     if not olds.isdisjoint(unknown):
         return False
-    return any(not (unknown := unknown - _leaves(source)) for source in sources)
+    return any(not (unknown := unknown - _values_in(source)) for source in sources)
 
 
 def _in_words(edits: list[Question]) -> str:
@@ -133,15 +134,8 @@ def _in_words(edits: list[Question]) -> str:
     )
 
 
-def _leaves(value: Any) -> set[Hashable]:
-    def within(part: Any) -> Iterator[Hashable]:
-        if isinstance(part, dict | list | tuple | set | frozenset):
-            for each in dict.values(part) if isinstance(part, dict) else part:
-                yield from within(each)
-        else:
-            yield part if isinstance(part, Hashable) else digest(part)
-
-    return {*within(as_rows(value))}
+def _values_in(value: Any) -> set[Hashable]:
+    return {it if isinstance(it, Hashable) else digest(it) for it in leaves(as_rows(value))}
 
 
 def _schema(output: Any) -> dict[str, Any]:

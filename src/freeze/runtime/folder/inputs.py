@@ -13,7 +13,7 @@ from freeze.inputs.intake import Intake, declared
 from freeze.runtime.declarations.shapes import as_declared, misfit, spell
 from freeze.runtime.folder import Folder
 from freeze.tools import Task, check_inputs, slots
-from freeze.values import Frame, decode, encode, plain
+from freeze.values import Frame, carried, decode, plain
 
 
 def intake_of(folder: Folder, task: Task) -> Intake:
@@ -47,7 +47,7 @@ def checked(folder: Folder, inputs: Mapping[str, Any], secrets: Iterable[str]) -
         name: typed(f"The input {name!r}", value, fields[name].annotation)
         if name in fields
         else value
-        for name, value in plain(decode(encode(dict(inputs)))).items()
+        for name, value in plain(carried(dict(inputs))).items()
     }
 
 

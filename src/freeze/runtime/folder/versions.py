@@ -1,9 +1,6 @@
 """Keeps the code that a run began on, so that it can finish on it. No code is in the database."""
 
-import errno
 import platform
-import shutil
-import tempfile
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
@@ -17,7 +14,7 @@ from freeze.journal.store import Store
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.folder.manifest import GraphError
-from freeze.system.private_files import make_private
+from freeze.system.private_files import write_folder
 from freeze.tools import Task
 
 _LIBRARIES = ("freeze-agents", "langgraph", "langgraph-checkpoint", "pydantic")
@@ -33,21 +30,11 @@ def keep(folder: Folder, store: Store) -> None:
     try:
         recordings = folder.path.glob("recordings/*.json")
         files |= {f"recordings/{path.name}": path.read_bytes() for path in recordings}
-        make_private(store.versions)
-        draft = Path(tempfile.mkdtemp(dir=store.versions, prefix="."))
-        try:
-            for name, content in files.items():
-                (draft / name).parent.mkdir(mode=0o700, exist_ok=True)
-                (draft / name).touch(mode=0o600)
-                (draft / name).write_bytes(content)
-            draft.rename(home)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+        write_folder(home, files)
     except OSError as error:
-        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):  # else another process was first
-            raise GraphError(
-                f"Cannot keep a copy of the graph in {store.versions}: {error.strerror}."
-            ) from None
+        raise GraphError(
+            f"Cannot keep a copy of the graph in {store.versions}: {error.strerror}."
+        ) from None
 
 
 def home_of(run: Run, store: Store) -> Path:

@@ -20,8 +20,7 @@ from freeze.runtime.declarations.state import BaseState
 from freeze.runtime.folder import Folder
 from freeze.runtime.nodes.scouts import SCOUT, GivenUp, Scouts
 from freeze.system import telemetry
-from freeze.tools.arguments import carried
-from freeze.values import as_rows, plain
+from freeze.values import as_rows, carried, plain
 
 S = TypeVar("S", bound=BaseState, contravariant=True)
 T = TypeVar("T")

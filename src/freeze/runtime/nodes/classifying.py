@@ -16,8 +16,9 @@ from freeze.journal.records import Entry
 from freeze.journal.store.classified import Classified, Outcome
 from freeze.model.forms import Form
 from freeze.model.judgement import Judgement
-from freeze.model.judging import as_json, jsonable
+from freeze.model.judging import as_json
 from freeze.runtime.nodes import Turn
+from freeze.text.json_values import jsonable
 from freeze.values import digest
 
 _LOG = logging.getLogger("freeze")

@@ -1,9 +1,11 @@
 """Answers a second opinion's decisions from those that the graph has made, with no model call."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
+
+from freeze.values import leaves
 
 _KINDS: dict[str, Any] = {
     "string": str,
@@ -63,17 +65,9 @@ def _nearness(ours: str, theirs: str) -> float:
 
 def _overlaps(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> bool:
     """Whether the longest text that one was shown was shown to the other."""
-    one, other = list(_texts(ours)), list(_texts(theirs))
+    one, other = ([*map(str, leaves(it))] for it in (ours, theirs))
     pairs = ((one, other), (other, one))
     return any(max(a, key=len, default="") in "\n".join(b) for a, b in pairs)
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for part in dict.values(value) if isinstance(value, dict) else value:
-            yield from _texts(part)
-    else:
-        yield str(value)
 
 
 def _fits(value: Any, blank: Mapping[str, Any]) -> bool:

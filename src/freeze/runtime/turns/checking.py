@@ -6,7 +6,7 @@ from typing import Any
 from freeze.journal.records import Stopped, Surprise
 from freeze.journal.undoing import listed, writes_made
 from freeze.runtime.nodes import Turn
-from freeze.values import decode, encode
+from freeze.values import carried
 
 NOT_ACCEPTED = "The task's check did not accept the graph's answer"
 
@@ -23,7 +23,7 @@ def checked(turn: Turn, output: Any) -> Any:
         return output
     standing = f" These writes were made: {listed(writes)}." if writes else ""
     try:
-        if check(*decode(encode([turn.run.inputs, output]))):
+        if check(*carried([turn.run.inputs, output])):
             return output
     except Exception as error:
         raised = f"The task's check raised {type(error).__name__}: {error}".removesuffix(".")

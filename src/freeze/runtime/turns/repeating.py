@@ -15,7 +15,7 @@ from freeze.tools import Tool, is_built_in
 from freeze.tools.arguments import in_full
 from freeze.trace import Call
 from freeze.trace.likeness import alike
-from freeze.values import as_rows, digest, plain
+from freeze.values import as_rows, digest, leaves, plain
 
 
 class GraphsWrites:
@@ -54,7 +54,7 @@ class GraphsWrites:
         if any(len({digest(it["arguments"]) for it in run}) < len(run) for run in in_runs):
             return True  # equal writes are a part of this task
         inputs = {it for it in self._turn.run.inputs.values() if isinstance(it, str)}
-        own = set(_leaves(plain(write.arguments))) - inputs
+        own = _telling(plain(write.arguments)) - inputs
         fits = [[len(own & line) for line in lines] for lines in self._lists]
         if best := max((fit for each in fits for fit in each), default=0):
             return any(each.count(best) > made for each in fits)
@@ -84,12 +84,12 @@ class GraphsWrites:
     def _known_texts(self) -> set[str]:
         """With those that the agent has read since."""
         read = [it.result for it in self._turn.history.entries.values() if it.kind == "read"]
-        leaves = _leaves([self._turn.run.inputs, as_rows(read, numbered=False)])
-        return {" ".join(_words(it)) for it in leaves if isinstance(it, str)} - {""}
+        given = leaves([self._turn.run.inputs, as_rows(read, numbered=False)])
+        return {" ".join(_words(it)) for it in given if isinstance(it, str)} - {""}
 
     @cached_property
     def _lists(self) -> list[list[set[Any]]]:
-        return [[set(_leaves(line)) for line in lines] for lines in _lists(self._data)]
+        return [[_telling(line) for line in lines] for lines in _lists(self._data)]
 
     @cached_property
     def _recorded(self) -> list[list[dict[str, Any]]]:
@@ -120,22 +120,15 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+(?:[-.@/]\w+)*", text.casefold())
 
 
-def _parts(value: Any) -> list[Any] | None:
-    if isinstance(value, dict):
-        return list(dict.values(value))
-    return list(value) if isinstance(value, list | tuple | set | frozenset) else None
-
-
-def _leaves(value: Any) -> Iterator[Any]:
-    if (parts := _parts(value)) is not None:
-        yield from (leaf for part in parts for leaf in _leaves(part))
-    elif not isinstance(value, bool | None):
-        yield value
+def _telling(value: Any) -> set[Any]:
+    """What in it may tell one line of a list from another."""
+    return {it for it in leaves(value) if not isinstance(it, bool | None)}
 
 
 def _lists(value: Any) -> Iterator[Sequence[Any]]:
     """Each list inside the value, at any depth."""
-    for part in _parts(value) or ():
-        if isinstance(part, list | tuple):
-            yield part
-        yield from _lists(part)
+    if isinstance(value, dict | list | tuple | set | frozenset):
+        for part in dict.values(value) if isinstance(value, dict) else value:
+            if isinstance(part, list | tuple):
+                yield part
+            yield from _lists(part)

@@ -13,8 +13,8 @@ from decimal import Decimal
 from typing import Any
 
 from freeze.errors import InputError
-from freeze.journal.reports import jsonable
 from freeze.serve.inbox.amounts import amount, as_float, whole
+from freeze.text.json_values import jsonable
 from freeze.web.showing import on_one_line, visible
 
 Posted = Mapping[str, Sequence[str]]

@@ -15,7 +15,7 @@ from freeze.testing.tape import Tape
 from freeze.tools import Tool, is_built_in
 from freeze.tools.tool import IDEMPOTENCY_KEY
 from freeze.trace import Call, spell_call
-from freeze.values import decode, encode, plain
+from freeze.values import carried, plain
 
 
 class World:
@@ -116,7 +116,7 @@ class World:
         tool = self._tools[name]
         defaults = tool.with_defaults({})
         given = {key: it for key, it in arguments.items() if it is not defaults.get(key, ...)}
-        return {**defaults, **plain(decode(encode(given)))}
+        return {**defaults, **plain(carried(given))}
 
 
 def stand_in(real: Tool, world: Callable[[], World]) -> Tool:
