@@ -191,6 +191,14 @@ def test_undoing_on_failure_withdraws_the_approval_that_was_open(load, shelving,
     assert (run.status, run.question.tool) == ("in_doubt", "undo_shelve_parcel")
 
 
+def test_pruning_drops_the_failure_that_a_run_was_undone_for(load, edit, shelver, store, stored):
+    edit("nodes.py", '{"output": len(state.shelves)}', 'exec("raise OSError(str(3**40))")')
+    run = load(shelver(), undo_on_failure=True).run(D101, key="k")
+    assert str(3**40) in run.reason
+    assert Store(store).prune(datetime.now(UTC)) == 1
+    assert str(3**40) not in stored()
+
+
 def test_pruning_drops_the_data_of_ended_runs_and_keeps_their_keys(
     load, world, shelver, store, stored
 ):

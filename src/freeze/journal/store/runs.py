@@ -164,6 +164,10 @@ class Runs:
         )
         [(count,)] = self._tables.query("SELECT count(*) FROM runs WHERE pruned_at = ?", mark)
         pruned = "(SELECT id FROM runs WHERE pruned_at IS NOT NULL)"
+        self._tables.change(  # its cause may quote the run's data
+            "UPDATE runs SET cancellation = 'null'"
+            " WHERE pruned_at IS NOT NULL AND cancellation != 'null'"
+        )
         for table in ("calls", "questions", "queued", "served", "lessons", "remarks", "uncounted"):
             self._tables.change(f"DELETE FROM {table} WHERE run IN {pruned}")
         self._tables.change(
