@@ -261,6 +261,18 @@ def test_a_tasks_secrets_reach_no_prompt_or_file(load, world, shelver, stored, m
         assert "tok-4711" not in text
 
 
+def test_a_run_keeps_its_secrets_from_a_side_that_lacks_its_task(
+    load, world, shelver, stored, monkeypatch
+):
+    monkeypatch.setenv("DEPOT_TOKEN", "tok-4711")
+    task = freeze.Task(load().manifest.task, world.tools(True), secrets=["DEPOT_TOKEN"])
+    run, elsewhere = load(shelver(), tools=task).run(D101), load(approve=True)
+    with pytest.raises(InputError, match="secret"):
+        elsewhere.approve(run, arguments={"parcel_id": "tok-4711"})
+    assert "[secret DEPOT_TOKEN]" in elsewhere.reject(run, reason="It has tok-4711.").reason
+    assert "tok-4711" not in stored()
+
+
 def test_a_graph_may_have_no_inputs_and_no_answer(load, edit, shelver):
     edit("freeze.json", "{delivery_id}", "D-101")
     edit("state.py", "delivery_id: str", "pass")

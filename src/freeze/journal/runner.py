@@ -66,7 +66,8 @@ class Runner(ABC):
         if not (arguments or seen.question) and self._was_approved(seen):
             return self.resume(seen)  # somebody else was quicker
         question = self._question(seen, "approval")
-        refuse_secret("edit", dict(arguments or {}), self._task.secrets)
+        if arguments:
+            refuse_secret("edit", dict(arguments), self._secrets_of(seen))
         with self._store.own(seen.id):
             if not _still_open(question, run := self.get(seen)):
                 if arguments:
@@ -87,7 +88,9 @@ class Runner(ABC):
             return seen
         question = self._question(seen, "approval")
         why = (
-            f": {redact(reason.strip(), self._task.secrets)}" if reason and reason.strip() else "."
+            f": {redact(reason.strip(), self._secrets_of(seen))}"
+            if reason and reason.strip()
+            else "."
         )
         with self._store.own(seen.id):
             if _still_open(question, self.get(seen)):
@@ -105,7 +108,7 @@ class Runner(ABC):
         question = self._question(seen := self._seen(run), "decision", "doubt")
         if not isinstance(answer, Mapping):
             raise InputError(f"An answer is a dict of fields, not a {type(answer).__name__}.")
-        refuse_secret("answer", dict(answer), self._task.secrets)
+        refuse_secret("answer", dict(answer), self._secrets_of(seen))
         with self._store.own(seen.id):
             if not _still_open(question, run := self.get(seen)):
                 return run
@@ -124,7 +127,7 @@ class Runner(ABC):
     def reply(self, run: str | Run, text: str, *, by: str | None = None) -> Run:
         """Give the user's reply to the message that a run shows as its `question`, and carry on."""
         question = self._question(seen := self._seen(run), "message")
-        text = checked_reply(text, {*self._task.secrets, *self._store.runs.terms(seen.id).secrets})
+        text = checked_reply(text, self._secrets_of(seen))
         with self._store.own(seen.id):
             if not _still_open(question, run := self.get(seen)):
                 first = self._store.calls.questions(run.id)[question.number - 1]
@@ -188,6 +191,10 @@ class Runner(ABC):
         if len(str(key)) > KEY_TEXT:
             raise InputError(f"The key has over {KEY_TEXT} characters. Give a shorter one.")
         refuse_secret("key", key, self._task.secrets)
+
+    def _secrets_of(self, run: Run) -> set[str]:
+        """With those that it began with, since the side that answers may not have its task."""
+        return {*self._task.secrets, *self._store.runs.terms(run.id).secrets}
 
     def _seen(self, run: str | Run) -> Run:
         return run if isinstance(run, Run) else self.get(run)

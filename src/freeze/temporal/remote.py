@@ -71,7 +71,7 @@ class Remote(Runner):
     def _leave(self, run: str | Run, answer: Mapping[str, Any], by: str | None, *kinds: str) -> Run:
         """Only the graph can tell whether an answer or an edit fits, so it is left for a worker."""
         question = self._question(seen := self._seen(run), *kinds)
-        refuse_secret("answer", dict(answer), self._store.runs.terms(seen.id).secrets)
+        refuse_secret("answer", dict(answer), self._secrets_of(seen))
         queues, given = self._store.queues, (question.number, dict(answer), whoever(by))
         with self._store.own(seen.id):
             if (left := queues.left_answer(seen.id)) is None or left.question < question.number:
