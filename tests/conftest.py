@@ -1,5 +1,6 @@
 """Real servers, a browser, and a store of either kind. A test marked `each_store` runs on both."""
 
+import gc
 import os
 import shutil
 from contextlib import ExitStack
@@ -12,6 +13,11 @@ import servers
 for name in [it for it in os.environ if it.startswith(("FREEZE_STORE", "TEMPORAL_"))]:
     del os.environ[name]  # a developer's own servers are not to be written to
 os.environ.pop("COLUMNS", None)  # where lines wrap must not depend on who runs the tests
+gc.set_threshold(20_000)  # as the command does
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what is imported by now stays, so no collection need go through it
 
 
 def pytest_generate_tests(metafunc):

@@ -36,7 +36,10 @@ class GraphTests(pytest.Module):
         package = ModuleSpec(f"freeze_tests_{digest(folder)[:16]}", None)
         package.submodule_search_locations = [folder]
         sys.modules.setdefault(package.name, module_from_spec(package))
-        self.obj = import_module(f"{package.name}.{self.path.stem}")
+        with pytest.MonkeyPatch.context() as patch:
+            # The folder stays clean, and an edit is never hidden by bytecode of the same second.
+            patch.setattr(sys, "dont_write_bytecode", True)
+            self.obj = import_module(f"{package.name}.{self.path.stem}")
         return super().collect()
 
 

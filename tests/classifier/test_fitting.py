@@ -10,8 +10,6 @@ from tests.classifier.conftest import MESSAGES
 from freeze.classifier.cases import case_of
 from freeze.classifier.stored import Unfit
 
-pytestmark = pytest.mark.xdist_group("classifier")
-
 
 def ticket(number, message, amount=50, paid=50, tier="plain"):
     opened = date(2025, 1, 1) + timedelta(days=number)

@@ -10,8 +10,6 @@ from freeze.runtime import GraphError
 from freeze.runtime.folder import Folder
 from freeze.runtime.folder.promotion import file_hashes
 
-pytestmark = pytest.mark.xdist_group("classifier")
-
 
 def local(runs):
     return [run for run in runs if run.status == "done" and not run.model_calls]

@@ -14,8 +14,6 @@ from tests.compiler.workshop import Model
 import freeze
 from freeze_compiler.folder import replacing as folders
 
-pytestmark = pytest.mark.xdist_group("emit")  # its graphs are compiled once
-
 AWKWARD = 'Say """hi""", {x} \\ </script>\n`a|b` it\'s "over"'
 
 

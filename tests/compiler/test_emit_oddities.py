@@ -13,8 +13,6 @@ import freeze
 from freeze.journal.store import Store
 from freeze.values import plain
 
-pytestmark = pytest.mark.xdist_group("oddities")  # its graphs are compiled once
-
 
 @dataclass
 class Part:

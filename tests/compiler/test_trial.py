@@ -2,11 +2,10 @@
 
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 from tests.compiler.workshop import Compiled, World, explore, read, write
+from tests.support.commands import freeze_in
 
 from freeze.errors import TraceError
 from freeze_compiler.trial import against_traces, leave_one_out
@@ -159,8 +158,7 @@ def test_decisions_are_answered_as_the_agent_did(tmp_path):
 def test_the_command_fails_where_the_graph_differs(folder, loans, tmp_path):
     for trace in (loans[0], lending(LOOK, DONE)):
         trace.save(tmp_path)
-    command = [sys.executable, "-m", "freeze", "test", folder, "--traces", tmp_path, "--json"]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = freeze_in(tmp_path, "test", folder, "--traces", tmp_path, "--json")
     report = json.loads(done.stdout)
     assert (done.returncode, report["ok"]) == (1, False)
     assert sorted(one["outcome"] for one in report["verdicts"]) == ["agrees", "differs"]

@@ -16,7 +16,6 @@ from freeze_compiler.evidence.runs import gather
 from freeze_compiler.judge.verdicts import Judge
 from freeze_review.page import folder_page
 
-pytestmark = pytest.mark.xdist_group("conversations")
 ASK = 'reply = ask_user("Shall I?")\n'
 CLOSE = 'close_account(account_id)\nfinal_answer("closed")\n'
 

@@ -11,7 +11,6 @@ from freeze.errors import FreezeError, InputError
 from freeze.journal.store import Store
 
 FAY = {"account_id": "A-66"}
-pytestmark = pytest.mark.xdist_group("conversations")
 
 
 @pytest.fixture

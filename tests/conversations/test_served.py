@@ -11,7 +11,6 @@ import freeze
 from freeze.journal.store import Store
 from freeze.serve import create_app
 
-pytestmark = pytest.mark.xdist_group("conversations")
 ROLES = {"shop": "start", "other shop": "start", "clerk": "approve", "auditor": "view"}
 
 

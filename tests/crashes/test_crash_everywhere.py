@@ -2,11 +2,10 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from tests.support.commands import freeze_in
 
 from freeze.errors import FreezeError
 from freeze.testing import Call, Recording
@@ -70,8 +69,7 @@ def test_a_broken_journal_is_found(monkeypatch, broken, write):
 def test_the_command_fails_on_a_node_that_iterates_over_a_set():
     record("a", ["gate", "well", "yard"], in_order=False)
     (GRAPH / "test_graph.py").write_text("def test_passes(): pass")
-    command = [sys.executable, "-m", "freeze", "test", GRAPH, "--crash-everywhere", "--json"]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = freeze_in(".", "test", GRAPH, "--crash-everywhere", "--json")
     report = json.loads(done.stdout)
     assert (done.returncode, report["ok"], report["passed"]) == (1, False, 1)
     assert "light_lamps diverged" in report["crashes"]["faults"][0]["what"]

@@ -3,10 +3,10 @@
 import json
 import shutil
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
+
+from tests.support.commands import freeze_in
 
 ROOT = Path(__file__).parents[2]
 
@@ -16,8 +16,7 @@ def test_a_conversation_survives_a_restart_between_its_turns(tmp_path):
     shutil.copytree(ROOT / "graphs/cancellations", hotel / "graphs/cancellations")
 
     def freeze(*words, code):
-        command = [sys.executable, "-m", "freeze", *words, "--json"]
-        done = subprocess.run(command, cwd=hotel, capture_output=True, text=True)
+        done = freeze_in(hotel, *words, "--json")
         assert done.returncode == code, done.stderr
         return json.loads(done.stdout)["runs"][0]
 

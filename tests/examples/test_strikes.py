@@ -3,8 +3,6 @@
 import csv
 import json
 import shutil
-import subprocess
-import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -13,18 +11,16 @@ import nbformat
 import openpyxl
 import pytest
 from compile_examples import LEFT_BY_USE
+from tests.support.commands import freeze_in
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "strikes"
 GRANTS = ["--import=pandas", "--import=openpyxl", "--read=data", "--write=reports"]
 DISRUPTIONS = {"Aborted Take-off", "Engine Shut Down", "Precautionary Landing"}
 DAMAGED = {11965, 16262, 13450, 16676, 18339, 13117}  # as replies/unseen.toml judges them
 
-pytestmark = pytest.mark.xdist_group("strikes")
-
 
 def freeze(folder, *words):
-    command = [sys.executable, "-m", "freeze", *words, "--json"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    done = freeze_in(folder, *words, "--json")
     assert done.returncode == 0, done.stdout + done.stderr
     return json.loads(done.stdout)
 

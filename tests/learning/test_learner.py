@@ -13,8 +13,6 @@ from freeze.errors import DefinitionError, InputError
 from freeze.executor import Local
 from freeze.journal.store import Store
 
-pytestmark = pytest.mark.xdist_group("learner")  # its graphs are compiled once
-
 
 def standings(learner):
     return [it.standing for it in learner.status().versions]

@@ -6,9 +6,9 @@ import signal
 from pathlib import Path
 
 import pytest
-from tests.cli.conftest import FORKS
 from tests.learning.conftest import QUICK
 from tests.learning.worlds import Meters
+from tests.support.commands import FORKS
 
 import freeze
 

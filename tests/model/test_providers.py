@@ -23,7 +23,6 @@ from freeze.model import lite, resolve_model
 from freeze.model.lite.loading import load_litellm
 
 pytestmark = [
-    pytest.mark.xdist_group("litellm"),  # it takes seconds to import
     pytest.mark.filterwarnings("ignore:.*`ReadOnly` qualifier"),  # as litellm itself does
     pytest.mark.filterwarnings("ignore:Accessing the .model_"),  # its streams
 ]

@@ -2,6 +2,8 @@
 
 import json
 import platform
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -106,8 +108,11 @@ def test_the_waiting_runs_and_their_batch_end_with_each_write_made_once(
     assert new_writes() == ["pay C7 685", archived, "refuse C8"]
 
 
-@pytest.mark.skipif(platform.python_version() != "3.11.7", reason="its Python is part of the run")
-def test_the_waiting_agent_ends_with_each_write_made_once(ask, runs, new_writes):
+def test_the_waiting_agent_ends_with_each_write_made_once(ask, office, runs, new_writes):
+    # An agent goes on only under the Python that it began on, so the copy is made to name this one.
+    with closing(sqlite3.connect(office / ".freeze/runs.db")) as store, store:
+        pythons = "cpython 3.11.7", f"cpython {platform.python_version()}"
+        store.execute("UPDATE blobs SET body = replace(body, ?, ?)", pythons)
     [run] = ask(f"approve {runs['C9']['id']} --question 1")["runs"]
     assert (run["status"], run["output"], run["model_calls"]) == ("done", 710, 3)
     assert new_writes() == ["pay C9 710"]

@@ -10,7 +10,6 @@ from freeze.model.fences import json_in
 from freeze.model.replies import Unusable, whole
 
 NAME = "transformers/HuggingFaceTB/SmolLM2-135M-Instruct?dtype=float32"
-pytestmark = pytest.mark.xdist_group("torch")  # it takes seconds to import
 needs_extra = pytest.mark.skipif(
     not (os.environ.get("CI") or find_spec("transformers")), reason="needs the transformers extra"
 )

@@ -50,7 +50,7 @@ def run_tests(folder: Path, *, quietly: bool = False) -> dict[str, int | bool]:
     with tempfile.TemporaryDirectory() as scratch:
         results = Path(scratch, "results.xml")
         # -P: the task's module, in the working folder, often has the name of the graph's package.
-        pytest = [sys.executable, "-B", "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+        pytest = [sys.executable, "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
         code = subprocess.call(
             [*pytest, "--import-mode=importlib", f"--junit-xml={results}", folder.resolve()],
             stdout=subprocess.DEVNULL if quietly else None,

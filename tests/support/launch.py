@@ -1,5 +1,6 @@
-"""Makes a freshly forked process into the `freeze` command. conftest.py supplies `command`."""
+"""Makes a freshly forked process into the `freeze` command. commands.py supplies `command`."""
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,7 @@ from freeze.cli import main
 
 
 def launch(words, folder, environment, stdout, stderr):
+    gc.freeze()  # or the collector would copy every page
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
