@@ -68,7 +68,7 @@ def _as_data(change: "Change", new: "Workflow") -> Data:
 
 
 def _facts(about: Data) -> dict[str, list[str]]:
-    nothing = "None, and it runs confined." if about["confined"] else "None."
+    nothing = "None, and it runs in the sandbox." if about["confined"] else "None."
     return {
         "Author": [about["author"]],
         "Fence": [f"It stops where {case}." for case in about["fence"]] or ["No guards."],

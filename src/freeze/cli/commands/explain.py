@@ -74,7 +74,7 @@ def _show(told: dict[str, Any]) -> None:
         say(f"These have pseudonyms: {', '.join(told['sensitive'])}.", 0, "dim")
     if told["confined"]:
         granted = wording.listed(told["grants"]) or "only compute"
-        say(f"Its nodes run confined. Besides calling their tools, they may {granted}.", 0)
+        say(f"Its nodes run in the sandbox. Besides calling their tools, they may {granted}.", 0)
     for one in told["files"]:
         say(f"In the runs, {one['node']} {one['did']} {wording.some(one['paths'])}.", 0)
     for title, name, show, otherwise in (

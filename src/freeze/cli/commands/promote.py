@@ -31,9 +31,9 @@ def promote(
     task: options.OtherTask = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Put a graph through the gate to production, and record what passed.
+    """Check that a graph is fit for production, and record what passed.
 
-    The gate's settings are under [tool.freeze.promote] in pyproject.toml. It calls no tool.
+    Its settings are under [tool.freeze.promote] in pyproject.toml. It calls no tool.
     """
     with console.reporting(as_json) as report:
         if check and traces:

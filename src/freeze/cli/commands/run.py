@@ -1,16 +1,17 @@
 """`freeze run`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from freeze.cli import console, options
 from freeze.cli.exits import exit_code
-from freeze.cli.options import executors
+from freeze.cli.options import executors, groups
 
 
 @executors.for_graphs
+@groups.for_runs
 def run(
     folder: Annotated[
         Path,
@@ -52,24 +53,18 @@ def run(
     ] = "local",
     queue: options.Queue = options.DEFAULT_QUEUE,
     no_wait: options.NoWait = False,
-    model: options.ModelName = None,
-    replay: options.ReplayFile = None,
-    decision_models: options.DecisionModels = None,
-    hand_off: options.HandOff = None,
-    hand_off_model: options.HandOffModel = None,
     drafter: options.Drafter = None,
     agreements: options.Agreements = None,
     bound: options.Bound = None,
     imports: executors.Imports = None,
     read: executors.Read = None,
     write: executors.Write = None,
-    store: options.Store = None,
-    task: options.OtherTask = None,
     decimal_mark: options.DecimalMark = None,
     day_first: options.DayFirst = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     as_json: options.AsJson = False,
+    **given: Any,
 ) -> None:
     """Run a graph on new inputs, durably; or a task, which an agent does until a graph is trusted.
 
@@ -84,7 +79,8 @@ def run(
 
     with console.reporting(as_json) as report:
         setup = Setup(
-            *(folder, task, model, replay, store, decision_models, hand_off, hand_off_model),
+            folder,
+            **given,
             undo_on_failure=undo_on_failure or None,
             dry_run=dry_run,
             promoted=promoted,
@@ -104,7 +100,7 @@ def run(
             out=out,
         )
         if names_a_task(folder):
-            flags = ("--store", without_password(store)) if store else ()
+            flags = ("--store", without_password(setup.store)) if setup.store else ()
             console.note(
                 f"To see what has been learned: {console.command('status', folder, *flags)}"
             )

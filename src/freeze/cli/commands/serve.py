@@ -1,16 +1,17 @@
 """`freeze serve`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from freeze.cli import console, options
-from freeze.cli.options import executors
+from freeze.cli.options import executors, groups
 from freeze.limits import REQUESTS_A_MINUTE
 
 
 @executors.for_graphs
+@groups.for_runs
 def serve(
     folders: Annotated[
         list[Path],
@@ -35,19 +36,13 @@ def serve(
     ] = "local",
     queue: options.Queue = options.DEFAULT_QUEUE,
     promoted: options.Promoted = False,
-    model: options.ModelName = None,
-    replay: options.ReplayFile = None,
-    decision_models: options.DecisionModels = None,
-    hand_off: options.HandOff = None,
-    hand_off_model: options.HandOffModel = None,
     drafter: options.Drafter = None,
     agreements: options.Agreements = None,
     bound: options.Bound = None,
     imports: executors.Imports = None,
     read: executors.Read = None,
     write: executors.Write = None,
-    store: options.Store = None,
-    task: options.OtherTask = None,
+    **setup: Any,
 ) -> None:
     """Serve graphs over HTTP and MCP, with an inbox for those who approve.
 
@@ -57,9 +52,8 @@ def serve(
     from freeze.cli.running.server import serve
     from freeze.cli.running.tasks import learning_tasks
 
-    shared = (task, model, replay, store, decision_models, hand_off, hand_off_model)
     with console.reporting(as_json=False):
-        setups = [Setup(folder, *shared, promoted=promoted) for folder in folders]
+        setups = [Setup(folder, **setup, promoted=promoted) for folder in folders]
         serve(
             learning_tasks(setups, drafter, agreements, bound, imports, read, write),
             host,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Name = Annotated[
     Literal["local", "container", "e2b", "modal", "blaxel"],
-    Option("--executor", help="Where the confined code runs."),
+    Option("--executor", help="Where the sandbox is."),
 ]
 Image = Annotated[
     str | None, Option("--image", metavar="NAME", help="The container's or sandbox's image.")

@@ -1,4 +1,4 @@
-"""promotion.json: what passed the gate, so that production can refuse anything else."""
+"""promotion.json: what `freeze promote` passed, so that production can refuse anything else."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ _AGAIN = "Review it and run `freeze promote`"
 
 
 class NotPromoted(GraphError):
-    """A graph, or a tool of it, is not as it was when it passed the gate."""
+    """A graph, or a tool of it, is not as it was when it was promoted."""
 
 
 class ShadowEvidence(BaseModel):
