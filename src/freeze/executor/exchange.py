@@ -69,11 +69,12 @@ class Exchange:
         variables: Any,
         *,
         keep: bool = True,
+        reset: str | None = None,
         asks_clock: bool = False,
         limited: bool = True,
     ) -> None:
         self._asks_clock, self._limited = asks_clock, limited
-        self._variables, self._keep = variables, keep
+        self._variables, self._keep, self._reset = variables, keep, reset
         self._code, self._timeout, self._names = code, timeout, names
         self._readings = list(readings)
         self._printed: list[str] = []
@@ -102,7 +103,8 @@ class Exchange:
                     self._abort(channel)
                 raise
             reply = {"value": encode(call.result), "error": call.error}
-            self._served += [(request | {"seq": None}, reply)] * self._keep
+            if self._keep:
+                self._served.append((request | {"seq": None}, reply))
             return reply
 
         return self._converse(channel, serve)
@@ -141,7 +143,7 @@ class Exchange:
     def _converse(self, channel: Channel, serve: Callable[[Message], Message]) -> Outcome:
         self._deadline = time.monotonic() + self._timeout
         step = {"code": self._code, "variables": self._variables, "keep": self._keep}
-        step["asks_clock"] = self._asks_clock
+        step |= {"reset": self._reset, "asks_clock": self._asks_clock}
         channel.send("step", **step, timeout=self._timeout, readings=self._readings)
         calls, limit = 0, CALL_LIMIT * _BUILT_INS_PER_CALL if self._limited else math.inf
         while True:

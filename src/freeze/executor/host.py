@@ -85,6 +85,7 @@ class Executor:
         timeout: float,
         variables: Mapping[str, Any] | None = None,
         keep: bool = True,
+        reset: str | None = None,
         readings: Sequence[Reading] = (),
         on_readings: Callable[[tuple[Reading, ...]], object] | None = None,
         asks_clock: bool = True,
@@ -92,7 +93,9 @@ class Executor:
         """Run one step. Time spent in `call_tool` does not count towards `timeout`.
 
         `variables` are set before the step. Without `keep` it leaves no mark, like a failed step,
-        so one warm worker can serve many runs.
+        so one warm worker can serve many runs. That costs a fork, unless there is a `reset`: an
+        expression that undoes the step, and is true if it could. Such a step does not call
+        `final_answer`; its answer is the value of its last expression.
 
         To make a step repeatable, keep its readings: what it drew from the clock and from chance.
         They come in `Outcome.readings`. A step may be killed half-way, so before each call that
@@ -115,6 +118,7 @@ class Executor:
         step = Exchange(
             *(code, timeout, readings, names, given),
             keep=keep,
+            reset=None if keep else reset,
             asks_clock=asks_clock and bool(self._recorded),
             limited=self._limited,
         )

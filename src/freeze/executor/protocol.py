@@ -9,8 +9,8 @@ the last message that it read, so a late message is never taken for an answer to
               recorded}
     versions                               versions {packages}
     step     {code, timeout, readings,     any number of  print {text}
-              variables, keep, asks_clock}                readings {new}
-                                                     and  call {name, args, kwargs, kinds, place}
+              variables, keep, reset,                     readings {new}
+              asks_clock}                            and  call {name, args, kwargs, kinds, place}
     result   {value, error}, to each call  then one of    done {changed, threads, shown or answer}
     abort    in place of a result                         failed {error}
                                                           died {late}

@@ -1,20 +1,23 @@
 """Runs the nodes of a confined graph. Its modules come as text, and its calls go to the host."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec
-from types import ModuleType, SimpleNamespace
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any, ClassVar, get_type_hints
 
 from freeze.errors import CodecError, ToolError
 from freeze.executor.worker import kinds
+from freeze.executor.worker.marks import Watch, leaves_no_mark
 from freeze.executor.worker.overlap import Overlap
 from freeze.values import encode
 from freeze.values.frames import Frame, Series
 
 PACKAGE = "confined_graph"
+_FORK_SECONDS = 0.02  # about what a fork costs a node, in faults on the pages that it touches
 
 
 class _Model:
@@ -44,13 +47,15 @@ class Nodes:
     def __init__(self, names: dict[str, Any], sources: Mapping[str, bytes]) -> None:
         self._host, self._sources = names, sources
         self._overlap = Overlap(names)
+        self._compiled: dict[str, CodeType] = {}
+        self._watch = Watch(PACKAGE)
         checked_import = names["__import__"]
 
         def import_(name: str, scope: Any = None, local: Any = None, *rest: Any) -> Any:
             own = name == "freeze.runtime" or (rest[1:] and rest[1])  # or else a relative one
             return (__import__ if own else checked_import)(name, scope, local, *rest)
 
-        self._builtins = names | {"__import__": import_}
+        self._builtins = names | {"__import__": import_, Watch.NAME: self._watch}
         runtime = sys.modules["freeze.runtime"] = ModuleType("freeze.runtime")
         marks = ("first_guess", "known_as", "may_repeat", "only_if")
         vars(runtime).update(dict.fromkeys(marks, lambda *_, **__: None))
@@ -58,12 +63,27 @@ class Nodes:
         vars(runtime).update(Example=SimpleNamespace, built=kinds.built, decide=self._decide)
         vars(runtime).update(ahead=self._overlap.ahead, together=self._overlap.together)
         sys.meta_path.insert(0, self)
-        self._told(lambda: import_module(f"{PACKAGE}.nodes"))
+        self._told(self._load)
+        self._harmless = {it for it in self._compiled if leaves_no_mark(sources[it], PACKAGE)}
+        began = time.process_time()
+        if self._told(self.reset) and time.process_time() - began > _FORK_SECONDS:
+            self._harmless.clear()  # so that slow work at the top level is done only once
 
     def run(self, name: str, state: dict[str, Any]) -> Any:
-        function = getattr(import_module(f"{PACKAGE}.nodes"), name)
-        kind = getattr(import_module(f"{PACKAGE}.state"), "State", _Model)
-        return self._run(function, kind, state)
+        return self._run(getattr(self._nodes, name), getattr(self._state, "State", _Model), state)
+
+    def reset(self) -> bool:
+        """Load the modules afresh, if that undoes all that a node can have done."""
+        if self._watch.saw_a_mark or self._harmless != self._compiled.keys():
+            return False
+        for name in (PACKAGE, *(f"{PACKAGE}.{it}" for it in self._compiled)):
+            del sys.modules[name]
+        self._load()
+        return True
+
+    def _load(self) -> None:
+        self._nodes = import_module(f"{PACKAGE}.nodes")
+        self._state = import_module(f"{PACKAGE}.state")
 
     def _run(self, function: Callable[..., Any], kind: type, state: dict[str, Any]) -> Any:
         update = self._told(
@@ -87,7 +107,9 @@ class Nodes:
     def exec_module(self, module: ModuleType) -> None:
         if name := module.__name__.partition(".")[2]:
             vars(module)["__builtins__"] = self._builtins
-            exec(compile(self._sources[name], f"<{name}.py>", "exec"), vars(module))
+            if name not in self._compiled:
+                self._compiled[name] = self._watch.compile(self._sources[name], f"<{name}.py>")
+            exec(self._compiled[name], vars(module))
 
     def _decide(self, answer: type, question: str, *, evidence: Any, **more: Any) -> Any:
         options = {

@@ -50,8 +50,8 @@ class Printer(io.TextIOBase):
         self._send = send
         self.begin()
 
-    def begin(self) -> None:
-        self._room = PRINT_LIMIT + 1  # one over tells the host that there was more
+    def begin(self, room: int = PRINT_LIMIT + 1) -> None:
+        self._room = room  # one over the limit tells the host that there was more
         self._held: list[str] = []
         self._writes = self._size = 0
 

@@ -76,6 +76,10 @@ class Outside:
         """The files that a failed step had staged."""
         return self._copies.discard() if self._copies else []
 
+    def reset(self) -> bool:
+        """Forget a step that has ended. False if something of it would last."""
+        return self.readings.reset() and not (self._copies and self._copies.staged)
+
     def end(self) -> None:
         self.readings.on = False
         if self._files:

@@ -31,7 +31,7 @@ class Recorded(Readings):
         self._ask = ask
         self.on = self.replaying = False
         self.on_sleep: Callable[[], object] = lambda: None
-        self._waited = 0
+        self._waited, self._zone = 0, os.environ.get("TZ")
         self._first_given: dict[tuple[str, int], int] = {}  # how long it had waited by then
         self._uses: Counter[str] = Counter()
         self.refresh()
@@ -41,6 +41,12 @@ class Recorded(Readings):
         self._counts: Counter[str] = Counter()
         self._times: dict[str, tuple[int, int]] = {}  # each with the count until which it holds
         self._seeds: dict[str, str] = {}
+
+    def reset(self) -> bool:
+        """Forget the last step. False if it has moved a generator, or the time zone."""
+        self._waited = self._last = 0
+        self._first_given.clear()
+        return not (self._uses or self._draws) and os.environ.get("TZ") == self._zone
 
     def microseconds(self, name: str = "time") -> int:
         by = callers.entered(name) if self.on else None

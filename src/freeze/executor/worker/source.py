@@ -5,6 +5,7 @@ import dis
 import re
 import sys
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import islice
 from types import CodeType, FrameType
 from typing import Any
@@ -25,16 +26,10 @@ class Source:
 
         It is refused before any of it runs if it would replace a reserved name.
         """
-        tree: Any = compile(self._text, self._filename, "exec", _ast.PyCF_ONLY_AST, True)
-        self.assigned_into = set(_assigned_into(tree))
-        ends_in_value = tree.body and isinstance(tree.body[-1], _ast.Expr)
-        last = _ast.Expression(tree.body.pop().value) if ends_in_value else "None"
-        body = compile(tree, self._filename, "exec", dont_inherit=True)
-        value = compile(last, self._filename, "eval", dont_inherit=True)
-        for code in (body, value):
-            for name in _bound_names(code, _TOP_LEVEL_BINDINGS):
-                if name in reserved:
-                    raise rebinding_error(name)
+        body, value, bound, self.assigned_into = _compiled(self._text, self._filename)
+        for name in bound:
+            if name in reserved:
+                raise rebinding_error(name)
         exec(body, variables)
         return eval(value, variables)
 
@@ -86,6 +81,19 @@ def rebinding_error(name: str) -> NameError:
         f"{name} is a tool, and cannot be defined, assigned or deleted. Call it as it is, and give "
         "your own variables and functions other names."
     )
+
+
+@lru_cache(maxsize=2)  # a graph's worker runs the same two lines for every node
+def _compiled(text: str, filename: str) -> tuple[CodeType, CodeType, list[str], set[str]]:
+    """Its body, its last expression, the names that it binds, and those that it assigns into."""
+    tree: Any = compile(text, filename, "exec", _ast.PyCF_ONLY_AST, True)
+    assigned_into = set(_assigned_into(tree))
+    ends_in_value = tree.body and isinstance(tree.body[-1], _ast.Expr)
+    last = _ast.Expression(tree.body.pop().value) if ends_in_value else "None"
+    body = compile(tree, filename, "exec", dont_inherit=True)
+    value = compile(last, filename, "eval", dont_inherit=True)
+    bound = [name for code in (body, value) for name in _bound_names(code, _TOP_LEVEL_BINDINGS)]
+    return body, value, bound, assigned_into
 
 
 def _bound_names(code: CodeType, bindings: Collection[str]) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """The process that holds the agent's variables and runs its steps."""
 
 import _thread
+import gc
 import os
+import resource
 import signal
 import sys
 from collections.abc import Callable
@@ -20,6 +22,9 @@ from freeze.executor.worker.outside import Outside
 from freeze.executor.worker.source import Source, rebinding_error
 from freeze.executor.worker.spare import Spare
 from freeze.values import decode, encode, for_code
+
+# A process that has grown by more is not used again, so that each step has much the same room.
+_MOST_GROWTH = 32 << (20 if sys.platform == "darwin" else 10)  # 32 MB, as getrusage counts
 
 
 class Worker:
@@ -75,7 +80,9 @@ class Worker:
     def serve(self) -> NoReturn:
         while True:
             self._spare.make()
-            match request := self._link.receive():
+            if (request := self._link.receive()).get("reset"):
+                request = self._serve_without_forking(request)
+            match request:
                 case {"op": "step"}:
                     self._run(request)
                 case {"op": "versions", "names": names}:
@@ -87,7 +94,48 @@ class Worker:
             self._spare.dismiss()
 
     def _run(self, step: Message) -> None:
-        self._steps += 1
+        try:
+            self._succeed(shown=_shown(self._value_of(step)))
+        except BaseException as error:
+            self._fail(self._source.describe(error))
+
+    def _serve_without_forking(self, step: Message) -> Message:
+        """Run the steps that have a `reset`, and give the first other request.
+
+        After one that fails or cannot be reset, the spare takes over, which has seen none of them.
+        """
+        gc.freeze()  # so that collecting looks only at what these steps make
+        most_memory = _peak_memory() + _MOST_GROWTH
+        while step.get("reset"):
+            try:
+                answer = encode(self._value_of(step))
+                self._save(ending=True)
+            except BaseException as error:
+                self._fail(self._source.describe(error))
+            self._finish("done", changed=[], threads=False, shown=None, answer=answer)
+            if _peak_memory() > most_memory or not self._reset(step):
+                self._undo()
+            step = self._link.receive()
+        return step
+
+    def _reset(self, step: Message) -> bool:
+        if _thread._count() or len(sys.modules) != self._loaded or not self._outside.reset():
+            return False
+        self._printer.begin(room=0)
+        self._outside.begin(step)  # with no step under way, files and the clock are refused
+        try:
+            for name in step["variables"]:
+                del self._variables[name]
+            if not Source(step["reset"], "<reset>").run(self._variables, ()):
+                return False
+            gc.collect()  # or a `finally` of this step's might run during another
+        except BaseException:
+            return False
+        self._outside.end()
+        return self._outside.reset()
+
+    def _value_of(self, step: Message) -> Any:
+        self._steps += not step["reset"]
         self._source = Source(step["code"], f"<step {self._steps}>")
         self._runner = (os.getpid(), _thread.get_ident())
         self._loaded = len(sys.modules)
@@ -96,12 +144,8 @@ class Worker:
         self._keep = step["keep"]
         self._allow(step["timeout"])
         self._outside.begin(step)
-        try:
-            self._variables.update(self._decode(step["variables"]))
-            shown = _shown(self._source.run(self._variables, self._reserved))
-            self._succeed(shown=shown)
-        except BaseException as error:
-            self._fail(self._source.describe(error))
+        self._variables.update(self._decode(step["variables"]))
+        return self._source.run(self._variables, self._reserved)
 
     def _fail(self, error: str) -> NoReturn:
         if os.getpid() == self._runner[0] and (unsaved := self._outside.discard()):
@@ -224,6 +268,10 @@ def _shown(value: Any) -> str | None:
         return None if value is None else repr(value)[: PRINT_LIMIT + 1]
     except Exception:  # the step itself went well
         return f"<{type(value).__name__} that cannot be shown>"
+
+
+def _peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def _set_alarm(seconds: float) -> float:

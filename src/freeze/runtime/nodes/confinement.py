@@ -31,10 +31,15 @@ def confined(name: str) -> Node[Any]:
             turn.history.stop(
                 "failed", f'The node {name} is confined, and freeze.json has no "grants".'
             )
-        code, given = "final_answer(nodes.run(name, state))", {"name": name, "state": vars(state)}
         with borrowed(turn.folder, turn.bindings) as worker:
-            serve = _Serving(turn, tools)
-            outcome = worker.run(code, serve, timeout=_SECONDS, variables=given, keep=False)
+            outcome = worker.run(
+                "nodes.run(name, state)",
+                _Serving(turn, tools),
+                timeout=_SECONDS,
+                variables={"name": name, "state": vars(state)},
+                keep=False,
+                reset="nodes.reset()",
+            )
         if outcome.printed and turn.bindings.real_data:
             print(outcome.printed, end="")
         if outcome.error is not None:
@@ -50,13 +55,13 @@ class _Serving:
     """Answers the worker, whose word is not trusted. What it raises ends the node."""
 
     def __init__(self, turn: Turn, tools: Tools) -> None:
-        self._turn, self._tools, self._gate = turn, tools, turn.gate_for(current(VISIT))
+        self._turn, self._tools = turn, tools
         self._loops: dict[int, Iterator[None]] = {}
         self._numbers = count()
 
     def __call__(self, name: str, args: list[Any], kwargs: dict[str, Any], _: Place | None) -> Call:
         if is_built_in(name):
-            return self._gate.call(name, (), kwargs)
+            return self._turn.gate_for(current(VISIT)).call(name, (), kwargs)
         functions: dict[str, Callable[..., Any]] = {
             "__tool__": self._tool,
             "__decide__": self._decide,

@@ -1,4 +1,4 @@
-"""Warm workers for confined graphs. Each has imported nodes.py, and runs a node in a fork."""
+"""Warm workers for confined graphs. Each has imported nodes.py, and runs a node at a time."""
 
 import atexit
 import builtins

@@ -31,9 +31,7 @@ class Files:
 
     @classmethod
     def of(cls, grants: Grants, base: Path) -> Self:
-        read, write = (
-            tuple((base / folder).resolve() for folder in it) for it in (grants.read, grants.write)
-        )
+        read, write = (tuple(base / folder for folder in it) for it in (grants.read, grants.write))
         return cls(base, read + write, write)
 
     def read(self, path: str) -> dict[str, Any]:
@@ -93,7 +91,7 @@ class Files:
 
     def _granted(self, path: str | Path, folders: Iterable[Path]) -> Path:
         found = (self._base / path).resolve()
-        if not any(map(found.is_relative_to, folders)):
+        if not any(found.is_relative_to(folder.resolve()) for folder in folders):
             raise PermissionError("This is outside the granted folders")
         return found
 

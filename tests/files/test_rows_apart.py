@@ -1,0 +1,132 @@
+"""A confined graph's rows share a process where they can, and no mark passes between them."""
+
+import importlib
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+import freeze
+from freeze.executor import Local
+from freeze.executor.worker.marks import leaves_no_mark
+from freeze.tools import Grants
+from tests.files.test_confined import TASK, posted, write_graph
+
+GRANTS = Grants(("os", "pandas"), ("in",), ("out",))
+
+
+def graph_of(top, look, **cases):
+    """A row does its station's case. It answers with its process, and what it sees at `look`."""
+    lines = [f"if state.station == {name!r}:\n        {code}" for name, code in cases.items()]
+    first = "\n    ".join([*lines, f"return {{'kept': [os.getpid(), {look}]}}"])
+    folder = write_graph(first, top=f"import os\n{top}", grants=GRANTS)
+    return freeze.load(folder, TASK, executor=Local(memory_mb=1024))
+
+
+def after(graph, station):
+    """A row's status, whether its process went on, and whether the next row saw the same."""
+    process, seen = graph.run({"station": "look"}).output
+    status = graph.run({"station": station}).status
+    next_process, next_seen = graph.run({"station": "look"}).output
+    assert next_seen == seen, station
+    return status, next_process == process
+
+
+TOP = """\
+import datetime, json, time
+import pandas as pd
+SEEN, COUNT, RAIN = [], 0, pd.DataFrame({"mm": [1, 2]})
+class Notes:
+    every = []
+def count(earlier=[]):
+    global COUNT
+    COUNT += 1
+    earlier.append(1)
+    return [COUNT, earlier]
+def later(tools):
+    try:
+        yield
+    finally:
+        tools.post("late")
+"""
+LOOK = """SEEN, count(), list(RAIN), Notes.every, hasattr(decisions.Warning, "mark"),
+        hasattr(pd.Series, "mark"), json.dumps([1]), open("in/rain.csv").read()"""
+SHARING = {
+    "variables": "SEEN.append(1); count(); Notes.every.append(1); RAIN.columns = ['inches']",
+    "generator": "SEEN.append(later(tools)); next(SEEN[0])",
+    "files": "pd.read_csv('in/rain.csv').query('mm > 2').to_csv('out/a'); tools.post('a')",
+    "clock": "datetime.date.today()",
+}
+ENDING = {
+    "class": ("kind = pd.Series; kind.mark = 1", "done"),
+    "function": ("json.dumps.mark = 1", "done"),
+    "text": ("RAIN.eval('@RAIN.mm.sum()')", "done"),
+    "chance": ("RAIN.sample(1)", "done"),
+    "file": ("SEEN.append(open('out/open', 'w'))", "done"),
+    "memory": ("SEEN.append(b'x' * 50_000_000)", "done"),
+    "limit": ("SEEN.append(b'x' * 2_000_000_000)", "failed"),
+    "guard": ("SEEN.append(1); open('out/half', 'w').write('x'); expect(0, 'x')", "needs_model"),
+    "approval": ("SEEN.append(1); tools.post('!')", "waiting"),
+}
+
+
+def test_a_process_goes_on_only_after_a_row_that_cannot_have_marked_it():
+    cases = SHARING | {name: code for name, (code, _) in ENDING.items()}
+    with graph_of(TOP, LOOK, **cases) as graph:
+        for station in SHARING:
+            graph.run({"station": station})  # which may import something
+            assert after(graph, station) == ("done", True), station
+        for station, (_, status) in ENDING.items():
+            assert after(graph, station) == (status, False), station
+    assert posted == ["a", "a"]
+    assert not Path("out/half").exists()
+
+
+def test_a_row_after_its_process_was_killed_runs_in_another():
+    with graph_of("SEEN = []", "SEEN", mark="SEEN.append(1)") as graph:
+        process, _ = graph.run({"station": "mark"}).output
+        os.kill(process, signal.SIGKILL)
+        assert after(graph, "mark") == ("done", True)
+
+
+def test_a_graph_that_names_a_setting_has_a_process_for_each_node():
+    mark = "decimal.getcontext().prec = 2; os.environ['MARK'] = '1'; random.seed(1)"
+    look = "decimal.Decimal(1) / 3, os.environ.get('MARK')"
+    with graph_of("import decimal, random", look, mark=mark) as graph:
+        assert after(graph, "mark") == after(graph, "look") == ("done", False)
+
+
+def test_a_file_is_read_anew_by_each_row():
+    with graph_of("", "open('in/rain.csv').read()") as graph:
+        process, _ = graph.run({"station": "look"}).output
+        Path("in/rain.csv").write_text("dry")
+        assert graph.run({"station": "look"}).output == [process, "dry"]
+
+
+@pytest.mark.parametrize(
+    ("code", "is_harmless"),
+    [
+        ("pd.read_csv(os.path.join('a', 'b')).groupby('c').price.sum()", True),
+        ("from datetime import date as day; day.today(); type(x).__name__", True),
+        ("pd.api.types.is_numeric_dtype(x); np.divide(x, x, out=x, where=x)", True),
+        ("np.divide(x, x, where=x)", False),
+        ("np.empty(3)", False),
+        ("np.random.seed(1)", False),
+        ("pd.options.mode.chained_assignment", False),
+        ("pd.set_option('display.width', 1)", False),
+        ("from pandas import set_option as harmless", False),
+        ("from pandas import *", False),
+        ("def f():\n    import os as o\n    o.chdir('a')", False),
+        ("import a_library_that_is_not_loaded", False),
+        ("other = pd", False),
+        ("os.path.os.environ", False),
+        ("setattr(x, 'a', 1)", False),
+        ("x.__class__", False),
+        ("x.gi_frame", False),
+    ],
+)
+def test_only_what_is_listed_counts_as_harmless(code, is_harmless):
+    importlib.import_module("pandas")
+    source = f"import os, numpy as np, pandas as pd\n{code}"
+    assert leaves_no_mark(source.encode(), "graph") is is_harmless
