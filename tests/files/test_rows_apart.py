@@ -19,7 +19,7 @@ GRANTS = Grants(("os", "pandas"), ("in",), ("out",))
 def graph_of(top, look, **cases):
     """A row does its station's case. It answers with its process, and what it sees at `look`."""
     lines = [f"if state.station == {name!r}:\n        {code}" for name, code in cases.items()]
-    first = "\n    ".join([*lines, f"return {{'kept': [os.getpid(), {look}]}}"])
+    first = "\n    ".join([*lines, f"return {{'kept': [os.getpid(), [{look}]]}}"])
     folder = write_graph(first, top=f"import os\n{top}", grants=GRANTS)
     return freeze.load(folder, TASK, executor=Local(memory_mb=1024))
 
@@ -36,7 +36,7 @@ def after(graph, station):
 TOP = """\
 import datetime, json, time
 import pandas as pd
-SEEN, COUNT, RAIN = [], 0, pd.DataFrame({"mm": [1, 2]})
+SEEN, HELD, COUNT, RAIN = [], [], 0, pd.DataFrame({"mm": [1, 2]})
 class Notes:
     every = []
 def count(earlier=[]):
@@ -54,7 +54,7 @@ LOOK = """SEEN, count(), list(RAIN), Notes.every, hasattr(decisions.Warning, "ma
         hasattr(pd.Series, "mark"), json.dumps([1]), open("in/rain.csv").read()"""
 SHARING = {
     "variables": "SEEN.append(1); count(); Notes.every.append(1); RAIN.columns = ['inches']",
-    "generator": "SEEN.append(later(tools)); next(SEEN[0])",
+    "generator": "HELD.append(later(tools)); next(HELD[0])",
     "files": "pd.read_csv('in/rain.csv').query('mm > 2').to_csv('out/a'); tools.post('a')",
     "clock": "datetime.date.today()",
 }
@@ -63,9 +63,9 @@ ENDING = {
     "function": ("json.dumps.mark = 1", "done"),
     "text": ("RAIN.eval('@RAIN.mm.sum()')", "done"),
     "chance": ("RAIN.sample(1)", "done"),
-    "file": ("SEEN.append(open('out/open', 'w'))", "done"),
-    "memory": ("SEEN.append(b'x' * 50_000_000)", "done"),
-    "limit": ("SEEN.append(b'x' * 2_000_000_000)", "failed"),
+    "file": ("HELD.append(open('out/open', 'w'))", "done"),
+    "memory": ("HELD.append(b'x' * 50_000_000)", "done"),
+    "limit": ("HELD.append(b'x' * 2_000_000_000)", "failed"),
     "guard": ("SEEN.append(1); open('out/half', 'w').write('x'); expect(0, 'x')", "needs_model"),
     "approval": ("SEEN.append(1); tools.post('!')", "waiting"),
 }
@@ -101,7 +101,7 @@ def test_a_file_is_read_anew_by_each_row():
     with graph_of("", "open('in/rain.csv').read()") as graph:
         process, _ = graph.run({"station": "look"}).output
         Path("in/rain.csv").write_text("dry")
-        assert graph.run({"station": "look"}).output == [process, "dry"]
+        assert graph.run({"station": "look"}).output == [process, ["dry"]]
 
 
 @pytest.mark.parametrize(

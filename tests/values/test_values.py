@@ -100,6 +100,33 @@ def test_awkward_values_come_back(value):
     assert repr(carried(value)) == repr(value)
 
 
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"a": "x", "b": None},
+        {"a": 1, "b": float("nan")},
+        {"a": date(2026, 1, 2), "b": 2**53 + 1},
+        {"a": [{"$set": 1}], "b": 10**400},
+        {"b": 1, "a": "x"},
+        {"$date": "x"},
+        {1: "x", 2: 1},
+    ],
+)
+def test_many_rows_cross_as_each_would_alone(odd):
+    for rows in ([{"a": "x", "b": 1.5}] * 20 + [odd], [odd] * 20):
+        assert json.dumps(encode(rows)) == json.dumps([encode(row) for row in rows])
+        back = carried(rows)
+        assert repr(back) == repr(rows)
+        assert len(set(map(id, back))) == len(rows)
+
+
+def test_many_rows_are_held_to_the_limits():
+    with pytest.raises(LimitError, match="text"):
+        encode([{"a": "x" * (VALUE_TEXT // 20), "b": 1}] * 20)
+    with pytest.raises(LimitError, match="items"):
+        encode([dict.fromkeys(map(str, range(VALUE_ITEMS // 1000)))] * 1000)
+
+
 def test_an_int_too_long_to_print_comes_back():
     assert carried(-(10**5000)) == -(10**5000)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from freeze.errors import CodecError
 from freeze.values.frames import Frame, Series
-from freeze.values.kinds import ATOMS, Record, looks_tagged
+from freeze.values.kinds import ATOMS, Record, flat_copy, looks_tagged
 
 
 def decode(data: Any) -> Any:
@@ -25,7 +25,7 @@ def _decode(data: Any) -> Any:
     if type(data) in ATOMS:
         return data
     if isinstance(data, list):
-        return [_decode(item) for item in data]
+        return flat_copy(data) or [_decode(item) for item in data]
     if isinstance(data, dict):
         if looks_tagged(data):
             [(tag, body)] = data.items()

@@ -9,17 +9,20 @@ from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
+from functools import partial
+from operator import ge, itemgetter
 from typing import Any
 
 from freeze.errors import CodecError, LimitError
 from freeze.limits import MB, VALUE_DEPTH, VALUE_ITEMS, VALUE_TEXT
 from freeze.values.frames import Frame, Series, from_pandas
-from freeze.values.kinds import ATOMS, Record, looks_tagged
+from freeze.values.kinds import ATOMS, MANY, Record, are_rows, looks_tagged
 
 _LARGEST_EXACT_INT = 2**53  # past this, other JSON readers round
 _LONGEST_DECIMAL_INT = 2000  # bits; Python may refuse to print a longer one in base ten
 _MOST_FLAT, _LONGEST_FLAT = 32, 1000
 _TEXT, _NUMBERS = frozenset({str}), frozenset({int, float, bool})
+_is_exact = partial(ge, _LARGEST_EXACT_INT)  # which a NaN is not
 _compact = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
@@ -170,9 +173,37 @@ class _Encoder:
 
     def _members(self, members: Collection[Any]) -> list[Any]:
         self._enter(len(members))
-        encoded = [self._encode(member) for member in members]
+        if len(members) >= MANY and self._are_own_encoding(members):
+            encoded = list(members)
+        else:
+            encoded = self._table(members) or [self._encode(member) for member in members]
         self._depth += 1
         return encoded
+
+    def _table(self, members: Collection[Any]) -> list[Any] | None:
+        """Rows with the same names, by the column, since most columns are their own encoding."""
+        if not are_rows(members):
+            return None
+        names, *others = set(map(tuple, members))
+        if others or not _TEXT.issuperset(map(type, names)):
+            return None
+        self._enter(len(members) * len(names))
+        self._spend(len(members) * sum(map(len, names)))
+        rows = list(map(dict.copy, members))
+        for name in names:
+            if not self._are_own_encoding(list(map(itemgetter(name), rows))):
+                for row in rows:
+                    row[name] = self._encode(row[name])
+        self._depth += 1
+        return rows
+
+    def _are_own_encoding(self, cells: Collection[Any]) -> bool:
+        """Whether all are texts, or all small numbers, but for None. If so, they are counted."""
+        kinds = set(map(type, cells)) - {type(None)}
+        if kinds <= _TEXT:
+            self._spend(sum(map(len, filter(None, cells))))
+            return True
+        return kinds <= _NUMBERS and all(map(_is_exact, map(abs, filter(None, cells))))
 
     def _dict(self, value: dict[Any, Any]) -> Any:
         """As `_pairs`, and quicker for a row: several names, most with a text or a small number."""

@@ -1,8 +1,11 @@
 """The kinds of value that the codec's parts all know."""
 
+from collections.abc import Collection
+from itertools import chain
 from typing import Any
 
 ATOMS = frozenset({str, int, float, bool, type(None)})  # tried first, for speed
+MANY = 16  # from this length, it pays to look at all of a list at once
 
 
 class Record(dict[str, Any]):
@@ -27,6 +30,21 @@ class Record(dict[str, Any]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Record, (list(dict.items(self)),)
+
+
+def are_rows(members: Collection[Any]) -> bool:
+    """Whether they are many plain dicts, each with too many keys to be a tag."""
+    return len(members) >= MANY and set(map(type, members)) == {dict} and min(map(len, members)) > 1
+
+
+def flat_copy(members: list[Any]) -> list[Any] | None:
+    """A quick copy of many atoms, or of many rows of them. None for any other list."""
+    if len(members) >= MANY and ATOMS.issuperset(map(type, members)):
+        return members.copy()
+    cells = chain.from_iterable(map(dict.values, members))
+    if are_rows(members) and ATOMS.issuperset(map(type, cells)):
+        return list(map(dict.copy, members))
+    return None
 
 
 def looks_tagged(mapping: dict[str, Any]) -> bool:

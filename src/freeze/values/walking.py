@@ -7,7 +7,7 @@ from typing import Any
 from freeze.values.decoding import decode
 from freeze.values.encoding import encode, is_flat
 from freeze.values.frames import Frame, Series
-from freeze.values.kinds import ATOMS, Record
+from freeze.values.kinds import ATOMS, Record, flat_copy
 
 
 def carried(value: Any) -> Any:
@@ -47,7 +47,9 @@ def _copied(value: Any, record: type[dict[str, Any]], table: Callable[[Any], Any
             return item.copy()
         if isinstance(item, dict):
             members: Any = {key: copy(each) for key, each in dict.items(item)}
-        elif isinstance(item, list | tuple | set):
+        elif isinstance(item, list):
+            members = flat_copy(item) or map(copy, item)
+        elif isinstance(item, tuple | set):
             members = map(copy, item)
         else:
             return item

@@ -19,7 +19,7 @@ _LISTED = {
     **dict.fromkeys(
         """__future__ bisect collections collections.abc copy dataclasses datetime difflib enum
         fractions freeze.convert freeze.errors freeze.guards freeze.runtime glob heapq itertools
-        json math os.path pandas.api.types pandas.errors pandas.tseries.offsets pathlib pprint re
+        json math os.path pandas.errors pandas.tseries.offsets pathlib pprint re
         statistics string textwrap typing unicodedata""".split(),  # noqa: SIM905
         _ALL,
     ),
@@ -50,6 +50,7 @@ _LISTED = {
         melt merge merge_asof merge_ordered notna notnull period_range pivot pivot_table qcut
         read_csv read_excel read_fwf read_json read_parquet read_table timedelta_range to_datetime
         to_numeric to_timedelta unique wide_to_long""",
+    "pandas.api.types": "is_bool_dtype is_datetime64_any_dtype is_numeric_dtype is_string_dtype",
     "time": "gmtime localtime mktime monotonic perf_counter sleep strftime strptime time",
     "zoneinfo": "ZoneInfo",
 }
@@ -146,7 +147,7 @@ def _member(module: ModuleType | None, name: str, package: str) -> Any:
         return value
     listed = _LISTED.get(_OTHER_NAMES.get(module.__name__, module.__name__), "")
     names = vars(module).get("__all__", vars(module)) if listed == _ALL else listed.split()
-    return value if name in names else _UNKNOWN
+    return value if name in names and not name.startswith("_") else _UNKNOWN
 
 
 def _plain_query(node: ast.AST) -> ast.AST | None:
