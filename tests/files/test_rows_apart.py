@@ -6,12 +6,12 @@ import signal
 from pathlib import Path
 
 import pytest
+from tests.files.test_confined import TASK, posted, write_graph
 
 import freeze
 from freeze.executor import Local
 from freeze.executor.worker.marks import leaves_no_mark
 from freeze.tools import Grants
-from tests.files.test_confined import TASK, posted, write_graph
 
 GRANTS = Grants(("os", "pandas"), ("in",), ("out",))
 
