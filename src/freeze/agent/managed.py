@@ -8,7 +8,8 @@ from typing import Any
 
 from freeze.agent.settings import Settings
 from freeze.errors import DefinitionError, ToolError, ToolRefusal
-from freeze.journal.gate import CALLERS_TASK, NOT_MINE_TO_SAY
+from freeze.journal.gate import NOT_MINE_TO_SAY
+from freeze.journal.gate.making import CALLERS_TASK
 from freeze.tools import Budget, Task, Tool
 from freeze.tools.rules import Verdict, plainly
 from freeze.tools.task import altered

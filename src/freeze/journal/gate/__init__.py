@@ -1,29 +1,20 @@
 """The one gate that every tool call passes, whether an agent or a frozen node makes it."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
 from typing import Any
 
-from freeze.errors import (
-    ArgumentError,
-    CodecError,
-    LimitError,
-    NeverMade,
-    PartlyMade,
-    Refused,
-    ToolError,
-)
+from freeze.errors import ArgumentError, CodecError, LimitError, NeverMade, PartlyMade
 from freeze.journal.gate.attempts import Outcome, attempt
+from freeze.journal.gate.early import EarlyRead
 from freeze.journal.gate.edits import outdating, values_of
+from freeze.journal.gate.making import describe, make
 from freeze.journal.gate.messages import User, converse
 from freeze.journal.history import History, Visit, finished, show
 from freeze.journal.records import Entry
 from freeze.journal.secrets import holds_secret, redact
-from freeze.system import telemetry
 from freeze.tools import Task, Tool, is_ask_user, is_built_in
 from freeze.tools.arguments import as_kept, checked, copied, in_full
 from freeze.tools.built_in.files import as_changed, bearing_on
@@ -35,7 +26,6 @@ from freeze.values import carried, digest
 
 Confirm = Callable[[Tool, dict[str, Any]], bool]
 NOT_MINE_TO_SAY: Any = object()  # from a `confirm` that leaves an approval to a person
-CALLERS_TASK: ContextVar[Task] = ContextVar("task")  # while one of its tools is at work
 _TO_REFUSE = " (A tool that says no, having changed nothing, should raise freeze.Refused.)"
 
 
@@ -69,19 +59,6 @@ class Manner:
     surprise_in: Callable[[Call], str | None] | None = None
 
 
-@dataclass(frozen=True)
-class EarlyRead:
-    """A read that may be made before the run reaches it, from any thread.
-
-    `make` is given what to call before each try. `as_call` gives an outcome as code would get it.
-    """
-
-    key: Hashable
-    may_overlap: bool
-    make: Callable[[Callable[[], object]], Outcome]
-    as_call: Callable[[Outcome], Call]
-
-
 class Gate:
     """Checks the arguments, applies the policy, journals the intent, calls, journals the result."""
 
@@ -110,7 +87,7 @@ class Gate:
             is_as_asked = is_whole and not any(map(tool.transforms, bound))
             full = None if is_as_asked else in_full(tool, self._values)
         except (ArgumentError, CodecError) as error:
-            return Call(name, arguments, error=self._describe(error))
+            return Call(name, arguments, error=describe(error, self._task))
         if is_built_in(name):
             entry = self._visit.aside(tool.effect, name, arguments)
             arguments = self._values = entry.arguments
@@ -133,37 +110,9 @@ class Gate:
         return made
 
     def foresee(
-        self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], writes: int
+        self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]
     ) -> EarlyRead | None:
-        """None unless it is a read that needs nobody's leave. Raises ArgumentError and CodecError.
-
-        Its outcome serves a run that has made so many `writes`, and no more.
-        """
-        tool, secrets = self._tools[name], self._task.secrets
-        bound = carried(tool.bind(args, kwargs))
-        if tool.effect != "read" or tool.takes_idempotency_key or holds_secret(bound, secrets):
-            return None
-        values = checked(tool, bound).values
-        if verdict(tool, copied(values), self._task.policy) != "allow":
-            return None
-
-        def make(before: Callable[[], object]) -> Outcome:
-            def work() -> Any:
-                before()
-                return tool.invoke(copied(values), idempotency_key="")
-
-            outcome = self._traced(tool, work)
-            with suppress(CodecError):  # a copy, since the tool may go on to change its own
-                return replace(outcome, result=carried(outcome.result))
-            return outcome
-
-        def as_call(outcome: Outcome) -> Call:
-            error = None if outcome.error is None else self._describe(outcome.error)
-            return Call(name, {}, redact(carried(outcome.result), secrets), error)
-
-        return EarlyRead(
-            _read_key(tool, values, writes), (tool.concurrency or 1) > 1, make, as_call
-        )
+        return EarlyRead.of(self._task, self._tools[name], args, kwargs)
 
     def _as_made(self, entry: Entry, full: dict[str, Any]) -> Entry:
         """A default or a validator may bring in a secret, which no journal may hold."""
@@ -194,7 +143,7 @@ class Gate:
             found = attempt(reading, lambda: call_with(reconcile, offered), self._manner.time_limit)
             absent = found.result is None or found.result is False
             if found.error:
-                doubt += f" Its reconcile failed: {self._describe(found.error)}"
+                doubt += f" Its reconcile failed: {describe(found.error, self._task)}"
             elif found.result:
                 history.answer({"happened": True}, "reconcile")
                 returns_nothing = tool.signature.return_annotation is type(None)
@@ -262,11 +211,11 @@ class Gate:
 
     def _read(self, tool: Tool, entry: Entry) -> Entry:
         ready, writes = self._visit.ready, self._history.meter.writes
-        early = ready.take(_read_key(tool, self._values, writes)) if ready else None
+        early = ready.take(EarlyRead(self._task, tool, self._values).key(writes)) if ready else None
         outcome: Outcome = early or self._attempt(tool, entry)
         if outcome.error is None:
             return self._finish(tool, entry, outcome.result)
-        entry = finished(entry, error=self._describe(outcome.error))
+        entry = finished(entry, error=describe(outcome.error, self._task))
         self._history.outage = entry if outcome.passing else None
         return self._history.record(entry, commit=False)
 
@@ -283,18 +232,16 @@ class Gate:
             if (tool.timeout or inf) < inf:  # on a thread of its own, which Ctrl-C does not end
                 history.record(replace(entry, error="Ctrl-C left it at work."), commit=True)
             raise
+        happened = outcome.error is None or isinstance(outcome.error, PartlyMade)
+        never = isinstance(outcome.error, NeverMade)
+        if sent_before and (happened or never):
+            history.answer({"happened": happened}, "a retry under its key")
         if outcome.error is None:
-            if sent_before:
-                history.answer({"happened": True}, "a retry under its key")
             return self._finish(tool, entry, outcome.result)
-        error = self._describe(outcome.error)
-        if isinstance(outcome.error, PartlyMade):
-            if sent_before:
-                history.answer({"happened": True}, "a retry under its key")
+        error = describe(outcome.error, self._task)
+        if happened:
             return history.record(finished(entry, error=f"{error} {IN_PART}"), commit=True)
-        if sent_before and isinstance(outcome.error, NeverMade):
-            history.answer({"happened": False}, "a retry under its key")
-        elif outcome.unsure or sent_before:  # a refusal says nothing about an earlier try
+        if outcome.unsure or (sent_before and not never):  # a refusal is of this try alone
             entry = history.record(replace(entry, error=error), commit=True)
             return self._settle(tool, entry, "" if outcome.passing or sent_before else _TO_REFUSE)
         if outcome.passing and self._manner.can_wait:  # nobody said no, so it is still to be made
@@ -310,25 +257,12 @@ class Gate:
 
         if self._manner.stand_in and tool.name.startswith("files."):
             work = self._after_listed_writes(entry, work)
+        notes = {"gen_ai.tool.call.id": "/".join(map(str, entry.id))}
         try:
-            return self._traced(tool, work, {"gen_ai.tool.call.id": "/".join(map(str, entry.id))})
+            return make(self._task, tool, work, self._manner.time_limit, notes)
         except KeyboardInterrupt as interrupt:
             doubt = "KeyboardInterrupt: The call was cut off, and may or may not have taken effect."
             raise CutOff(Call(tool.name, entry.call.arguments, error=doubt)) from interrupt
-
-    def _traced(
-        self, tool: Tool, work: Callable[[], Any], notes: dict[str, str] | None = None
-    ) -> Outcome:
-        names = {"gen_ai.tool.name": tool.name, "freeze.tool.effect": tool.effect}
-        outer = CALLERS_TASK.set(self._task)
-        try:
-            with telemetry.span("execute_tool", tool.name, names | (notes or {})) as span:
-                outcome = attempt(tool, work, self._manner.time_limit)
-                if outcome.error is not None:
-                    span.fail(type(outcome.error).__name__)
-                return outcome
-        finally:
-            CALLERS_TASK.reset(outer)
 
     def _after_listed_writes(self, read: Entry, work: Callable[[], Any]) -> Callable[[], Any]:
         """In a dry run, code still reads back the files that it would have written."""
@@ -349,16 +283,6 @@ class Gate:
             )
             entry = finished(entry, error=lost)
         return self._history.record(entry, commit=tool.effect == "write")
-
-    def _describe(self, error: Exception) -> str:
-        if isinstance(error, Refused) and error.args and isinstance(error.args[0], Exception):
-            error = error.args[0]
-        text = str(error) if isinstance(error, ToolError) else f"{type(error).__name__}: {error}"
-        return str(redact(text, self._task.secrets))
-
-
-def _read_key(tool: Tool, values: Mapping[str, Any], writes: int) -> Hashable:
-    return tool.name, digest(in_full(tool, values)), writes
 
 
 def _key(entry: Entry) -> str:

@@ -85,16 +85,16 @@ class Scout:
             ready.put(key, outcome)
 
     def read(self, gate: Caller, name: str, args: Any, kwargs: Any) -> Call:
-        early = gate.foresee(name, args, kwargs, self.writes) if isinstance(gate, Gate) else None
+        early = gate.foresee(name, args, kwargs) if isinstance(gate, Gate) else None
         if early is None:
             raise GivenUp
-        if not (outcome := self.ready.take(early.key)):
+        if not (outcome := self.ready.take(key := early.key(self.writes))):
             make = partial(early.make, self._go_on)
             if early.may_overlap:
                 self.began_with_overlap |= not self.found
                 self.leave()
             outcome = make() if early.may_overlap else self._on_the_runs_thread(make)
-        self.found.append((early.key, outcome))
+        self.found.append((key, outcome))
         return early.as_call(outcome)
 
     def reply(self, key: Hashable, ask: Callable[[], Reply]) -> Reply:
