@@ -16,10 +16,13 @@ check_untyped_defs = True
 follow_imports = silent
 ignore_missing_imports = True
 
-[mypy-langgraph.*,langchain_core.*,litellm.*,opentelemetry.*,rich.*]
+[mypy-langgraph.*,langchain_core.*,langsmith.*,litellm.*,opentelemetry.*,rich.*]
 follow_imports = skip
 
-[mypy-freeze.adapters.*,freeze.agent.*,freeze.executor.*,freeze_compiler.*]
+[mypy-freeze.adapters.*,freeze.agent.*,freeze.classifier.*,freeze.executor.*,freeze_compiler.*]
+follow_imports = skip
+
+[mypy-freeze.batch.*,freeze.inputs.*,freeze.learning.*,freeze.model.lite.*,freeze.testing.*]
 follow_imports = skip
 """
 _PACKAGE = "graph_to_promote"  # the folder's own name may be no identifier, or that of the task

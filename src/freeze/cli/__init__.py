@@ -1,6 +1,7 @@
 """The `freeze` command. Each command imports what is heavy only when it runs."""
 
 import inspect
+import gc
 import io
 import sys
 from typing import Annotated
@@ -101,6 +102,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the usual 700, collecting takes a fifth of the imports' time
     if isinstance(sys.stdout, io.TextIOWrapper):  # an ASCII terminal must not stop a batch
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
