@@ -270,7 +270,8 @@ class _Reader:
         inner = reduce(_then, [self.read(*body), *(it for _, it in self.helpers[known:])])
         shared = {n for one in ast.walk(node) if isinstance(one, ast.Global) for n in one.names}
         local = (inner.binds | given) - shared
-        graph = nx.Graph(inner.shares)
+        graph: nx.Graph[str] = nx.Graph()  # given its edges, it would import pandas and SciPy
+        graph.add_edges_from(inner.shares)
         reached = {n for one in inner.changes if one in graph for n in nx.descendants(graph, one)}
         changed = inner.changes | reached
         returned = {
