@@ -1,7 +1,7 @@
 """The `freeze` command. Each command imports what is heavy only when it runs."""
 
-import inspect
 import gc
+import inspect
 import io
 import sys
 from typing import Annotated
