@@ -13,6 +13,7 @@ import servers
 for name in [it for it in os.environ if it.startswith(("FREEZE_STORE", "TEMPORAL_"))]:
     del os.environ[name]  # a developer's own servers are not to be written to
 os.environ.pop("COLUMNS", None)  # where lines wrap must not depend on who runs the tests
+os.environ["OMP_NUM_THREADS"] = "1"  # its threads would spin while other tests hold the cores
 gc.set_threshold(20_000)  # as the command does
 
 
@@ -23,11 +24,6 @@ def pytest_collection_finish():
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("each_store") and "store" in metafunc.fixturenames:
         metafunc.parametrize("store", ["sqlite", "postgres"], indirect=True)
-
-
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("sweep") and not os.environ.get("SWEEP"):
-        pytest.skip("This is slow, and is left to `.ci/run --all`.")
 
 
 def lacking(what):

@@ -15,7 +15,6 @@ def local(runs):
     return [run for run in runs if run.status == "done" and not run.model_calls]
 
 
-@pytest.mark.sweep
 def test_a_real_embedding_takes_the_familiar_cases_and_leaves_the_rest(untrained):
     assert untrained.train().file
     runs = untrained.route(UNSEEN[:30])

@@ -27,7 +27,6 @@ def edit(file, old, new):
     file.write_text(file.read_text().replace(old, new))
 
 
-@pytest.mark.sweep
 def test_the_whole_story(office, command, paid, warm_mypy):
     def run(claim, flags="", code=0):
         line = f"run {GRAPH} --input claim_id={claim} --promoted --json {flags}"

@@ -12,7 +12,7 @@ from tests.compiler.programs.trial import Ending, Trial, outcome
 # The floors are shares of the cases that the program answers, so that stopping cannot pass.
 @pytest.mark.parametrize(
     ("drafted", "seeds", "floor"),
-    [pytest.param(False, range(7), 0.4, marks=pytest.mark.sweep), (True, range(7, 11), 0.6)],
+    [(False, range(7), 0.4), (True, range(7, 11), 0.6)],
     ids=["recorded", "drafted"],
 )
 def test_a_graph_does_what_its_program_does_or_stops(drafted, seeds, floor, tmp_path):

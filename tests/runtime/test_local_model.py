@@ -16,8 +16,7 @@ needs_extra = pytest.mark.skipif(
 
 
 @needs_extra
-def test_a_local_model_answers_a_decision(load, world, monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # its threads spin while other tests hold the cores
+def test_a_local_model_answers_a_decision(load, world):
     del world.deliveries["D-101"]["parcels"][1:]
     run = load(NAME, hand_off=False).run({"delivery_id": "D-101"})
     assert (run.model_calls, run.tokens > 100) == (1, True), run.reason
