@@ -64,6 +64,13 @@ def test_bad_input_gets_one_message_and_writes_nothing(command, paid, line, said
     assert paid() == []
 
 
+@pytest.mark.parametrize("code", ["import pandas", "open('claims.py')"])
+def test_a_run_that_lacked_a_grant_is_told_how_to_give_it(command, office, code):
+    replies = office / "replies.toml"
+    replies.write_text(replies.read_text().replace("pay(claim, amount, day)", code))
+    assert "give --import, --read" in command(f"{REPLAY} --yes --max-steps 1", code=1).stderr
+
+
 def test_a_broken_task_file_is_named_with_its_line(command, office):
     (office / "broken.py").write_text("import freeze\n1 / 0\n")
     assert "broken.py, line 2 failed with Zero" in command("explore broken.py", code=2).stderr

@@ -1,5 +1,6 @@
 """`freeze explore`."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from freeze.agent import AgentRuns
     from freeze.cli.options.replay import Replay
     from freeze.journal.records import Run
+
+_NOT_GRANTED = re.compile("importing .+ is not allowed|'open' is not defined|outside the granted")
 
 
 def explore(
@@ -245,6 +248,11 @@ def _show(trace: Trace, name: str, status: str) -> None:
     console.say(f"{name}  {status} after {', '.join(filter(None, length))}: {outcome}")
     if trace.status == "done" and trace.flaw:
         console.say(f"  Not learned from: {trace.flaw}.", "yellow")
+    if status != "done" and any(_NOT_GRANTED.search(it.error or "") for it in trace.steps):
+        console.note(
+            "  The code tried to use a library or a file that it was not granted. If the task "
+            "needs it, give --import, --read or --write each time that you explore."
+        )
 
 
 def _status(trace: Trace, run: "Run | None") -> str:
