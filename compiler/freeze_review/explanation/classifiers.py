@@ -4,7 +4,7 @@ from typing import Any
 
 from freeze.classifier.stored import FOLDER, Classifier
 from freeze.runtime.folder import classifiers_in
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 from freeze_review.wording import listed
 from freeze_review.workflow import Decision, Workflow
 

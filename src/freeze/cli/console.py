@@ -137,7 +137,7 @@ class LongList:
             weakref.finalize(self, self._file.close)
 
     def append(self, item: object) -> None:
-        from freeze.text.json_values import jsonable
+        from freeze.text.plain_json import jsonable
 
         if self._file:
             print(json.dumps(jsonable(item)), file=self._file)
@@ -149,7 +149,7 @@ class LongList:
 
 
 def _write_report(report: Mapping[str, Any], stdout: IO[str]) -> None:
-    from freeze.text.json_values import jsonable
+    from freeze.text.plain_json import jsonable
 
     def indented(value: Any, depth: int) -> str:
         return textwrap.indent(json.dumps(value, indent=2), "  " * depth)

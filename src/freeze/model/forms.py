@@ -15,7 +15,7 @@ from pydantic.fields import FieldInfo
 from freeze.model.fences import json_in
 from freeze.model.judging import as_json
 from freeze.model.replies import Unusable
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 from freeze.tools.schemas.typed_dicts import backported
 from freeze.values import carried, plain
 

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from freeze.errors import ModelUnavailable
 from freeze.model.protocol import Message, Reply
 from freeze.model.replies import Unusable, whole
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 from freeze.values import as_rows, carried
 
 T = TypeVar("T")

@@ -15,7 +15,7 @@ from freeze.journal.store import Store
 from freeze.model.forms import Form
 from freeze.runtime.folder import Folder
 from freeze.runtime.nodes.classifying import subject_of
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 from freeze.values import digest
 
 AGREEMENT, AUDIT = 0.97, 0.02

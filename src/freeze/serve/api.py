@@ -18,7 +18,7 @@ from freeze.serve.access import having, require
 from freeze.serve.refusals import Forbidden, NotFound
 from freeze.serve.service import GLANCE, Service
 from freeze.serve.workflows import Workflow
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 
 Starter = Annotated[Holder, having("start")]
 Approver = Annotated[Holder, having("approve")]

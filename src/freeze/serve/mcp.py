@@ -20,7 +20,7 @@ from freeze.serve.api import replier, run_for
 from freeze.serve.refusals import message_of
 from freeze.serve.service import Service
 from freeze.serve.workflows import Workflow
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 from freeze.tools import is_ask_user
 from freeze.tools.tool import IDEMPOTENCY_KEY
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 
 Write = Callable[[Mapping[str, Any]], object]
 

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from freeze.batch.formats.rows import Write, as_table_row, as_text
 from freeze.inputs import Jobs
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _SIGNS = "-=+@\uff0d\uff1d\uff0b\uff20"

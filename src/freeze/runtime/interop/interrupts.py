@@ -6,7 +6,7 @@ from typing import Any
 from freeze.errors import FreezeError
 from freeze.journal.records import Run
 from freeze.journal.runner import Runner
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 
 
 def shown(run: Run) -> dict[str, Any]:

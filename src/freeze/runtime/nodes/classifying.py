@@ -18,7 +18,7 @@ from freeze.model.forms import Form
 from freeze.model.judgement import Judgement
 from freeze.model.judging import as_json
 from freeze.runtime.nodes import Turn
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 from freeze.values import digest
 
 _LOG = logging.getLogger("freeze")

@@ -14,7 +14,7 @@ from typing import Any
 
 from freeze.errors import InputError
 from freeze.serve.inbox.amounts import amount, as_float, whole
-from freeze.text.json_values import jsonable
+from freeze.text.plain_json import jsonable
 from freeze.web.showing import on_one_line, visible
 
 Posted = Mapping[str, Sequence[str]]
