@@ -115,7 +115,7 @@ def _drafted(
     refuse_unrecorded_files(judge)
     writer, earlier = resolve_model(model), earlier or ModelDrafts()
     try:
-        veil = Veil(judge.evidence, Marks(mark for trace in traces for mark in trace.sensitive))
+        veil = Veil(judge.evidence, Marks.of(traces))
     except CompileError as error:
         return ModelDrafts(earlier.written, (f"No model was asked for drafts. {error}",))
     return by_model.write(judge, writer, veil, budget or Budget(), earlier)

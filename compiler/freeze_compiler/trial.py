@@ -10,8 +10,8 @@ from freeze.errors import CompileError, TraceError
 from freeze.executor import Backend
 from freeze.executor.choice import chosen
 from freeze.runtime.folder import Folder
-from freeze.testing.tape import same
 from freeze.trace import Trace, spell_call
+from freeze.trace.likeness import same
 from freeze_compiler.evidence.runs import Run, gather
 from freeze_compiler.judge import folders, verdicts
 from freeze_compiler.judge.attempts import Attempt

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from freeze.guards import fields
-from freeze.testing.tape import is_number
+from freeze.trace.likeness import is_number
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.evidence.wording import words

@@ -10,8 +10,10 @@ import libcst as cst
 N = TypeVar("N", bound=cst.CSTNode)
 Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 Definition = cst.FunctionDef | cst.ClassDef
+Comprehension = cst.ListComp | cst.SetComp | cst.DictComp | cst.GeneratorExp
 NOT_A_LITERAL: Any = object()
 
+TIDIERS = frozenset({"casefold", "lower", "strip", "upper"})  # they leave a text's meaning
 _BLANK = cst.Module(body=[])
 _BARE = cst.GeneratorExp | cst.NamedExpr | cst.Tuple | cst.Yield
 

@@ -15,13 +15,12 @@ from freeze_compiler.drafts import Draft
 from freeze_compiler.drafts.changes import Change, Insert, Swap, bracketed, changed
 from freeze_compiler.drafts.identifiers import first_free, listing, spoken
 from freeze_compiler.drafts.script import Place, Script, own_nodes
-from freeze_compiler.drafts.syntax import called, code, find
+from freeze_compiler.drafts.syntax import TIDIERS, called, code, find
 from freeze_compiler.findings import Finding
 
 _BY_CODE = 'raise ValueError("Code reads the user\'s reply, and only decide() may")'
 GO_AHEAD = "Does the reply allow what comes next:"
 _PLAINLY = "with no refusal, condition or further request?"
-_TIDIERS = frozenset({"casefold", "lower", "strip", "upper"})
 _REASON = Finding("open-branch", "No decision of the draft's own reads this reply of the user's.")
 
 
@@ -181,7 +180,7 @@ class _Reader:
     def _tidied(self, text: cst.CSTNode) -> cst.CSTNode:
         """The text with any `.strip()` and the like that follow it."""
         method = self._script.parent_of[text]
-        if isinstance(method, cst.Attribute) and method.attr.value in _TIDIERS:
+        if isinstance(method, cst.Attribute) and method.attr.value in TIDIERS:
             return self._tidied(self._script.parent_of[method])
         return text
 

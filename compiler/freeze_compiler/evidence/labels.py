@@ -7,6 +7,7 @@ from typing import Any
 from freeze_compiler.evidence.numbers import numbers_in
 from freeze_compiler.evidence.prose import has_prose
 from freeze_compiler.evidence.runs import Evidence
+from freeze_compiler.evidence.values import distinct
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff"  # scripts in which a word has no edges
 _LETTER = rf"[^\W_{_UNSPACED}]"
@@ -21,7 +22,7 @@ _LISTING = re.compile(
 
 def labels(values: Sequence[Any], tool: str | None, evidence: Evidence) -> tuple[Any, ...]:
     """The options, if what the runs gave to this tool, or answered, is one of a few. Else none."""
-    seen = list({repr(value): value for value in values}.values())
+    seen = distinct(values)
     told = f"{evidence.task}\n{evidence.tools[tool].description if tool else ''}"
     if {type(one) for one in seen} == {int}:
         offered = [it for it in _listed(list(map(str, seen)), told) if it.isdecimal()]

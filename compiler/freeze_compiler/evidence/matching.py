@@ -3,17 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from decimal import Decimal
-from typing import Any, TypeGuard
+from typing import Any
 
+from freeze.trace.likeness import Number, is_number
 from freeze.values import Frame, Series
 
-Number = int | float | Decimal
 _ATOMS = frozenset({str, int, float, bool, type(None)})
-
-
-def is_number(value: object) -> TypeGuard[Number]:
-    return isinstance(value, Number) and not isinstance(value, bool)
 
 
 def is_rows(value: object) -> bool:

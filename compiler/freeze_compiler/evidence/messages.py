@@ -10,6 +10,7 @@ from typing import Any
 from freeze.tools import ASK_USER
 from freeze_compiler.evidence.prose import has_prose
 from freeze_compiler.evidence.runs import Evidence, Run
+from freeze_compiler.evidence.values import atoms
 
 
 class Messages:
@@ -36,15 +37,7 @@ def _said(run: Run) -> list[Any]:
 def _facts(run: Run) -> Iterator[Any]:
     """Free text is left out, since it has the words that any message may have."""
     calls = ([it.arguments, it.result] for it in run.events if it.tool != ASK_USER)
-    return (it for it in _atoms([run.inputs, *calls]) if not has_prose(it))
-
-
-def _atoms(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _atoms(part)
-    else:
-        yield value
+    return (it for it in atoms([run.inputs, *calls]) if not has_prose(it))
 
 
 def _words(texts: Iterable[Any]) -> set[str]:

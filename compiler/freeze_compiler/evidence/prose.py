@@ -54,3 +54,8 @@ def form_of(cuts: Sequence[Cut]) -> str:
         return ""
     spelt = " ".join(form)
     return "" if re.search(r"(^|[.!?] )\*( [.!?]|$)", spelt) else spelt  # a whole sentence varies
+
+
+def token(text: str) -> re.Pattern[str]:
+    """Matches a text that stands by itself, and not as a part of a word, a number or a date."""
+    return re.compile(rf"(?<!\w)(?<!\w[.:-]){re.escape(text)}(?!\w|[.:-]\w)")

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 from freeze.guards import is_refusal
 from freeze.tools import ToolSpec
+from freeze.trace.likeness import is_number
 from freeze_compiler.evidence.events import Event
-from freeze_compiler.evidence.matching import is_number
 
 _outlines: WeakKeyDictionary[Event, str] = WeakKeyDictionary()
 
@@ -85,6 +85,11 @@ def _retried(call: Event, later: Iterable[Event]) -> bool:
     # With no arguments, any later call looks like a retry: only wholly other words make it one.
     shared = len(before) // 2 if call.arguments else 0
     return bool(before) and len(before & after) <= shared
+
+
+def reply_forms(accepted: Sequence[Event], handled: Sequence[Event]) -> list[str]:
+    """Those that a write's reply may have. The code has a way to deal with the `handled` ones."""
+    return [*(forms(accepted) or ["*"] * bool(handled)), *forms(handled)]
 
 
 def forms(calls: Sequence[Event]) -> list[str]:

@@ -110,6 +110,9 @@ class Evidence:
         }
         return replace(self, runs=tuple(replace(run, trace=it) for run, it in traces.items()))
 
+    def calls_of(self, tool: str, kind: Kind) -> list[Event]:
+        return [it for run in self.runs for it in run.events if (it.tool, it.kind) == (tool, kind)]
+
     def parameters(self, tool: str) -> dict[str, Any]:
         return dict(self.tools[tool].parameters.get("properties", {}))
 

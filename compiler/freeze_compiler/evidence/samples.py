@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -14,11 +14,10 @@ from freeze.tools import is_built_in
 from freeze.values import Frame, Series, as_rows
 from freeze_compiler.evidence.matching import plain
 from freeze_compiler.evidence.runs import Run
+from freeze_compiler.evidence.values import Path, cells
 
 _LONG, _PAGE = 200, 20  # rows in a table that is sampled, and in each list that is part of one
 _FEW_LABELS, _FEW_ALIKE, _MOST_JOINS = 12, 8, 3
-
-Path = tuple[Hashable, ...]
 
 
 class Sampler:
@@ -162,15 +161,3 @@ def _part(whole: Any, places: Sequence[int]) -> Any:
     if isinstance(whole, str):
         return "".join(kept)
     return type(whole)(dict(kept) if isinstance(whole, dict) else kept)
-
-
-def cells(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """The values in a value that hold no others, each with the keys that lead to it."""
-    if not isinstance(value, dict | list | tuple | set):
-        yield path, value
-        return
-    for key, part in dict.items(value) if isinstance(value, dict) else enumerate(value):
-        if isinstance(part, dict | list | tuple | set):
-            yield from cells(part, (*path, key))
-        else:
-            yield (*path, key), part

@@ -1,9 +1,10 @@
 """Which fields a task marks as sensitive, and where they stand in a run."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Self
 
 from freeze.tools import ASK_USER
+from freeze.trace import Trace
 
 Path = tuple[str, ...]  # an input's name or a tool's, then a parameter's and those of keys
 OUTPUT: Path = ("output",)
@@ -19,6 +20,10 @@ class Marks:
         self.given = sorted(set(marks))
         self.fields = [mark for mark in self.given if not mark.startswith("!")]
         self.public = [mark[1:] for mark in self.given if mark.startswith("!")]
+
+    @classmethod
+    def of(cls, traces: Iterable[Trace]) -> Self:
+        return cls(mark for trace in traces for mark in trace.sensitive)
 
     def covering(self, path: Path) -> list[str]:
         spelt = f".{'.'.join(path)}.".casefold()

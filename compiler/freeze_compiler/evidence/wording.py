@@ -7,7 +7,7 @@ from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from freeze.tools import ToolSpec
-from freeze_compiler.evidence.matching import Number, is_number
+from freeze.trace.likeness import Number, is_number
 from freeze_compiler.evidence.numbers import numbers_in
 
 NUMBER_WORDS = {

@@ -13,8 +13,9 @@ from typing import Any, Literal
 from freeze.guards import GuardTripped, expect_rows
 from freeze.testing.tape import Tape
 from freeze.trace import Call
+from freeze.trace.likeness import is_number
 from freeze_compiler.evidence.events import Event
-from freeze_compiler.evidence.matching import is_number, is_rows, same
+from freeze_compiler.evidence.matching import is_rows, same
 from freeze_compiler.evidence.messages import Messages
 from freeze_compiler.evidence.refusals import is_retry
 from freeze_compiler.evidence.runs import Evidence, Run
@@ -64,7 +65,7 @@ class Meaning:
 class World:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
-        self.calls = cache(self._calls)
+        self.calls = cache(lambda tool: evidence.calls_of(tool, "read"))
         self.meaning = cache(self._meaning)
         self.may_find_nothing = cache(self._may_find_nothing)
         self.page_size = cache(self._page_size)
@@ -117,9 +118,6 @@ class World:
     def _searches_of(self, run: Run, tool: str) -> list[Event]:
         calls = (call for call in run.reads if call.tool == tool and not call.error)
         return [call for call in calls if _rows(call.result) is not None]
-
-    def _calls(self, tool: str) -> list[Event]:
-        return [call for run in self.evidence.runs for call in run.reads if call.tool == tool]
 
     def _may_find_nothing(self, tool: str) -> bool:
         """Whether a run went on without a look-up that raised, rather than word it better."""

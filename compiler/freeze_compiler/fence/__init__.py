@@ -17,6 +17,7 @@ from freeze_compiler.drafts.changes import Change, Swap, changed
 from freeze_compiler.drafts.script import Script
 from freeze_compiler.drafts.syntax import find
 from freeze_compiler.fence import (
+    amounts,
     constants,
     doubts,
     empties,
@@ -71,7 +72,7 @@ FOR_ONE_CASE: tuple[Kind, ...] = (
     texts.pieces,
     replies.of_late_reads,
     picks.flags,
-    numbers.signs,
+    amounts.signs,
     numbers.unused_inputs,
     numbers.unseen_rules,
     numbers.unused_sides,
@@ -86,7 +87,7 @@ KINDS: dict[str, tuple[Kind, ...]] = {
         partial(replies.of_writes, worded=False),
         *FOR_ALL,
         *FOR_ONE_CASE,
-        numbers.growth,
+        amounts.growth,
         numbers.other_sides,
     ),
 }

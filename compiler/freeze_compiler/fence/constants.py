@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from freeze.guards import day_in
 from freeze_compiler.drafts.changes import Change, Insert
-from freeze_compiler.fence.labels import distinct
-from freeze_compiler.fence.survey import Survey
+from freeze_compiler.evidence.prose import token
+from freeze_compiler.fence.survey import Survey, seen_among
 from freeze_compiler.findings import Finding
 
 
@@ -17,7 +17,7 @@ def unvaried_dates(survey: Survey) -> Iterator[Change | Finding]:
     if all(it in survey.evidence.brief for it in dated):
         return
     for name in sorted(survey.script.inputs):
-        seen = distinct(one.run.inputs[name] for one in survey.verdicts)
+        seen = seen_among(one.run.inputs[name] for one in survey.verdicts)
         if len(seen) == 1 and day_in(seen[0]) and survey.may_quote([str(seen[0])]):
             value = name if isinstance(seen[0], str) else f"str({name})"
             guard = f"expect_among({value}, [{str(seen[0])!r}], {name!r})"
@@ -29,10 +29,10 @@ def unvaried_dates(survey: Survey) -> Iterator[Change | Finding]:
 def lookalikes(survey: Survey) -> Iterator[Change]:
     """No run tells whether a constant that equals such an input is that input, typed back."""
     for name in sorted(survey.script.inputs):
-        seen = distinct(run.inputs[name] for run in survey.evidence.runs)
+        seen = seen_among(run.inputs[name] for run in survey.evidence.runs)
         if seen[1:] or not survey.usage.is_used((name,)) or not survey.may_quote(seen):
             continue
-        alone = re.compile(rf"(?<!\w)(?<!\w[.:-]){re.escape(str(seen[0]))}(?!\w|[.:-]\w)")
+        alone = token(str(seen[0]))
         spelt = any(it == seen[0] or alone.search(str(it)) for it in survey.constants)
         if spelt and not isinstance(seen[0], bool) and not alone.search(survey.evidence.brief):
             yield Insert(survey.script.module.body[0], f"expect_among({name}, {seen!r}, {name!r})")

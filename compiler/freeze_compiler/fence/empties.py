@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from freeze_compiler.drafts.changes import Change
 from freeze_compiler.drafts.syntax import called
-from freeze_compiler.fence.survey import Survey
+from freeze_compiler.fence.survey import Survey, as_before
 
 
 def empty_lists(survey: Survey) -> Iterator[Change]:
@@ -23,5 +23,4 @@ def empty_lists(survey: Survey) -> Iterator[Change]:
                 if usage.made_of(it) != {it} or (it,) in survey.from_outside
             )
             for name in sorted(it for it in varied if point.is_new(it, "not empty")):
-                what = f"{name} not to be empty, as in the recorded runs"
-                yield point.guard("expect", f"len({name})", repr(what))
+                yield as_before(point.place, f"len({name})", f"{name} not to be empty")

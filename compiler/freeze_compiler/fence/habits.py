@@ -7,8 +7,7 @@ from typing import Any
 from freeze.guards import day_in, fields
 from freeze_compiler.drafts.changes import Change
 from freeze_compiler.drafts.syntax import called
-from freeze_compiler.fence.labels import distinct
-from freeze_compiler.fence.survey import Point, Survey
+from freeze_compiler.fence.survey import Point, Survey, as_before, seen_among
 from freeze_compiler.fence.usage import path_in
 
 _AROUND_A_NUMBER = re.compile(r"(?P<startswith>\D*)\d[\d.,]*(?P<endswith>\D*)")
@@ -28,7 +27,7 @@ def affixes(survey: Survey) -> Iterator[Change]:
                 matters = affix and not others and (is_cut or affix.strip() in named)
                 if matters and survey.may_quote([affix]) and point.is_new(text, method):
                     said = f"{survey.name(text)} to {method.replace('swith', ' with')} {affix!r}"
-                    yield point.guard("expect", f"{text}.{method}({affix!r})", _as_before(said))
+                    yield as_before(point.place, f"{text}.{method}({affix!r})", said)
 
 
 def blanks(survey: Survey) -> Iterator[Change]:
@@ -38,13 +37,11 @@ def blanks(survey: Survey) -> Iterator[Change]:
         spare = {
             path_in(text)[:-1]
             for text, it in texts.items()
-            if len(distinct(it)) == len(it) and not survey.usage.is_used(path_in(text))
+            if len(seen_among(it)) == len(it) and not survey.usage.is_used(path_in(text))
         }
         for text in _written(survey, point, texts):
             if path_in(text)[:-1] in spare and all(texts[text]) and point.is_new(text, "blank"):
-                yield point.guard(
-                    "expect", text, _as_before(f"{survey.name(text)} not to be blank")
-                )
+                yield as_before(point.place, text, f"{survey.name(text)} not to be blank")
 
 
 def weekdays(survey: Survey) -> Iterator[Change]:
@@ -70,7 +67,7 @@ def tags(survey: Survey) -> Iterator[Change]:
             name: seen
             for name, values in columns.items()
             if values and all(isinstance(one, str) for one in values)
-            if 2 * len(seen := distinct(values)) <= len(values) and survey.may_quote(seen)
+            if 2 * len(seen := seen_among(values)) <= len(values) and survey.may_quote(seen)
         }
         if held:
             yield from survey.on_result(call, "expect_fields", repr(held))
@@ -107,7 +104,3 @@ def _written(survey: Survey, point: Point, texts: dict[str, list[Any]]) -> list[
     asked = [values for text, values in point.values.items() if text in survey.script.inputs]
     once = {repr(it): text for text, it in texts.items() if it in given and it not in asked}
     return list(once.values())
-
-
-def _as_before(what: str) -> str:
-    return repr(f"{what}, as in the recorded runs")

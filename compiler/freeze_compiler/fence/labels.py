@@ -1,16 +1,17 @@
 """A flag, a status or another field of few values, which the program does not look at."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import libcst as cst
 
 from freeze.guards import day_in, fields, number_in
-from freeze.testing.tape import is_number
+from freeze.trace.likeness import is_number
 from freeze_compiler.drafts.changes import Change, Insert
 from freeze_compiler.drafts.syntax import called, find
-from freeze_compiler.fence.survey import Point, Survey, columns_of
+from freeze_compiler.evidence.values import columns_of
+from freeze_compiler.fence.survey import Point, Survey, seen_among
 from freeze_compiler.fence.usage import counted, path_in, path_of
 
 _STATE = re.compile(r"(?i)stat|kind|type|unit|currency")
@@ -25,7 +26,7 @@ def of_rows(survey: Survey) -> Iterator[Change]:
         asked = {name for one in calls for name in one.arguments}
         sought = {str(it).casefold() for one in calls for it in one.arguments.values() if it}
         held = {
-            name: distinct(values)
+            name: seen_among(values)
             for name, values in columns_of(rows).items()
             if len(values) > 2 and name not in asked and _is_steady(values)
             if not any(len(it) > 2 and it in str(values[0]).casefold() for it in sought)
@@ -45,16 +46,16 @@ def at_hand(survey: Survey) -> Iterator[Change]:
             is_data = path[-1] in columns if path[1:] else path[:1] in survey.from_outside
             if not is_data or survey.usage.is_used(path) or is_echo(point, text):
                 continue
-            seen = distinct(values)
+            seen = seen_among(values)
             if counted(text):
                 held = seen == [0]
             elif _is_looped(point, path[0]):
-                everywhere = distinct(columns.get(path[-1], []))
+                everywhere = seen_among(columns.get(path[-1], []))
                 held = len(seen) == 1 and len(values) > 1 and 1 < len(everywhere) <= 4
             else:
                 steady = seen == [None] or (len(seen) == 1 and len(values) > 2)
                 few = _is_few(values := _everywhere(survey, text))
-                held = steady or (few and _may_matter(survey, path[-1], distinct(values)))
+                held = steady or (few and _may_matter(survey, path[-1], seen_among(values)))
             if (
                 held
                 and repr(seen) != "[False, True]"
@@ -83,10 +84,6 @@ def _near_the_limit(point: Point, text: str, guard: str) -> Iterator[Change]:
                 yield Insert(fork.place.statement, f"if {low} < {tested} < {high}:\n    {guard}")
 
 
-def distinct(values: Iterable[Any]) -> list[Any]:
-    return [it for _, it in sorted({repr(value): value for value in values}.items())]
-
-
 def _is_steady(values: Sequence[Any]) -> bool:
     first = repr(values[0])
     return all(repr(one) == first for one in values)
@@ -94,7 +91,7 @@ def _is_steady(values: Sequence[Any]) -> bool:
 
 def _is_few(values: Sequence[Any]) -> bool:
     is_flag = all(isinstance(one, bool | None) for one in values)
-    return is_flag or 2 * len(distinct(values)) <= len(values)
+    return is_flag or 2 * len(seen_among(values)) <= len(values)
 
 
 def _may_matter(survey: Survey, name: str, values: Sequence[Any]) -> bool:
@@ -108,7 +105,7 @@ def _may_matter(survey: Survey, name: str, values: Sequence[Any]) -> bool:
 
 def _is_label(survey: Survey, values: Sequence[Any]) -> bool:
     """A date is none: a graph must still work next month."""
-    return survey.may_quote(distinct(values)) and not any(map(day_in, distinct(values)))
+    return survey.may_quote(seen_among(values)) and not any(map(day_in, seen_among(values)))
 
 
 def _everywhere(survey: Survey, text: str) -> list[Any]:
@@ -155,5 +152,4 @@ def is_echo(point: Point, text: str) -> bool:
 
 def _across_runs(survey: Survey, tool: str, name: str) -> int:
     runs = survey.evidence.runs
-    found = (fields([it.result for it in run.reads if it.tool == tool]) for run in runs)
-    return sum(any(key == name for key, _ in one) for one in found)
+    return sum(name in columns_of([it.result for it in x.reads if it.tool == tool]) for x in runs)

@@ -8,13 +8,14 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from freeze.testing.tape import is_number
 from freeze.tools import is_built_in
+from freeze.trace.likeness import is_number
 from freeze_compiler.drafts.changes import Change
-from freeze_compiler.drafts.syntax import called, code
+from freeze_compiler.drafts.syntax import called
 from freeze_compiler.evidence.numbers import numbers_in, readings_in
+from freeze_compiler.evidence.values import columns_of
 from freeze_compiler.fence.quantities import IDS, numbers_of, quantities_at
-from freeze_compiler.fence.survey import Point, Survey, columns_of
+from freeze_compiler.fence.survey import Point, Survey
 from freeze_compiler.fence.usage import counted, path_in
 from freeze_compiler.findings import Finding
 
@@ -66,7 +67,7 @@ def unseen_rules(survey: Survey) -> Iterator[Change]:
     writes = {name for name in survey.script.tools if survey.script.is_write(name)}
     idle = {it for it in writes - set(map(called, survey.script.calls)) if not is_built_in(it)}
     limits, in_words = _unused(survey), not numbers_in(survey.evidence.task)
-    if not (limits or len(idle) == 1) or any(one.attempt.asked for one in survey.verdicts):
+    if not (limits or len(idle) == 1) or survey.asks:
         return
     for point in (one for one in survey.points[:1] if len(one.sights) > 2):
         near: dict[tuple[str, str], list[float]] = {}
@@ -148,42 +149,7 @@ def _held(
     for (name, text), numbers in quantities.items():
         if (bounds := bound(numbers)) and point.is_new(text, bounds):
             grouped[bounds][name] = text
-    for bounds, texts in grouped.items():
-        record = ", ".join(f"{name!r}: {text}" for name, text in texts.items())
-        yield point.guard("expect_range", f"{{{record}}}", *bounds)
-
-
-def growth(survey: Survey) -> Iterator[Change]:
-    """A sum that no agent wrote only fits the runs, and is trusted up to three times their size."""
-    runs = survey.evidence.runs
-    written = "".join(step.code for run in runs for step in run.trace.steps)
-    for point in survey.points:
-        for act in (one for one in point.acts if survey.script.place_of[one] is point.place):
-            for name, node in survey.script.arguments(act).items():
-                calls = (it for run in runs for it in run.writes if it.tool == called(act))
-                seen = [it.arguments.get(name) for it in calls] or [run.output for run in runs]
-                guessed = any(f" {it} " not in written for it in survey.usage.operators(node))
-                if guessed and code(node) in point.values and (numbers := numbers_of(name, seen)):
-                    most = math.floor(3 * max(map(abs, numbers))) + 1
-                    if point.is_new(code(node), "size"):
-                        yield point.guard(
-                            "expect_range", f"{{{name!r}: {code(node)}}}", f"below={most}"
-                        )
-
-
-def signs(survey: Survey) -> Iterator[Change]:
-    """A computed amount that was always positive, where nothing tests it before it is written."""
-    for point in (one for one in survey.points if not one.place.within):
-        for act in (one for one in point.acts if survey.script.place_of[one] is point.place):
-            for name, node in survey.script.arguments(act).items():
-                numbers = point.values.get(code(node), [None])
-                uses = survey.script.flow.of(node).uses
-                sources = {it for one in uses for it in survey.usage.made_of(one)}
-                tested = any(map(survey.usage.tests, uses)) or code(node) in survey.script.inputs
-                worked_out = not path_in(code(node)) or len(sources) > 1
-                positive = all(is_number(it) and it > 0 for it in numbers)
-                if positive and worked_out and not tested and called(act) != "final_answer":
-                    yield point.guard("expect_range", f"{{{name!r}: {code(node)}}}", "above=0")
+    return (point.in_range(texts, *bounds) for bounds, texts in grouped.items())
 
 
 def _unused(survey: Survey) -> list[float]:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import libcst as cst
 
 from freeze.guards import day_in
-from freeze.testing.tape import is_number
-from freeze_compiler.drafts.changes import Change, Insert
+from freeze.trace.likeness import is_number
+from freeze_compiler.drafts.changes import Change
 from freeze_compiler.drafts.syntax import called, code, find, value_of
+from freeze_compiler.evidence.values import columns_of
 from freeze_compiler.fence.quantities import IDS
-from freeze_compiler.fence.survey import Survey, columns_of
+from freeze_compiler.fence.survey import Survey, as_before
 from freeze_compiler.fence.usage import path_of
-from freeze_compiler.judge.sights import sights
 
 _ENDS = {"first": 0, "last": -1}
 _SHOWN = 3  # the lists that must have had rows to tell apart
@@ -43,7 +43,7 @@ def end_rows(survey: Survey) -> Iterator[Change]:
     for node, end in taken if ordered else ():
         place, rows, at = script.place_of[node], code(node), _ENDS[end]
         columns = {it: f"'|'.join(str(other[{it!r}]) for other in {rows})" for it in ordered}
-        seen = sights(script, survey.judge, survey.verdicts, [place], {place: columns.values()})
+        seen = survey.look({place: columns.values()})
         for field, text in columns.items():
             cells = [it.split("|") for one in seen[place] if (it := one.values.get(text))]
             for extreme in ordered[field]:
@@ -53,8 +53,7 @@ def end_rows(survey: Survey) -> Iterator[Change]:
                     pair = {"taken": f"{rows}[{at}][{field!r}]", "other": f"other[{field!r}]"}
                     test = f"all({extreme.test.format(**pair)} for other in {rows})"
                     what = f"the {end} of {survey.name(rows)} to have the {extreme.word} {field}"
-                    said = f"{what}, as in the recorded runs"
-                    yield Insert(place.statement, f"expect({test}, {said!r})")
+                    yield as_before(place, test, what)
 
 
 def _taken(survey: Survey) -> Iterator[tuple[cst.BaseExpression, str]]:

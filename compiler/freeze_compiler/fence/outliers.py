@@ -5,8 +5,7 @@ from typing import Any
 
 from freeze.guards import number_in
 from freeze_compiler.drafts.changes import Change
-from freeze_compiler.fence.labels import distinct
-from freeze_compiler.fence.survey import Point, Survey
+from freeze_compiler.fence.survey import Point, Survey, seen_among
 from freeze_compiler.judge.sights import Sight
 from freeze_compiler.judge.verdicts import Verdict
 
@@ -30,12 +29,12 @@ def _apart(survey: Survey, point: Point, theirs: Sequence[Sight]) -> list[Change
     ranges: list[Change] = []
     for text, values in point.values.items():
         others = [one.values[text] for one in theirs if text in one.values]
-        seen, name = distinct(values), survey.name(text)
+        seen, name = seen_among(values), survey.name(text)
         few = len(seen) == 1 or 2 * len(seen) <= len(values)
         if few and survey.may_quote(seen) and any(one not in seen for one in others):
             labels.append(point.guard("expect_among", text, repr(seen), repr(name)))
         elif bound := _bound(values, others):
-            ranges.append(point.guard("expect_range", f"{{{name!r}: {text}}}", bound))
+            ranges.append(point.in_range({name: text}, bound))
     return labels or ranges
 
 

@@ -9,10 +9,10 @@ import libcst as cst
 import networkx as nx
 
 from freeze.guards import day_in
-from freeze.testing.tape import is_number
+from freeze.trace.likeness import is_number
 from freeze_compiler.drafts.changes import Change
-from freeze_compiler.fence.labels import distinct, is_echo
-from freeze_compiler.fence.survey import Point, Survey
+from freeze_compiler.fence.labels import is_echo
+from freeze_compiler.fence.survey import Point, Survey, as_before, seen_among
 from freeze_compiler.fence.usage import counted, path_in
 from freeze_compiler.findings import Finding
 
@@ -24,7 +24,7 @@ def equal_values(survey: Survey) -> Iterator[Change]:
         alike: dict[str, list[str]] = {}
         for text, values in _from_outside(survey, point).items():
             is_flag = any(isinstance(one, bool | None) for one in values)
-            if len(distinct(values)) > 1 and not is_flag and not is_echo(point, text):
+            if len(seen_among(values)) > 1 and not is_flag and not is_echo(point, text):
                 alike.setdefault(repr(values), []).append(text)
         for texts in alike.values():
             known: nx.Graph[str] = nx.Graph()
@@ -70,8 +70,7 @@ def ordered_numbers(survey: Survey) -> Iterator[Change]:
             half_used = sum(map(survey.usage.is_used, paths)) == 1
             if ordered and related and half_used and point.is_new(one, "at most", other):
                 what = f"{survey.name(one)} to be at most {survey.name(other)}"
-                said = repr(f"{what}, as in the recorded runs")
-                yield point.guard("expect", f"{one} <= {other}", said)
+                yield as_before(point.place, f"{one} <= {other}", what)
 
 
 def completed_dates(survey: Survey) -> Iterator[Change | Finding]:

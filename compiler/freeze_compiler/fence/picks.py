@@ -9,7 +9,6 @@ from freeze_compiler.drafts.changes import Change, Swap, Wrap, bracketed
 from freeze_compiler.drafts.script import Place
 from freeze_compiler.drafts.syntax import called, code, find, value_of
 from freeze_compiler.fence.survey import Survey
-from freeze_compiler.judge.sights import sights
 
 _UNTIED = {"min": "least", "max": "greatest"}
 _USES = (cst.Assign, cst.Attribute, cst.NamedExpr, cst.Subscript)
@@ -45,7 +44,7 @@ def lone_rows(survey: Survey) -> Iterator[Change]:
     more: dict[Place, list[str]] = {}
     for node in filter(script.is_pure, counts):
         more.setdefault(script.place_of[node], []).append(counts[node])
-    seen = sights(script, survey.judge, survey.verdicts, more, more) if more else {}
+    seen = survey.look(more)
     for node, text in counts.items():
         sizes = [one.values.get(text, 2) for one in seen.get(script.place_of[node], ())]
         if sizes and max(sizes) <= 1 and f"len({code(node)})" not in script.module.code:
@@ -60,7 +59,7 @@ def flags(survey: Survey) -> Iterator[Change]:
         if called(call) in _UNTIED and inline and script.is_pure(call):
             place = script.place_of[call]
             text = f"repr([it for it in dict({code(call)}).items() if type(it[1]) is bool])"
-            seen = sights(script, survey.judge, survey.verdicts, [place], {place: [text]})[place]
+            seen = survey.look({place: [text]})[place]
             rows = [set(ast.literal_eval(one.values.get(text, "[]"))) for one in seen]
             steady = sorted(set.intersection(*rows)) if rows[1:] else []
             if held := {name: [it] for name, it in steady if not survey.usage.mentions(name)}:

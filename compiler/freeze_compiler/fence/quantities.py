@@ -7,7 +7,7 @@ from itertools import permutations
 from typing import Any
 
 from freeze.guards import days_from, hours_from, number_in, total_of
-from freeze.testing.tape import is_number
+from freeze.trace.likeness import is_number
 from freeze_compiler.drafts.syntax import called
 from freeze_compiler.fence.survey import Point, Survey
 from freeze_compiler.fence.usage import counted, path_in
@@ -18,8 +18,7 @@ IDS = re.compile(r"(?i)(^|[\W_])(id|no|nr|number|zip|year|page)\W*$")
 def quantities_at(survey: Survey, point: Point) -> dict[tuple[str, str], list[float]]:
     """The numbers at hand, and those that the agent may have worked out, by name and code."""
     found = [(survey.name(t), t, it) for t, it in point.values.items() if _is_quantity(survey, t)]
-    judged = any(one.attempt.asked for one in survey.verdicts)  # by a model that reads the task
-    found += (*_gaps(survey, point), *(() if judged else _totals(survey, point)))
+    found += (*_gaps(survey, point), *(() if survey.asks else _totals(survey, point)))
     # Several variables may hold one row.
     distinct = {(name.rpartition(".")[2], repr(it)): (name, t, it) for name, t, it in found[::-1]}
     found = [one for one in found if one in distinct.values()]

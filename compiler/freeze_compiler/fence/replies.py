@@ -11,7 +11,8 @@ from freeze_compiler.drafts.changes import Change
 from freeze_compiler.drafts.syntax import called
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.prose import has_prose
-from freeze_compiler.evidence.refusals import forms
+from freeze_compiler.evidence.refusals import reply_forms
+from freeze_compiler.evidence.values import columns_of, distinct
 from freeze_compiler.fence.survey import Survey
 
 
@@ -21,13 +22,12 @@ def of_writes(survey: Survey, *, worded: bool = True) -> Iterator[Change]:
         tool = survey.evidence.tools[called(call)]
         if tool.effect == "read" or tool.asks_user or tool.returns.get("type") == "null":
             continue
-        runs = survey.evidence.runs
-        accepted = [one for run in runs for one in run.writes if one.tool == tool.name]
-        refused = [one for run in runs for one in run.refused if one.tool == tool.name]
+        accepted = survey.evidence.calls_of(tool.name, "write")
+        refused = survey.evidence.calls_of(tool.name, "refused")
         handled = [one for one in refused if not one.error] * _is_tested(survey, call)
         replies = [one.result for one in accepted]
         if replies and all(isinstance(one, str) for one in replies):
-            known = [*(forms(accepted) or ["*"] * bool(handled)), *forms(handled)]
+            known = reply_forms(accepted, handled)
             yield from survey.on_result(call, "expect_reply", *map(repr, known)) if worded else ()
         elif handled or (
             _is_tested(survey, call) and not all(isinstance(it, dict) for it in replies)
@@ -82,9 +82,8 @@ def _signs(survey: Survey, accepted: Sequence[Event]) -> dict[str, list[Any]]:
     echoes = {(name, repr(it)) for name, it in fields(data)}
     given = {repr(it) for one in accepted for _, it in fields(one.arguments)}
     signs: dict[str, list[Any]] = {}
-    for name in dict(replies[0]):
-        found = [it for reply in replies for key, it in reply if key == name]
-        values = list({repr(it): it for it in found}.values())
+    for name, column in columns_of([one.result for one in accepted]).items():
+        values = distinct(column)
         few = len(values) == 1 or 2 * len(values) <= len(replies)
         echoed = all((name, repr(it)) in echoes or repr(it) in given for it in values)
         everywhere = all(name in dict(reply) for reply in replies)

@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
@@ -12,20 +12,19 @@ from typing import Any
 
 import libcst as cst
 
-from freeze.guards import day_in, fields
+from freeze.guards import day_in
 from freeze.trace import Call
 from freeze.values import plain
 from freeze_compiler.drafts.changes import Bind, Change, Insert, Wrap
 from freeze_compiler.drafts.script import Place, Script
 from freeze_compiler.drafts.syntax import NOT_A_LITERAL, called, code, find, value_of
 from freeze_compiler.evidence.sensitive import Marks, fields_of
+from freeze_compiler.evidence.values import columns_of, distinct
 from freeze_compiler.fence.usage import Path, Usage, counted, path_in
 from freeze_compiler.judge.sights import Sight, sights
 from freeze_compiler.judge.verdicts import Judge, Verdict
 
 _YEAR_LAST = r"\b(\d\d?)[/-](\d\d?)[/-]\d{4}\b"
-
-Columns = Mapping[str, list[Any]]
 
 
 @dataclass(eq=False)
@@ -55,6 +54,11 @@ class Point:
     def guard(self, function: str, *arguments: str) -> Insert:
         return Insert(self.place.statement, f"{function}({', '.join(arguments)})")
 
+    def in_range(self, numbers: Mapping[str, str], *bounds: str) -> Insert:
+        """`numbers` has the code of each, by its name."""
+        record = ", ".join(f"{name!r}: {text}" for name, text in numbers.items())
+        return self.guard("expect_range", f"{{{record}}}", *bounds)
+
 
 class Survey:
     def __init__(self, script: Script, judge: Judge, verdicts: Sequence[Verdict]) -> None:
@@ -75,6 +79,20 @@ class Survey:
     def sights_of(self, verdicts: Sequence[Verdict]) -> dict[Place, list[Sight]]:
         more = {place: [*self._written(place), *self._interim(place)] for place in self._anchors}
         return sights(self.script, self.judge, verdicts, self._anchors, more)
+
+    def look(self, wanted: Mapping[Place, Collection[str]]) -> dict[Place, list[Sight]]:
+        """What these expressions are at their places."""
+        return sights(self.script, self.judge, self.verdicts, wanted, wanted) if wanted else {}
+
+    def given(self, point: Point) -> Iterator[tuple[cst.Call, str, cst.BaseExpression]]:
+        """Each argument of what is written or answered just here, with its call and parameter."""
+        for act in (one for one in point.acts if self.script.place_of[one] is point.place):
+            yield from ((act, name, node) for name, node in self.script.arguments(act).items())
+
+    @cached_property
+    def asks(self) -> bool:
+        """Whether a model, which reads the task, has a say."""
+        return any(one.attempt.asked for one in self.verdicts)
 
     @cached_property
     def _anchors(self) -> dict[Place, list[cst.Call]]:
@@ -161,7 +179,7 @@ class Survey:
         made = (one.call for verdict in self.verdicts for one in verdict.attempt.made)
         return [replace(one, result=plain(one.result)) for one in made if one.tool == tool]
 
-    def _columns(self, tool: str) -> Columns:
+    def _columns(self, tool: str) -> Mapping[str, list[Any]]:
         return columns_of(self.results(tool))
 
     def on_result(self, call: cst.Call, function: str, *arguments: str) -> Iterator[Change]:
@@ -212,7 +230,7 @@ class Survey:
     @cached_property
     def _secrets(self) -> set[Any]:
         runs = self.evidence.runs
-        marks = Marks(mark for run in runs for mark in run.trace.sensitive)
+        marks = Marks.of(run.trace for run in runs)
         found = (fields_of(run.inputs, run.events, run.output) for run in runs if marks.fields)
         marked = {it for one in found for path, it in one if marks.covering(path)}
         return marked - {None, True, False}
@@ -229,12 +247,9 @@ class Survey:
         return [*(value_of(one) for one in nodes if isinstance(one, kinds)), *texts]
 
 
-def columns_of(rows: Any) -> Columns:
-    """The values of each field, at any depth, by its name."""
-    columns = defaultdict(list)
-    for name, value in fields(rows):
-        columns[name].append(value)
-    return dict(columns)
+def as_before(place: Place, test: str, what: str) -> Insert:
+    """A guard that no function of its own says."""
+    return Insert(place.statement, f"expect({test}, {f'{what}, as in the recorded runs'!r})")
 
 
 def _leads_to(one: Place, other: Place) -> bool:
@@ -250,3 +265,8 @@ def _may_stop(place: Place) -> bool:
 def unguarded(node: Any) -> Any:
     """An expression without the guards around it that give it back as it is."""
     return unguarded(node.args[0].value) if called(node).startswith("expect_") else node
+
+
+def seen_among(values: Iterable[Any]) -> list[Any]:
+    """Each once and sorted, so that a guard does not depend on the runs' order."""
+    return sorted(distinct(values), key=repr)

@@ -9,15 +9,13 @@ import libcst as cst
 from freeze.guards._prose import doubts, is_in_prose, neighbours, places
 from freeze_compiler.drafts.changes import Change, Insert, Wrap
 from freeze_compiler.drafts.script import Place
-from freeze_compiler.drafts.syntax import called, children, code, find, value_of
+from freeze_compiler.drafts.syntax import TIDIERS, called, children, code, find, value_of
 from freeze_compiler.evidence.prose import Cut, form_of, has_prose, in_sentences
 from freeze_compiler.fence.survey import Survey
 from freeze_compiler.fence.usage import path_in, path_of
 from freeze_compiler.findings import Finding
-from freeze_compiler.judge.sights import sights
 
 _MATCHERS = frozenset({"extract", "re.findall", "re.match", "re.search", "re.split"})
-_TIDIERS = frozenset({"casefold", "lower", "strip", "upper"})
 _CUTTERS = frozenset({"partition", "rpartition", "rsplit", "split", "splitlines"})
 
 
@@ -27,7 +25,7 @@ def pieces(survey: Survey) -> Iterator[Change | Finding]:
     more: dict[Place, list[str]] = {}
     for node, text in texts.items():
         more.setdefault(script.place_of[node], []).extend((code(node), text))
-    seen = sights(script, survey.judge, survey.verdicts, more, more) if more else {}
+    seen = survey.look(more)
     # A write's reply is the tool's own wording, which another guard holds to its form.
     replies = [call.result for run in survey.evidence.runs for call in run.writes]
     held: set[str] = set()
@@ -70,7 +68,7 @@ def _readings(survey: Survey, known: set[str], replies: list[Any]) -> Iterator[C
 
 def _is_read(survey: Survey, text: cst.CSTNode) -> bool:
     user = survey.script.parent_of[text]
-    while isinstance(user, cst.Attribute) and user.attr.value in _TIDIERS:
+    while isinstance(user, cst.Attribute) and user.attr.value in TIDIERS:
         user = survey.script.parent_of[survey.script.parent_of[user]]
     if isinstance(user, cst.ComparisonTarget) and isinstance(user.operator, cst.In | cst.NotIn):
         sought = value_of(cst.ensure_type(survey.script.parent_of[user], cst.Comparison).left)

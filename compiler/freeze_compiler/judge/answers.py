@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from freeze.testing.tape import Tape, is_number, same
+from freeze.testing.tape import Tape
 from freeze.trace import Call
+from freeze.trace.likeness import is_number, same
 from freeze.values import plain
 from freeze_compiler.drafts.user_replies import GO_AHEAD
 from freeze_compiler.evidence.numbers import numbers_in
 from freeze_compiler.evidence.runs import Run
+from freeze_compiler.evidence.values import distinct
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.judge.sandbox import Blank
 
@@ -52,7 +54,7 @@ def candidates(
         return sorted(blank.options, key=lambda option: _place(option, hints))
     if blank.schema.get("type") == "boolean":
         return [True, False]
-    return _distinct(
+    return distinct(
         one for one in hints if one not in [call.tool for call in due] and _fits(one, blank)
     )
 
@@ -96,7 +98,7 @@ def _lists(blank: Blank, calls: list[Call], due: list[Call], output: Any) -> lis
         for some in (due, calls)
     ]
     by_tool = [
-        [call for call in calls if call.tool == tool] for tool in _distinct(c.tool for c in calls)
+        [call for call in calls if call.tool == tool] for tool in distinct(c.tool for c in calls)
     ]
     found += [
         [x for c in some for x in _items(c.arguments.values())] for some in (*by_tool, due, calls)
@@ -105,8 +107,8 @@ def _lists(blank: Blank, calls: list[Call], due: list[Call], output: Any) -> lis
     found.append(list(_items([output])))
     if (options := blank.options) is not None:
         found = [[one for value in some for one in options if same(one, value)] for some in found]
-    lists = (_distinct(value for value in some if value is not None) for some in found)
-    return _distinct([*filter(None, lists), []])
+    lists = (distinct(value for value in some if value is not None) for some in found)
+    return distinct([*filter(None, lists), []])
 
 
 def _items(values: Iterable[Any]) -> Iterator[Any]:
@@ -130,7 +132,3 @@ def _overlap(call: Call, evidence: str) -> int:
 
 def _place(option: Any, hints: list[Any]) -> int:
     return next((n for n, hint in enumerate(hints) if same(option, hint)), len(hints))
-
-
-def _distinct(values: Iterable[Any]) -> list[Any]:
-    return list({repr(value): value for value in values}.values())

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from freeze.errors import ArgumentError
-from freeze.testing.tape import same
 from freeze.tools import is_built_in
 from freeze.trace import Call
+from freeze.trace.likeness import same
 from freeze.values import plain
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.evidence.world import World

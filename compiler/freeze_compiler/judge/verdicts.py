@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 
 from freeze.executor import Backend
 from freeze.limits import MB
-from freeze.testing.tape import same
 from freeze.trace import Call, spell_call
+from freeze.trace.likeness import same
 from freeze_compiler.drafts import Draft
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.world import World

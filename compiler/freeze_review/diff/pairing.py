@@ -1,6 +1,5 @@
 """Finds what two versions of a list have in common, and what only one has."""
 
-import difflib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
@@ -30,14 +29,3 @@ def by_name(old: Mapping[str, T], new: Mapping[str, T]) -> Iterator[tuple[str, T
 def unshared(*sides: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     before, after = map(dict.fromkeys, sides)
     return tuple(x for x in before if x not in after), tuple(x for x in after if x not in before)
-
-
-def edited(*sides: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Like `unshared`, but a line that moved counts too."""
-    before, after = sides
-    steps = difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-    edits = [step for step in steps if step[0] != "equal"]
-    return (
-        tuple(line for _, start, end, _, _ in edits for line in before[start:end]),
-        tuple(line for _, _, _, start, end in edits for line in after[start:end]),
-    )

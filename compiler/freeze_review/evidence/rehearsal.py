@@ -11,9 +11,10 @@ from freeze.executor.host import Executor
 from freeze.runtime.nodes.workers import OWN_IMPORTS
 from freeze.testing import Recording
 from freeze.testing.player import most_calls
-from freeze.testing.tape import Tape, same
+from freeze.testing.tape import Tape
 from freeze.tools import Grants, is_built_in
 from freeze.trace import Call
+from freeze.trace.likeness import same
 from freeze.values import as_rows, plain
 from freeze.web.showing import brief, on_one_line
 from freeze_review.reading.runs import RecordedRun

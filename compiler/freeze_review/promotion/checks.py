@@ -16,11 +16,12 @@ from freeze.testing import Recording, replay
 from freeze.testing.agreement import Recorded, decisions_in
 from freeze.testing.error_bounds import bound_in_words
 from freeze.testing.player import FileNotKept
-from freeze.testing.tape import Tape, same
+from freeze.testing.tape import Tape
 from freeze.tools import Task
 from freeze.tools.approval import same_rule
 from freeze.tools.spec import is_built_in
 from freeze.trace import Trace
+from freeze.trace.likeness import same
 from freeze_compiler.evidence.retiring import retired
 from freeze_review.promotion.decisions import fit_model, only_judgements
 from freeze_review.promotion.settings import TABLE, CheckName, Settings

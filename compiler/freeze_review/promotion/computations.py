@@ -1,7 +1,7 @@
 """Tells a judgement from a computation that did not freeze, by its recorded cases alone."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from freeze.guards import number_in
@@ -9,6 +9,7 @@ from freeze.model.judgement import Judgement
 from freeze.values import as_rows
 from freeze_compiler.evidence.numbers import numbers_in, readings_in
 from freeze_compiler.evidence.prose import has_prose
+from freeze_compiler.evidence.values import atoms
 
 Case = tuple[Judgement, Mapping[str, Any]]
 _MOST_OF_A_SCALE = 10
@@ -38,10 +39,10 @@ def _worked_out(judgement: Judgement, field: str, value: Any) -> frozenset[float
     if field in judgement.form.options:
         return frozenset()
     told = (judgement.task, judgement.question, judgement.inputs, judgement.evidence)
-    known = {it for one in _leaves(as_rows(told)) for it in _numbers(one)}
+    known = {it for one in atoms(as_rows(told)) for it in _numbers(one)}
     said = (
         readings
-        for one in _leaves(value)
+        for one in atoms(value)
         for readings in (readings_in(one) if isinstance(one, str) else [_numbers(one)])
     )
     return frozenset(it[0] for it in said if it and known.isdisjoint(it))
@@ -58,13 +59,13 @@ def _has_table(value: Any) -> bool:
         return any(map(_has_table, value.values()))
     if not isinstance(value, list | tuple):
         return False
-    rows = sum(any(number_in(it) is not None for it in _leaves(row)) for row in value)
+    rows = sum(any(number_in(it) is not None for it in atoms(row)) for row in value)
     return rows > 2 or any(map(_has_table, value))
 
 
 def _has_only_figures(shown: Sequence[Any]) -> bool:
     """Words that are the same in every case, such as a currency, give nothing to judge."""
-    leaves = [list(_leaves(one)) for one in shown]
+    leaves = [list(atoms(one)) for one in shown]
     words = {frozenset(it for it in one if _is_wording(it)) for one in leaves}
     has_numbers = all(any(number_in(it) is not None for it in one) for one in leaves)
     return has_numbers and len(words) == 1 and not has_prose(shown)
@@ -72,11 +73,3 @@ def _has_only_figures(shown: Sequence[Any]) -> bool:
 
 def _is_wording(value: Any) -> bool:
     return isinstance(value, str) and any(part.isalpha() for part in re.split(r"[\s_,.]", value))
-
-
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, Mapping | list | tuple):
-        for part in value.values() if isinstance(value, Mapping) else value:
-            yield from _leaves(part)
-    else:
-        yield value

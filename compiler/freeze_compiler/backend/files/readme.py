@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from freeze.text.wording import counted
 from freeze.tools import ASK_USER
 from freeze_compiler.backend.blueprint import Blueprint
 from freeze_compiler.backend.writing.module import Module
@@ -17,7 +18,7 @@ def readme(plan: Blueprint, report: Report) -> str:
 def _sections(plan: Blueprint, report: Report) -> Iterator[str]:
     task, runs = plan.script.evidence.task, len(report.reproduced)
     yield "# A compiled graph"
-    yield f"freeze compiled it from {runs} recorded run{'s' * (runs != 1)} of this task:"
+    yield f"freeze compiled it from {counted(runs, 'recorded run')} of this task:"
     yield markdown.block(task, "text")
     yield "![The steps and their order](graph.svg)"
     if plan.types.inputs:

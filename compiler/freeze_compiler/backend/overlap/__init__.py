@@ -9,10 +9,10 @@ from contextlib import suppress
 
 import libcst as cst
 
-from freeze_compiler.backend.overlap.calls import Calls, Comprehension, least
+from freeze_compiler.backend.overlap.calls import Calls, least
 from freeze_compiler.backend.overlap.turns import Dependent, Turn
 from freeze_compiler.backend.script import Body, block
-from freeze_compiler.drafts.syntax import Statement, code, lone
+from freeze_compiler.drafts.syntax import Comprehension, Statement, code, lone
 
 _EXHAUSTING = frozenset(
     """dict frozenset list max min set sorted sum tuple collections.Counter math.fsum math.prod

@@ -8,10 +8,9 @@ from freeze_compiler.backend.script.confinement import is_harmless
 from freeze_compiler.backend.script.hoisting import Hoisted
 from freeze_compiler.backend.script.watching import Seen, is_table, parts
 from freeze_compiler.drafts.flow import Flow
-from freeze_compiler.drafts.syntax import Definition, children
+from freeze_compiler.drafts.syntax import Comprehension, Definition, children
 from freeze_compiler.judge.sandbox import Opaque
 
-Comprehension = cst.ListComp | cst.SetComp | cst.DictComp | cst.GeneratorExp
 _Deferred = cst.GeneratorExp | cst.Lambda
 # Merely looking at what these give changes it.
 _CHANGED_BY_USE = frozenset(

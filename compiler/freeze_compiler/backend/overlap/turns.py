@@ -6,9 +6,9 @@ from typing import Any
 import libcst as cst
 
 from freeze_compiler.backend.cut import is_guard
-from freeze_compiler.backend.overlap.calls import Calls, Comprehension, holds, least
+from freeze_compiler.backend.overlap.calls import Calls, holds, least
 from freeze_compiler.backend.script import block
-from freeze_compiler.drafts.syntax import Statement, enclosed, lone
+from freeze_compiler.drafts.syntax import Comprehension, Statement, enclosed, lone
 
 _PASS = cst.parse_statement("pass")
 

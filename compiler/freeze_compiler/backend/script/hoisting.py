@@ -19,6 +19,7 @@ _CONSTANT_MAKERS = frozenset(
     dataclasses.field enum.auto fractions.Fraction re.compile first_guess known_as
     only_if""".split()  # noqa: SIM905
 )
+TOOLS = "<tools>"
 _Import = cst.Import | cst.ImportFrom
 
 
@@ -102,9 +103,6 @@ def _extras(script: Script, top: Body, names: frozenset[str]) -> dict[str, list[
         variables = [name for name in used if name in script.variables - names]
         extras[helper.name.value] = [TOOLS] * any(name in script.tools for name in used) + variables
     return extras
-
-
-TOOLS = "<tools>"
 
 
 def _fits(

@@ -7,13 +7,12 @@ from functools import cache
 
 import libcst as cst
 
-from freeze_compiler.drafts.syntax import children, find
+from freeze_compiler.drafts.syntax import Comprehension, children, find
 
 Scope = cst.CSTNode | None  # a function, a class or a comprehension; None is the script itself
 Variable = tuple[Scope, str]
 
 _Stack = tuple[cst.CSTNode, ...]
-_Comprehension = cst.ListComp | cst.SetComp | cst.DictComp | cst.GeneratorExp
 _Sequence = cst.Tuple | cst.List | cst.Element | cst.StarredElement
 # The fields of a node that bind names, and those in which a name is no variable.
 _BINDING = {
@@ -105,10 +104,10 @@ def _parts(
         yield next(find(node.asname or node.name, cst.Name)), stack, True
     elif isinstance(node, cst.NamedExpr):
         yield node.value, stack, False
-        while stack and isinstance(stack[-1], _Comprehension):
+        while stack and isinstance(stack[-1], Comprehension):
             stack = stack[:-1]
         yield node.target, stack, True
-    elif isinstance(node, _Comprehension):
+    elif isinstance(node, Comprehension):
         yield node.for_in.iter, stack, False
         for part in (*children(node), *children(node.for_in)):
             if part not in (node.for_in, node.for_in.iter):

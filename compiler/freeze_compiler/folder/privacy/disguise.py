@@ -28,7 +28,7 @@ _NO_FIT = "no pseudonyms were found with which the graph goes the way that it di
 def disguise(program: Program, traces: Iterable[Trace]) -> Program:
     """Raises CompileError if a mark fits no field, or the code itself needs a sensitive value."""
     draft, real = program.draft, program.judge.evidence
-    marks = Marks(mark for trace in traces for mark in trace.sensitive)
+    marks = Marks.of(traces)
     if not marks.given:
         return program
     mask, verdicts = _pseudonyms(program, marks), {one.run: one for one in program.repeated}

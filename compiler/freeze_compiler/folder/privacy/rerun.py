@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 from freeze.errors import ArgumentError
-from freeze.testing.tape import same
 from freeze.tools.spec import CLOCK_AND_CHANCE
 from freeze.trace import Call, Step, Trace
+from freeze.trace.likeness import same
 from freeze.values import plain
 from freeze_compiler.evidence.events import Event
 from freeze_compiler.evidence.runs import Run
@@ -30,7 +30,7 @@ class Rerun:
     """`fits` says whether the draft went its real way, and gave nothing real away."""
 
     def __init__(self, source: str, real: Verdict, sandbox: Sandbox, mask: Pseudonyms) -> None:
-        self._real, self._tape, self._mask = real.run, real.attempt.tape, mask
+        self._tape, self._mask = real.attempt.tape, mask
         masked = masked_run(real.run, mask)
         self._events = list(masked.events)
         self._calls = [(one, _masked(one.call, mask)) for one in real.attempt.made]

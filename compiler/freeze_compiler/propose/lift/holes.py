@@ -8,7 +8,7 @@ from typing import Any
 
 import libcst as cst
 
-from freeze.testing.tape import same
+from freeze.trace.likeness import same
 from freeze_compiler.drafts.changes import Insert, Swap
 from freeze_compiler.drafts.script import Place, Script
 from freeze_compiler.drafts.syntax import NOT_A_LITERAL, called, code, find, statements, value_of
@@ -131,8 +131,7 @@ def _decisions(
             "answer",
         )
     else:
-        calls = (call for run in evidence.runs for call in run.writes if call.tool == tool)
-        values = [call.arguments.get(hole.parameter) for call in calls]
+        values = [call.arguments.get(hole.parameter) for call in evidence.calls_of(tool, "write")]
         question, name = f"What is the {hole.parameter} for {tool}?", hole.parameter
     if not (kind := _kind(values, hole, evidence)):
         return

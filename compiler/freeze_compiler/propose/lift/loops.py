@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from freeze.testing.tape import same
+from freeze.trace.likeness import same
 from freeze_compiler.drafts.changes import Insert, Swap, changed
 from freeze_compiler.drafts.script import Place, Script
 from freeze_compiler.drafts.syntax import called

@@ -9,10 +9,12 @@ from typing import Any
 
 import libcst as cst
 
-from freeze.testing.tape import is_number, same
+from freeze.trace.likeness import is_number, same
 from freeze_compiler.drafts.script import Place, Script
 from freeze_compiler.drafts.syntax import NOT_A_LITERAL, called, children, code, find, value_of
+from freeze_compiler.evidence.prose import token
 from freeze_compiler.evidence.runs import Evidence, Run
+from freeze_compiler.evidence.values import atoms
 
 _LITERALS = cst.SimpleString | cst.BaseNumber | cst.FormattedString
 _BY_ID = re.compile(r"\['[^']*\d\d")  # a path through one run's own key
@@ -26,11 +28,6 @@ class Literal:
     node: cst.BaseExpression
     sources: tuple[str | None, ...]
     is_sure: bool  # whether the first needs no other run to confirm it
-
-
-def token(text: str) -> re.Pattern[str]:
-    """Matches a text that stands by itself, and not as a part of a word, a number or a date."""
-    return re.compile(rf"(?<!\w)(?<!\w[.:-]){re.escape(text)}(?!\w|[.:-]\w)")
 
 
 class Origins:
@@ -140,7 +137,7 @@ class Origins:
                 pieces = [it for it in re.findall(r"\w{4,}", str(value)) if not self._is_told(it)]
                 typed = any(re.search(rf"\b{piece}\b", text) for piece in pieces)
                 found += [name] * (typed or name not in names)
-        data = {str(it) for call in self._run.events for it in _atoms(call.result)}
+        data = {str(it) for call in self._run.events for it in atoms(call.result)}
         inside = {it for whole in data for it in re.findall(r"\w[\w.-]*\w", whole)}
         data |= inside | {str(float(it)) for it in inside if re.fullmatch(r"\d+\.\d+", it)}
         words = {*map(str, constants), *re.findall(r"'([^']+)'", text)}
@@ -185,8 +182,8 @@ def _typed_inputs(script: Script, run: Run) -> set[str]:
 def _uses(script: Script, nodes: list[cst.BaseExpression], name: str, value: Any) -> int:
     """How often the code names an input, or spells its value."""
     named = name in script.flow.of(*script.module.body).uses
-    atoms = (code(node) for node in nodes if isinstance(node, _LITERALS))
-    return named + sum(len(token(str(value)).findall(text)) for text in atoms)
+    texts = (code(node) for node in nodes if isinstance(node, _LITERALS))
+    return named + sum(len(token(str(value)).findall(text)) for text in texts)
 
 
 def _is_handed_on(script: Script, node: cst.CSTNode) -> bool:
@@ -221,21 +218,21 @@ def _spliced(node: cst.BaseExpression, values: Mapping[str, Any]) -> str | None:
         start, quote = node.start, node.quote
     else:
         return None
-    atoms = {
+    spelt = {
         str(it): text
         for text, it in reversed([*values.items()])
         if isinstance(it, str) or is_number(it)
     }
-    atoms = {
-        it: text for it, text in atoms.items() if it.strip() and not re.search(r"[{}\\]", it + text)
+    spelt = {
+        it: text for it, text in spelt.items() if it.strip() and not re.search(r"[{}\\]", it + text)
     }
-    if not atoms:
+    if not spelt:
         return None
-    pattern = "|".join(token(it).pattern for it in sorted(atoms, key=len, reverse=True))
+    pattern = "|".join(token(it).pattern for it in sorted(spelt, key=len, reverse=True))
     other = "'" if quote[0] == '"' else '"'
 
     def slot(found: re.Match[str]) -> str:
-        return f"{{{atoms[found[0]].replace(quote[0], other)}}}"
+        return f"{{{spelt[found[0]].replace(quote[0], other)}}}"
 
     new = [re.sub(pattern, slot, it) if isinstance(it, str) else it for it in parts]
     body = "".join(it if isinstance(it, str) else code(it) for it in new)
@@ -257,11 +254,3 @@ def _is_amount(value: Any) -> bool:
 
 def _code_of(run: Run) -> str:
     return "\n".join(step.code for step in run.trace.steps)
-
-
-def _atoms(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _atoms(part)
-    else:
-        yield value

@@ -38,10 +38,6 @@ class Trial:
         reasons = {**self.reasons, **(reasons or {})}
         return Trial.of(self.script, self.judge, {**self.changes, **changes}, reasons)
 
-    def whole(self) -> Script:
-        """As changed, and not sliced."""
-        return self.script.like(changed(self.script.module, filter(None, self.changes.values())))
-
     @property
     def repeated(self) -> set[str]:
         return {one.run.name for one in self.verdicts if one.outcome == "repeats"}

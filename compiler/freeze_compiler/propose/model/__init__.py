@@ -17,7 +17,7 @@ from freeze_compiler.propose.model.conversation import Conversation, Writer, ent
 from freeze_compiler.propose.model.prompt import Veil, shown_first
 from freeze_compiler.propose.model.stored import ModelDrafts, Written
 
-__all__ = ["ModelDrafts", "Veil", "drafts", "write"]
+__all__ = ["ModelDrafts", "drafts", "write"]
 
 DRAFTS, REPAIRS = 2, 3
 _UNMARKED = Finding("open-value", "The draft asks this with no free text to judge, and no run did.")

@@ -9,7 +9,7 @@ from symtable import Symbol, SymbolTable, symtable
 from typing import Any
 
 from freeze.model.fences import parsed
-from freeze.testing.tape import same
+from freeze.trace.likeness import same
 from freeze_compiler.choose.entries import Entry
 from freeze_compiler.evidence.prose import has_prose
 from freeze_compiler.evidence.runs import Evidence, Run

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from freeze.errors import TraceError
 from freeze.system.private_files import write_atomically
+from freeze.text.wording import counted
 
 FILE = "model.drafts"  # not *.json, which are the traces
 FORMAT, VERSION = "freeze-drafts", 1
@@ -36,7 +37,7 @@ class ModelDrafts:
 
     @property
     def spent(self) -> str:
-        used = [f"{self.model_calls} model call{'s' * (self.model_calls != 1)}"]
+        used = [counted(self.model_calls, "model call")]
         used += [f"{self.tokens:,} tokens"] * bool(self.tokens)
         used += [f"${self.cost:.4f}"] * bool(self.cost)
         return f"Drafting took {', '.join(used)}."

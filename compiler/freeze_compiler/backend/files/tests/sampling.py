@@ -10,7 +10,8 @@ from typing import Any
 from freeze.runtime.folder import Folder
 from freeze.tools import is_built_in
 from freeze_compiler.choose.program import Program
-from freeze_compiler.evidence.samples import Sampler, cells
+from freeze_compiler.evidence.samples import Sampler
+from freeze_compiler.evidence.values import cells
 from freeze_compiler.judge.attempts import Attempt
 from freeze_compiler.judge.folders import Played, play
 

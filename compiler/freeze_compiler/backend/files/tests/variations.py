@@ -14,8 +14,8 @@ from typing import Any, Literal
 
 from freeze.runtime.folder import Folder
 from freeze.testing import Call, Recording
-from freeze.testing.tape import is_number
 from freeze.tools import is_built_in
+from freeze.trace.likeness import is_number
 from freeze_compiler.choose.program import Program
 from freeze_compiler.judge.attempts import Made
 from freeze_compiler.judge.folders import Played

@@ -2,7 +2,7 @@
 
 from freeze.guards import is_refusal
 from freeze_compiler.evidence.events import Event
-from freeze_compiler.evidence.refusals import forms
+from freeze_compiler.evidence.refusals import forms, reply_forms
 from freeze_compiler.propose.induce.ir import statements as s
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import rewrite
@@ -22,9 +22,8 @@ def check_replies(body: s.Body, bank: Bank) -> s.Body:
             return node
         if bank.evidence.tools[node.tool].effect == "read":
             return _checked_read(node, bank.world.calls(node.tool))
-        runs = bank.evidence.runs
-        accepted = [call for run in runs for call in run.writes if call.tool == node.tool]
-        refused = [call for run in runs for call in run.refused if call.tool == node.tool]
+        accepted = bank.evidence.calls_of(node.tool, "write")
+        refused = bank.evidence.calls_of(node.tool, "refused")
         handled = _is_tested(body, node)
         tool = bank.evidence.tools[node.tool]
         if tool.asks_user or tool.returns.get("type") == "null":
@@ -66,13 +65,7 @@ def _checked_write(call: t.Term, accepted: list[Event], refused: list[Event]) ->
     """`refused` holds the refusals that the program has a way to deal with."""
     replies = [one.result for one in (*accepted, *refused)]
     if accepted and all(isinstance(reply, str) for reply in replies):
-        known = forms(accepted)
-        known += forms(refused) if refused else []
-        return guard(
-            "expect_reply",
-            call,
-            *map(t.Const, ["*"] * (bool(refused) and not forms(accepted)) + known),
-        )
+        return guard("expect_reply", call, *map(t.Const, reply_forms(accepted, refused)))
     can_refuse = all(
         isinstance(reply, dict | bool | None) and not is_refusal(reply) for reply in replies
     )

@@ -6,7 +6,8 @@ from typing import Any
 
 from freeze.errors import ToolError
 from freeze.guards import GuardTripped
-from freeze.testing.tape import Tape, same
+from freeze.testing.tape import Tape
+from freeze.trace.likeness import same
 from freeze_compiler.evidence.matching import plain
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.evidence.world import Unknown, World

@@ -5,8 +5,8 @@ from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
 
+from freeze.trace.likeness import is_number
 from freeze_compiler.evidence.events import Event
-from freeze_compiler.evidence.matching import is_number
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.world import World
 from freeze_compiler.findings import KINDS

@@ -2,7 +2,7 @@
 
 import re
 
-from freeze_compiler.evidence.matching import Number, is_number
+from freeze.trace.likeness import Number, is_number
 from freeze_compiler.evidence.prose import form_of, in_sentences
 from freeze_compiler.evidence.wording import says
 from freeze_compiler.propose.induce.ir import terms as t

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import permutations
 
-from freeze_compiler.evidence.matching import Number, is_number
+from freeze.trace.likeness import Number, is_number
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.interpreter import OPERATORS
 from freeze_compiler.propose.induce.ir.library import apply

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from freeze_compiler.evidence.matching import is_number, same
+from freeze.trace.likeness import is_number
+from freeze_compiler.evidence.matching import same
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.library import applied
 from freeze_compiler.propose.induce.search.bank import UNITS

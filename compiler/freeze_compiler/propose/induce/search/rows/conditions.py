@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import permutations
 
-from freeze_compiler.evidence.matching import Number, is_number
+from freeze.trace.likeness import Number, is_number
 from freeze_compiler.evidence.wording import NUMBER_WORDS
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import (

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from freeze_compiler.evidence.matching import is_number, same
+from freeze.trace.likeness import is_number
+from freeze_compiler.evidence.matching import same
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import each, function
 from freeze_compiler.propose.induce.ir.library import apply, guard

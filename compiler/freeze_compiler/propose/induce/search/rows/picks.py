@@ -10,7 +10,8 @@ from itertools import product
 from operator import and_
 from typing import Any
 
-from freeze_compiler.evidence.matching import is_number, same
+from freeze.trace.likeness import is_number
+from freeze_compiler.evidence.matching import same
 from freeze_compiler.propose.induce.ir import statements as s
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import field, function, substitute

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
-from freeze_compiler.evidence.matching import Number, is_number, same
+from freeze.trace.likeness import Number, is_number
+from freeze_compiler.evidence.matching import same
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import each, field
 from freeze_compiler.propose.induce.ir.library import apply, guard

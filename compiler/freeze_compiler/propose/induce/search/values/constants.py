@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from freeze_compiler.evidence.matching import Index, is_number
+from freeze.trace.likeness import is_number
+from freeze_compiler.evidence.matching import Index
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.search.values import leaves

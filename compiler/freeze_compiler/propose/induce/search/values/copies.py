@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from freeze_compiler.evidence.matching import Number, is_number
+from freeze.trace.likeness import Number, is_number
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.propose.induce.ir import terms as t

@@ -6,7 +6,8 @@ from datetime import date, time, timedelta
 from decimal import Decimal
 from typing import Any
 
-from freeze_compiler.evidence.matching import is_number, same
+from freeze.trace.likeness import is_number
+from freeze_compiler.evidence.matching import same
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.building import field
 from freeze_compiler.propose.induce.ir.library import applied, apply, convert, method

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from freeze_compiler.evidence.matching import is_number
+from freeze.trace.likeness import is_number
 from freeze_compiler.evidence.wording import numbers, says
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.search.scope import Missing, Scope

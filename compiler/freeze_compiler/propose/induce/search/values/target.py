@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from freeze_compiler.evidence.matching import Index, same
+from freeze_compiler.evidence.values import distinct
 from freeze_compiler.evidence.wording import words
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.search.scope import Missing, Point, Scope
@@ -46,14 +47,14 @@ class Target:
     @cached_property
     def seeds(self) -> list[tuple[Point, Any]]:
         """A few examples, from as many runs as may be, to work back from."""
-        distinct = {
+        once = {
             (points[0].run, repr(value)): (points, value)
             for points, values, _ in self._groups
             for value in values
         }
         turns: dict[object, int] = {}
         ranked: list[tuple[int, int, tuple[list[Point], Any]]] = []
-        for (run, _), example in distinct.items():
+        for (run, _), example in once.items():
             turns[run] = turns.get(run, 0) + 1
             ranked.append((turns[run], len(ranked), example))
         return [(_likeliest(*pair), pair[1]) for *_, pair in sorted(ranked)[:MAX_SEEDS]]
@@ -61,7 +62,7 @@ class Target:
     @cached_property
     def values(self) -> list[Any]:
         """The distinct wanted values."""
-        return list({repr(value): value for _, value in self.examples}.values())
+        return distinct(value for _, value in self.examples)
 
     def is_of(self, kind: Any) -> bool:
         return bool(self.values) and all(isinstance(value, kind) for value in self.values)

@@ -6,7 +6,7 @@ from datetime import date, datetime, time
 from string import Formatter
 from typing import Any
 
-from freeze_compiler.evidence.matching import is_number
+from freeze.trace.likeness import is_number
 from freeze_compiler.evidence.wording import QUOTED
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.library import applied, apply, method

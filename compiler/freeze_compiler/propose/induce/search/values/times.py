@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 
-from freeze_compiler.evidence.matching import Number
+from freeze.trace.likeness import Number
 from freeze_compiler.evidence.wording import NUMBER_WORDS, SPAN, WEEKDAY, words
 from freeze_compiler.propose.induce.ir import terms as t
 from freeze_compiler.propose.induce.ir.library import applied, apply, convert, method
