@@ -30,7 +30,7 @@ RISKS = {
     "allowed-write": "See that it does no harm without a person's word, or if it is sent twice.",
     "text-in-query": "Have the tool take the value as a parameter, and explore again.",
     "personal-data": "Mark them in the task's `sensitive=[...]` and compile, before you commit.",
-    "outside-code": "Move what it does into a tool, where it is journalled and can be approved.",
+    "outside-code": "Move what it does into a tool, where it is recorded and can be approved.",
     "unread-code": "Read it yourself: what is said of this graph leaves it out.",
     "unstable-rule": "A rule hangs on that one run. Explore more inputs like it.",
     "thin-evidence": "Explore more inputs that go this way.",

@@ -27,6 +27,7 @@ class DraftSummary:
     chosen: bool
     verdicts: Mapping[str, str]  # by trace
     unfenced: str = field(default="", repr=False)  # as its author handed it in
+    lost: str = ""  # why it was not chosen, as a clause
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ class Report:
         }
         nodes = notebook.section("Nodes", {one.name: one.summary for one in self.nodes})
         drafts = (
-            notebook.section(f"Draft: {one.name}", {"code": one.source, **one.verdicts})
+            notebook.section(
+                f"Draft: {one.name}", {"not chosen": one.lost, "code": one.source, **one.verdicts}
+            )
             for one in self.drafts
         )
         return notebook.card(f"Graph {self.folder}", facts, [nodes, *drafts])

@@ -93,7 +93,8 @@ def when(node: Node, within: Iterable[Condition] = ()) -> str:
     """When a node runs, or something under these conditions within it."""
     route = [] if node.always else list(node.when)
     words, tested = ["on some routes"] * (not node.always and not route), False
-    for one in (*route, *within):
+    tests = {(one.code, one.is_loop): one for one in (*route, *within)}  # a flag may come twice
+    for one in tests.values():
         words.append(f"{'for each' if one.is_loop else 'and' if tested else 'if'} {one.code}")
         tested = not one.is_loop
     return " ".join(words) or "always"

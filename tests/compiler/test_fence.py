@@ -312,3 +312,78 @@ def test_what_went_along_with_a_written_value_by_chance_is_held(
     assert said in chosen.run(world, berth="P8")
     assert world.written == []
     assert chosen.run(world, berth="P9") == "noted"
+
+
+class Bank(World):
+    @read
+    def get_account(self, account: str) -> dict:
+        """An account. Raises for an unknown one."""
+        if account == "A0":
+            raise ValueError("no such account")
+        return {"owner": f"of {account}"}
+
+    @read
+    def list_dues(self, payer: str) -> list[dict]:
+        """Whom somebody owes."""
+        return [{"to": to, "sum": 7 * int(to[1:]) + 3} for to in self.payees]
+
+    @write
+    def send(self, to: str, amount: int) -> str:
+        """Send money."""
+        return "sent"
+
+
+IN_A_LOOP = "for due in list_dues(payer):\n    {}\n    send(due['to'], due['sum'])\n"
+FIRST = "due = list_dues(payer)[0]\n"
+CHECKS = {
+    "in a loop": IN_A_LOOP.format("get_account(due['to'])"),
+    "in a helper": "def check(to):\n    get_account(to)\n" + IN_A_LOOP.format("check(due['to'])"),
+    "by a field": FIRST + "owner = get_account(due['to'])['owner']\nsend(due['to'], due['sum'])\n",
+    "after a write": f"send('A1', 5)\n{FIRST}get_account(due['to'])\nsend(due['to'], due['sum'])\n",
+    "in the head": None,
+    "left out of a draft": IN_A_LOOP.format("get_account(due['to'])"),
+}
+
+
+@pytest.mark.parametrize("how", CHECKS)
+def test_a_look_up_that_only_checks_by_raising_is_kept(how):
+    def run(payees):
+        typed = (f"get_account({to!r})\nsend({to!r}, {7 * int(to[1:]) + 3})\n" for to in payees)
+        code = CHECKS[how] or f"list_dues('P{payees[0]}')\n{''.join(typed)}"
+        given = {"payer": f"P{payees[0]}"}
+        return explore("Pay for {payer}.", Bank(payees=payees), given, f"{code}final_answer('ok')")
+
+    traces = [run(it) for it in (["A2", "A3"], ["A4"], ["A5", "A6", "A7"])]
+    drafts = [f"{IN_A_LOOP.format('pass')}final_answer('ok')"] * ("draft" in how)
+    chosen, world = Chosen(traces, *drafts), Bank(payees=["A0"])
+    assert chosen.run(world, payer="P9") == "stopped: no such account", chosen.source
+    assert ("send", "A0", 3) not in world.written
+    assert chosen.run(Bank(payees=["A9"]), payer="P9") == "ok"
+
+
+def test_a_look_up_that_follows_its_write_is_not_moved_ahead_of_it():
+    code = IN_A_LOOP.format("pass") + "    get_account(due['to'])\nfinal_answer('ok')"
+    worlds = {"P1": Bank(payees=["A2", "A3"]), "P2": Bank(payees=["A4", "A5"])}
+    traces = [explore("Pay for {payer}.", it, {"payer": who}, code) for who, it in worlds.items()]
+    assert "get_account" not in Chosen(traces).source
+
+
+def test_a_draft_that_did_as_well_is_told_why_it_lost(traces):
+    short = f"{PAY}final_answer('paid')"
+    drafts = Chosen(
+        traces, f"# Pay what is owed.\n{short}", short, "final_answer(0)"
+    ).program.drafts
+    lost = [one.lost for one in drafts]
+    assert lost == ["it does as well, and is longer", "", "it repeats no trace"]
+
+
+def test_a_look_up_that_is_put_back_hides_no_run_that_did_something_else():
+    def run(to, code):
+        given, world = {"payer": f"P{to}"}, Bank(payees=[to])
+        return explore("Pay for {payer}.", world, given, f"{FIRST}{code}final_answer('ok')")
+
+    paying = "send(due['to'], due['sum'])\n"
+    traces = [run(f"A{n}", f"get_account(due['to'])\n{paying}") for n in range(1, 5)]
+    chosen = Chosen([*traces, run("A900", "")], f"{FIRST}{paying}final_answer('ok')")
+    assert chosen.run(Bank(payees=["A800"]), payer="P9").startswith("stopped: expected")
+    assert chosen.run(Bank(payees=["A0"]), payer="P9") == "stopped: no such account"

@@ -28,6 +28,7 @@ from freeze_compiler.drafts.syntax import called, code, lone, value_of
 from freeze_compiler.evidence.prose import has_prose
 
 _PARTICLE = re.compile("at|back|by|down|for|from|in|into|off|on|out|over|to|under|up|with")
+_FILLERS = re.compile(r"(?i)\b(an?|the|this|that|is|are|was|do|does|did|has|have|what|which)\b")
 _NEEDED = GENERATED | {"Exception", "bool", "dict", "zip"}
 _LONGEST = 36
 
@@ -110,7 +111,7 @@ class Names:
         if decision.form != "lone":
             subject = snake(code(decision.kind).removesuffix("Answer"))
         elif first.name == "answer" and isinstance(decision.question, str):
-            subject = "_".join(snake(decision.question).split("_")[:4])
+            subject = "_".join(snake(_FILLERS.sub("", decision.question)).split("_")[:4])
         is_prose = any(has_prose(one.answer) for one in decision.asked)
         verb = "draft" if is_prose else "judge" if first.kind == m.BOOL else "find"
         if first.options or any(isinstance(one, m.Options) for one in first.kind.walk()):

@@ -1,6 +1,7 @@
 """Says what each node does, for its docstring, the README and the report."""
 
 import re
+from itertools import combinations
 
 import libcst as cst
 
@@ -9,12 +10,15 @@ from freeze_compiler.backend.blueprint import Blueprint
 from freeze_compiler.backend.cut import Step
 from freeze_compiler.backend.judgements import Decision
 from freeze_compiler.backend.naming import asked_for, looked_up, loop_of, row_of
+from freeze_compiler.backend.script import Script
 from freeze_compiler.drafts.identifiers import listing, snake, spoken
-from freeze_compiler.drafts.syntax import called, lone
+from freeze_compiler.drafts.syntax import called, code, lone, value_of
 from freeze_compiler.report import NodeSummary
 from freeze_review import workflow
 
 _OPTIONS = re.compile(r" (as|at|in|into|on|to|under|with) [\w ]+(, [\w ]+)+,? or \w")
+_STATE = re.compile(r"missing|remaining|outstanding|available|(over)?due|left|[a-z]+[^e]ed")
+_LONGEST_QUESTION = 56
 _ONE_LINE = 76  # characters of a docstring
 
 
@@ -53,30 +57,32 @@ def as_edited(node: workflow.Node) -> NodeSummary:
 def _sentence(plan: Blueprint, step: Step) -> str:
     """As many of its clauses as fit a line."""
     first, *others = _clauses(plan, step) or ["stop if the run is unlike the recorded ones"]
+    last = "then" if plan.script.acts(*step.body) else "and"
     fuller = (
-        f"{', '.join([first, *others[: n - 1]])}, and {others[n - 1]}"
+        f"{', '.join([first, *others[: n - 1]])}, {last} {others[n - 1]}"
         for n in range(len(others), 0, -1)
     )
     text = next((one for one in fuller if len(one) <= _ONE_LINE), first)
     if plan.script.acts(*step.body) and (nouns := looked_up(plan.script, step)):
         reading = f"look up {_the(nouns)}, then {text}"
         text = reading if len(reading) <= _ONE_LINE else text
-    return f"{text[0].upper()}{text[1:]}."
+    return text[0].upper() + text[1:] + "." * (not text.endswith(('?"', '."')))
 
 
 def _clauses(plan: Blueprint, step: Step) -> list[str]:
     script, decisions = plan.script, plan.names.decided_in(step)
     writes, clauses = script.calls(step.body, "write"), list[str]()
     if decisions:
-        asking = f"ask the model {listing(map(_asked, decisions))}"
+        asking = f"ask the model {listing(_asked(plan, one) for one in decisions)}"
         clauses.append(_repeated(plan, decisions[0].call, asking))
     if subject := asked_for(script, step):
-        clauses.append(f"ask the user for {_the([subject])}, and wait for the reply")
+        clauses.append(f"ask the user for their {spoken(subject)}, and wait for the reply")
     elif writes:
-        calls = iter(script.calls_of(writes[0], step.body))
         own = [script.tools[name] for name in writes if name in script.tools]
         filing = "write a file" if "files.write" in writes else "change files"
-        clauses.append(_repeated(plan, next(calls, step.body[0]), _action(own) if own else filing))
+        calls = [call for tool in own for call in script.calls_of(tool.name, step.body)]
+        action = _action(script, own, calls) if own else filing
+        clauses.append(_repeated(plan, next(iter(calls), step.body[0]), action))
     if clauses:  # no summary may leave one of these out
         clauses = [", then ".join(clauses)]
     else:
@@ -84,12 +90,12 @@ def _clauses(plan: Blueprint, step: Step) -> list[str]:
         clauses += [f"look up {_the(nouns)}"] if nouns else []
         handed = (name for name in step.hands_on if name not in plan.graph.flags)
         worked = [snake(name) for name in handed if not _is_read(plan, name)]
-        if worked and len(text := f"work out {_the(worked)}") <= _ONE_LINE:
+        if worked and len(text := f"work out {listing(map(_value, worked))}") <= _ONE_LINE:
             clauses.append(text)
     if script.may_call(step.body, "final_answer"):
         is_bare = len(step.body) == 1 or writes or decisions
         answering = "give the answer" if is_bare else "work out the answer"
-        clauses.append("answer if that settles it" if step.then else answering)
+        clauses.append("answer if the case is settled" if step.then else answering)
     if flags := [plan.names.fields[name] for name in step.hands_on if name in plan.graph.flags]:
         clauses.append(f"see whether to {spoken(flags[0].removeprefix('should_'))}")
     if not clauses and isinstance(lone(step.body[-1]), cst.Raise):
@@ -102,22 +108,34 @@ def _is_read(plan: Blueprint, name: str) -> bool:
     return any(one and called(one) in plan.script.tools for one in values)
 
 
-def _asked(decision: Decision) -> str:
-    names = [spoken(snake(one.name)) for one in decision.fields if not one.only_if]
-    if names == ["answer"] and isinstance(decision.question, str) and len(decision.question) < 56:
-        return repr(decision.question)
-    is_flag = decision.form == "lone" and decision.fields[0].kind.name == "bool"
-    return f"to judge {decision.fields[0].name!r}" if is_flag else f"for {_the(names)}"
+def _asked(plan: Blueprint, decision: Decision) -> str:
+    """In its author's words, if those are few."""
+    question, (first, *_) = decision.question, decision.fields
+    if isinstance(question, str) and len(question) < _LONGEST_QUESTION and "\n" not in question:
+        return f'"{question}"'
+    verb = plan.names.decisions[decision].partition("_")[0]
+    names = [snake(one.name) for one in decision.fields if not one.only_if]
+    if verb == "judge":
+        return "to judge the case" if names == ["answer"] else f"to judge {first.name!r}"
+    return f"to {verb} {_the(names)}"
+
+
+def _value(name: str) -> str:
+    """A variable's name need be no noun: "whether it is late", "what is missing"."""
+    if name.startswith(("is_", "has_", "can_")):
+        return f"whether it {spoken(name)}"
+    return f"what is {name}" if _STATE.fullmatch(name) else _the([name])
 
 
 def _the(names: list[str]) -> str:
     return listing(f"the {spoken(one)}" for one in names)
 
 
-def _action(tools: list[ToolSpec]) -> str:
+def _action(script: Script, tools: list[ToolSpec], calls: list[cst.Call]) -> str:
     """A lone tool's own first words, if they are a short order; and else the tools' names."""
     if len(tools) > 1:
-        return f"call {listing(tool.name for tool in tools)}"
+        either = calls[1:] and all(_exclude(script, *pair) for pair in combinations(calls, 2))
+        return f"call {listing((tool.name for tool in tools), 'or' if either else 'and')}"
     [tool] = tools
     if tool.asks_user:
         return "ask the user, and wait for the reply"
@@ -125,8 +143,25 @@ def _action(tools: list[ToolSpec]) -> str:
     opening = re.split(r"[.:;(\n]|, | and return", unlisted)[0].strip()
     opening = re.sub(r' "[^"]*"', "", opening)
     if re.fullmatch(r"[A-Z][a-z]+(?<![^s]s)(?<!The) [\w '/-]{,70}", opening):
-        return opening[0].lower() + opening[1:]
-    return f"call {tool.name}"
+        return opening[0].lower() + opening[1:] + _told_apart(script, calls)
+    return f"call {tool.name}{_told_apart(script, calls)}"
+
+
+def _exclude(script: Script, one: cst.Call, other: cst.Call) -> bool:
+    """Whether two calls stand in different ways of an `if`."""
+    fork = next((it for it in script.around(one) if it in script.around(other)), None)
+    return isinstance(fork, cst.If) and {one, other}.isdisjoint(script.walk([fork.test]))
+
+
+def _told_apart(script: Script, calls: list[cst.Call]) -> str:
+    """The label that a node's one call gives its tool, if other nodes give it another."""
+    others = [it for one in calls for it in script.calls_of(called(one)) if it not in calls]
+    shared = {code(it.value) for one in others for it in one.args}
+    for value in (it.value for it in calls[0].args) if others and not calls[1:] else ():
+        label, fed = value_of(value), script.parameter_given(value)
+        if fed and isinstance(label, str) and len(label) < 20 and code(value) not in shared:
+            return f' with the {spoken(fed[1])} "{label}"'
+    return ""
 
 
 def _repeated(plan: Blueprint, act: cst.CSTNode, doing: str) -> str:

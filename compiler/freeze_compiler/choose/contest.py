@@ -21,7 +21,8 @@ class Contest:
     winner: Entry | None = None  # with its guards
     doubts: Sequence[Doubt] = ()
     unguarded: Sequence[Doubt] = ()  # those that did not become guards
-    _tried: set[Entry] = field(default_factory=set)
+    _fenced: dict[Entry, Entry] = field(default_factory=dict)  # those that were next in line
+    _tie: tuple[Rivalry, Entry] | None = None  # the winner among its equals
 
     @property
     def is_settled(self) -> bool:
@@ -43,13 +44,34 @@ class Contest:
             for entry in rivalry.most_careful_first():
                 if self.winner and self.winner.merit <= entry.merit:
                     break
-                self._tried.add(entry)
-                fenced = self.fence(entry, self.judge, ())
+                self._fenced[entry] = fenced = self.fence(entry, self.judge, ())
                 if _is_safe(fenced) and self._is_better(fenced):
                     if doubts := rivalry.doubts(entry, fenced):
                         fenced = self.fence(entry, self.judge, doubts)
-                    self.winner, self.doubts = fenced, doubts
+                    self.winner, self.doubts, self._tie = fenced, doubts, (rivalry, entry)
                     self.unguarded = doubts and rivalry.doubts(entry, fenced)
+
+    def why_lost(self, entry: Entry) -> str:
+        """As a clause, or "" for the winner."""
+        assert self.winner and self._tie
+        (rivalry, chosen), fenced = self._tie, self._fenced.get(entry, entry)
+        if entry is chosen:
+            return ""
+        if entry.verdicts[-1].hangs or not entry.repeated:
+            return "it takes too long" if entry.verdicts[-1].hangs else "it repeats no trace"
+        if entry.is_lone and _has_confirmed(self.entries):
+            return "few other traces bear it out, and most bear out another draft"
+        if not _is_safe(fenced):
+            return "even with guards, it goes wrong on too many traces"
+        if fenced.merit < self.winner.merit:
+            return "it ignores a field on which the agent's code turns, so it may fit by chance"
+        for ours, theirs in (
+            (fenced.faults, self.winner.faults),
+            (rivalry.faults(entry), rivalry.faults(chosen)),
+        ):
+            if fault := next((it for it in ours if ours[it] != theirs[it]), ""):
+                return fault
+        return "it does as well, and came later"
 
     def _is_better(self, entry: Entry) -> bool:
         """A searched program that fits more runs may do so by chance."""
@@ -59,7 +81,7 @@ class Contest:
         return not (searched and overlooks(entry, self.winner, self.judge))
 
     def _in_order(self) -> list[list[Entry]]:
-        untried = (one for one in self.entries if one not in self._tried)
+        untried = (one for one in self.entries if one not in self._fenced)
         running = [one for one in untried if one.repeated and not one.verdicts[-1].hangs]
         if _has_confirmed(self.entries):
             running = [one for one in running if not one.is_lone]

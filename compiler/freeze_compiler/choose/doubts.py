@@ -100,19 +100,21 @@ class Rivalry:
         self._conduct = {one: self._try(one) for one in equals}
 
     def most_careful_first(self) -> list[Entry]:
-        """By the writes that a rival holds back from, then by agreement, then by length.
+        return sorted(self._equals, key=lambda one: tuple(self.faults(one).values()))
 
-        One that judges before it writes comes first too, since the others can follow it.
-        """
-
-        def faults(entry: Entry) -> tuple[int, ...]:
-            own = self._conduct[entry]
-            pairs = [it for one in self._equals for it in zip(own, self._conduct[one], strict=True)]
-            bold = sum(ours.is_bolder(theirs) for ours, theirs in pairs)
-            agreed = sum(a.ends and b.ends and a.is_like(b) for a, b in pairs)
-            return bold, _late_decisions(entry), -agreed, len(entry.draft.source)
-
-        return sorted(self._equals, key=faults)
+    def faults(self, entry: Entry) -> dict[str, int]:
+        """What tells equals apart, as `Entry.faults` does others. Only equals have any."""
+        if (own := self._conduct.get(entry)) is None:
+            return {}
+        pairs = [it for one in self._equals for it in zip(own, self._conduct[one], strict=True)]
+        bold = sum(ours.is_bolder(theirs) for ours, theirs in pairs)
+        agreed = sum(a.ends and b.ends and a.is_like(b) for a, b in pairs)
+        return {
+            "on varied data it writes where another draft holds back": bold,
+            "it asks a model after a write": _late_decisions(entry),  # which no rival can follow
+            "on varied data it agrees less with the other drafts": -agreed,
+            "it does as well, and is longer": len(entry.draft.source),
+        }
 
     def doubts(self, winner: Entry, fenced: Entry) -> list[Doubt]:
         """One for each field. A rival that writes where the winner holds back raises none."""

@@ -68,23 +68,32 @@ class Entry:
 
     @cached_property
     def merit(self) -> tuple[int, ...]:
-        """Less is better. Drafts of one merit are equals."""
+        """Less is better, and the first difference decides. Drafts of one merit are equals."""
+        return tuple(self.faults.values())
+
+    @cached_property
+    def faults(self) -> dict[str, int]:
+        """The gravest first, each under what is said of a draft that loses by it."""
         rank = get_args(Author).index(self.draft.author)
-        return (
-            len(self.contrary) + sum(one.outcome == "stops" for one in self.failures),
-            sum(one.question not in self._about_prose for one in self.unmarked)
-            + self.guesses_at_prose,
-            min(rank, 2),
-            len(self.unmarked),
-            len(self.failures),
-            self._loose_ends,
-            rank,
-            len(self.asked) == len(self.unmarked),  # a marked judgement stays one
-            -len(self.repeated),
+        stops = sum(one.outcome == "stops" for one in self.failures)
+        on_data = sum(one.question not in self._about_prose for one in self.unmarked)
+        answers = sum(len(one.answers) for one in self.repeated)
+        return {
+            "it differs or stops on more traces": len(self.contrary) + stops,
+            "it more often asks a model what code should work out, or reads free text with code": (
+                on_data + self.guesses_at_prose
+            ),
+            "your drafts come first, and then a model's": min(rank, 2),
+            "it has more decisions that nobody marked": len(self.unmarked),
+            "it spells a write or the answer otherwise on more traces": len(self.failures),
+            "it ignores more inputs, or holds them to what was seen": self._loose_ends,
+            "the agent's code comes before the search's": rank,
+            "it lacks a judgement that its rival marks": len(self.asked) == len(self.unmarked),
+            "it repeats fewer traces": -len(self.repeated),
             # A solved answer can stand in for any branch that a run's own code had.
-            sum(len(one.answers) for one in self.repeated) * (self.draft.author == "lift"),
-            self._found("unseen-branch"),
-        )
+            "it asks a model more often": answers * (self.draft.author == "lift"),
+            "it leaves more of the task's numbers unused": self._found("unseen-branch"),
+        }
 
     @property
     def _loose_ends(self) -> int:

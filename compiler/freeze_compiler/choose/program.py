@@ -9,6 +9,9 @@ from freeze_compiler.choose.contest import Contest
 from freeze_compiler.choose.entries import Entry
 from freeze_compiler.choose.opinions import runner_up
 from freeze_compiler.drafts import Draft
+from freeze_compiler.drafts.identifiers import listing
+from freeze_compiler.drafts.script import Script
+from freeze_compiler.drafts.syntax import called
 from freeze_compiler.findings import Finding
 from freeze_compiler.judge.verdicts import Judge, Verdict
 from freeze_compiler.report import DraftSummary
@@ -63,15 +66,18 @@ class Program:
             tuple(winner.repeated),
             left_out={**contest.judge.evidence.unfinished, **others},
             findings=(*winner.draft.findings, *_cautions(winner), *doubts, *about_second),
-            notes=tuple(f"Not chosen: {_fault(one)}" for one in lost),
-            drafts=tuple(_summary(one, winner) for one in contest.entries),
+            notes=(
+                *(f"Not chosen: {_fault(it, contest.why_lost(it))}" for it in lost),
+                *_untried(winner, contest.judge),
+            ),
+            drafts=tuple(_summary(one, winner, contest.why_lost(one)) for one in contest.entries),
             second=second,
         )
 
 
-def _fault(entry: Entry) -> str:
+def _fault(entry: Entry, otherwise: str = "it goes wrong once it has guards") -> str:
     amiss = [*entry.failures, *(one for one in entry.verdicts if one.outcome != "repeats")]
-    return f"{entry.draft.name}: {amiss[0] if amiss else 'another draft did as well'}."
+    return f"{entry.draft.name}: {amiss[0] if amiss else otherwise}."
 
 
 def _cautions(winner: Entry) -> Iterator[Finding]:
@@ -82,10 +88,18 @@ def _cautions(winner: Entry) -> Iterator[Finding]:
         yield Finding("unused-input", f"The input {name} varies, and the graph does not use it.")
 
 
-def _summary(entry: Entry, winner: Entry) -> DraftSummary:
-    chosen = entry.draft.name == winner.draft.name
+def _untried(winner: Entry, judge: Judge) -> Iterator[str]:
+    """The folder need not keep this, since review works it out from the code as it stands."""
+    script = Script(winner.draft.source, judge.evidence.tools, ())
+    made = {it.call.tool for one in winner.repeated for it in one.attempt.made}
+    if writes := sorted(filter(script.is_write, set(map(called, script.calls)) - made)):
+        yield f"No run called {listing(writes, 'or')}. Explore an input that needs such a call."
+
+
+def _summary(entry: Entry, winner: Entry, lost: str) -> DraftSummary:
+    chosen = not lost
     draft, verdicts = (winner.draft, winner.verdicts) if chosen else (entry.draft, entry.verdicts)
     outcomes = {one.run.name: f"{one.outcome}: {one.clause}" for one in verdicts}
     return DraftSummary(
-        draft.name, draft.author, draft.source, chosen, outcomes, entry.draft.source
+        draft.name, draft.author, draft.source, chosen, outcomes, entry.draft.source, lost
     )

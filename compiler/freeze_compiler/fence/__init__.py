@@ -24,6 +24,7 @@ from freeze_compiler.fence import (
     endings,
     habits,
     labels,
+    lookups,
     numbers,
     orders,
     outliers,
@@ -95,34 +96,61 @@ KINDS: dict[str, tuple[Kind, ...]] = {
 
 def fenced(entry: Entry, judge: Judge, doubted: Sequence[Doubt] = ()) -> Entry:
     """The draft with its guards, judged again."""
-    draft, evidence = entry.draft, judge.evidence
-    script = _without_clashes(Script(draft.source, evidence.tools, evidence.runs[0].inputs))
-    if script.module.code != draft.source:  # so that the verdicts' lines are the script's
-        entry = Entry(draft := replace(draft, source=script.module.code), judge.verdicts(draft))
-    survey = Survey(script, judge, entry.repeated)
-
-    def having(guards: Sequence[Change]) -> Entry:
-        source = _with_imports(script.module, changed(script.module, guards))
-        answers = {one.run.name: one.answers for one in entry.verdicts if one.answers}
-        other = replace(draft, source=source, answers=answers)
-        return Entry(other, judge.verdicts(other))
-
-    def is_harmless(guards: Sequence[Change]) -> bool:
-        return len(having(guards).repeated) >= len(entry.repeated)
-
-    kinds = KINDS[draft.author]
-    found = [one for kind in kinds for one in kind(survey)]
+    fence = _Fence(entry, judge).with_lookups()
+    survey, draft = fence.survey, entry.draft
+    found = [one for kind in KINDS[draft.author] for one in kind(survey)]
     findings = dict.fromkeys(one for one in found if isinstance(one, Finding))
-    draft = replace(draft, findings=(*draft.findings, *findings))
     guards = [one for one in found if not isinstance(one, Finding)]
-    guards = _harmless([*guards, *doubts.unseen_labels(survey, doubted)], is_harmless)
+    guards = fence.harmless([*guards, *doubts.unseen_labels(survey, doubted)])
     # A run that had a full page may have been right by luck, so these stay even if they stop it.
     guards = [*(pages.full_pages(survey) if draft.author != "induce" else ()), *guards]
-    result = having(guards)
+    result = fence.having(guards, findings)
     # Runs that search about each take a route of their own.
     if result.contrary and all(one.code != "open-list" for one in draft.reasons.values()):
-        return having([*guards, *outliers.uncovered(survey, result.contrary)])
+        result = fence.having([*guards, *outliers.uncovered(survey, result.contrary)], findings)
+        return _Fence(result, judge).with_lookups().entry  # now that such runs stop before them
     return result
+
+
+class _Fence:
+    """A draft, ready to be judged with some guards."""
+
+    def __init__(self, entry: Entry, judge: Judge) -> None:
+        draft, evidence = entry.draft, judge.evidence
+        script = _without_clashes(Script(draft.source, evidence.tools, evidence.runs[0].inputs))
+        if script.module.code != draft.source:  # so that the verdicts' lines are the script's
+            entry = Entry(draft := replace(draft, source=script.module.code), judge.verdicts(draft))
+        self.entry, self.survey = entry, Survey(script, judge, entry.repeated)
+
+    def with_lookups(self) -> "_Fence":
+        back = self.harmless(list(lookups.left_out(self.survey)))
+        return _Fence(self.having(back), self.survey.judge) if back else self
+
+    def having(self, guards: Sequence[Change], findings: Iterable[Finding] = ()) -> Entry:
+        module, draft = self.survey.script.module, self.entry.draft
+        draft = replace(
+            draft,
+            source=_with_imports(module, changed(module, guards)),
+            answers={one.run.name: one.answers for one in self.entry.verdicts if one.answers},
+            findings=(*draft.findings, *findings),
+        )
+        return Entry(draft, self.survey.judge.verdicts(draft))
+
+    def harmless(self, guards: list[Change], kept: Sequence[Change] = ()) -> list[Change]:
+        """One may need a name that those `kept` bind."""
+        if not guards or _loses_nothing(self.entry, self.having([*kept, *guards])):
+            return guards
+        if not (half := len(guards) // 2):
+            return []
+        first = self.harmless(guards[:half], kept)
+        return first + self.harmless(guards[half:], [*kept, *first])
+
+
+def _loses_nothing(before: Entry, after: Entry) -> bool:
+    """No run that was repeated stops, and none on which the draft goes wrong is hidden."""
+    unknown = {one.run for one in after.verdicts if one.outcome == "unknown"}
+    hides = any(one.run in unknown for one in before.contrary)
+    return len(after.repeated) >= len(before.repeated) and not hides
 
 
 def _without_clashes(script: Script) -> Script:
@@ -132,18 +160,6 @@ def _without_clashes(script: Script) -> Script:
     names = (it for it in Usage(script).variables if isinstance(it, cst.Name))
     swaps = [Swap(it, f"{it.value}_") for it in names if it.value in clashing]
     return script.like(changed(script.module, swaps)) if swaps else script
-
-
-def _harmless(
-    guards: list[Change], holds: Callable[[Sequence[Change]], bool], kept: Sequence[Change] = ()
-) -> list[Change]:
-    """Those that stop no run which the draft repeats. One may need a name that a `kept` binds."""
-    if not guards or holds([*kept, *guards]):
-        return guards
-    if not (half := len(guards) // 2):
-        return []
-    first = _harmless(guards[:half], holds, kept)
-    return first + _harmless(guards[half:], holds, [*kept, *first])
 
 
 def _with_imports(before: cst.Module, source: str) -> str:

@@ -110,7 +110,7 @@ class Attempt:
         found = self.tape.answer(tool, arguments)
         if found is None and self.tape.is_read(tool):
             self.unknown = Made(Call(tool, arguments), line, None)
-            raise Halt("the tape has no such read")
+            raise Halt("the run made no such read")
         # Going on with some other write's reply shows how much of the rest is right.
         reply = found or self._world.accepted(self.run, tool)
         call = Call(tool, arguments, *((reply.result, reply.error) if reply else ()))

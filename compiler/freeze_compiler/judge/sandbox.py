@@ -156,7 +156,7 @@ class Sandbox:
             text = Path(prelude.__file__).read_text(encoding="utf-8")
             if error := self._step(_PRELUDE, __source=text):
                 raise CompileError(
-                    f"The worker cannot judge drafts: {error}. Report this as a bug."
+                    f"The sandbox cannot judge drafts: {error}. Report this as a bug."
                 )
             self._loaded = set()
         for name in sorted(imported(source) - self._loaded) if "import" in source else ():

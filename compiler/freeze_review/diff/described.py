@@ -67,7 +67,7 @@ def _task(old: Workflow, new: Workflow) -> Iterator[Change]:
 def _grants(old: Workflow, new: Workflow) -> Iterator[Change]:
     was, now = old.manifest.grants, new.manifest.grants
     if (was is None) != (now is None):
-        where = "in the confined worker" if now else "in your own process, with all of its rights"
+        where = "in the sandbox" if now else "in your own process, with all of its rights"
         yield Change("tools", "changed", f"Its nodes now run {where}.", risk="changed-tool")
     if any(lines := unshared(wording.grants(was), wording.grants(now))):
         yield Change("tools", "changed", "Its code has other grants.", *lines, risk="changed-tool")

@@ -30,10 +30,10 @@ def _sections(plan: Blueprint, report: Report) -> Iterator[str]:
         )
     yield "## Steps"
     yield _table(("node", "what it does", "reads", "writes", "guards"), map(_step, report.nodes))
-    yield "When a guard trips or a result has a new shape, the run stops as `needs_model`."
+    yield "When a guard fails or a result has a new shape, the run stops as `needs_model`."
     if grants := plan.grants:
         yield "## What its code may use"
-        yield "The nodes run in the confined worker, with what the recorded runs were granted."
+        yield "The nodes run in the sandbox, with what the recorded runs were granted."
         rights = {"Imports": grants.imports, "Reads": grants.read, "Writes": grants.write}
         listed = (f"- {what}: {markdown.text(', '.join(it))}" for what, it in rights.items() if it)
         yield "\n".join(listed) or "That is nothing beyond the default imports."

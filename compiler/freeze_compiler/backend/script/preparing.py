@@ -15,7 +15,7 @@ from freeze_compiler.evidence.runs import Evidence
 
 def prepared(source: str, evidence: Evidence) -> Script:
     script = Script(one_per_line(source).visit(_Plainer()).code, evidence)
-    for changes in (_run_as_main, _silenced, _decided_first):
+    for changes in (_run_as_main, _silenced, _unheld, _decided_first):
         if swaps := dict(changes(script)):
             script = Script(code(replace(cst.Module(script.body), swaps)), evidence)
     if "__name__" in script.flow.of(*script.body).uses:  # a graph's module has another name
@@ -61,6 +61,15 @@ def _silenced(script: Script) -> Iterator[tuple[cst.CSTNode, Any]]:
                 filed = any(one.keyword and one.keyword.value == "file" for one in given)
                 if not (calls or filed or effects.binds or effects.changes):
                     yield line, cst.RemoveFromParent()
+
+
+def _unheld(script: Script) -> Iterator[tuple[cst.CSTNode, Any]]:
+    """A look-up that is only a check needs no variable."""
+    for line in script.find(cst.Assign):
+        holder = script.holder(line.value)
+        is_lone = holder and len(script.scopes.of[holder.variable]) == 1
+        if is_lone and script.applied(line.value) in script.tools and not script.function_of(line):
+            yield line, cst.Expr(line.value)
 
 
 def _decided_first(script: Script) -> Iterator[tuple[cst.CSTNode, Any]]:

@@ -7,7 +7,7 @@ import libcst as cst
 import networkx as nx
 
 from freeze_compiler.drafts.script import Place, Script, blocks, own_nodes
-from freeze_compiler.drafts.syntax import called, code, find, replace
+from freeze_compiler.drafts.syntax import NOT_A_LITERAL, called, code, find, replace, value_of
 
 KEEP = "__keep__"  # a line `__keep__(name)` keeps what makes that variable, and is then removed
 _WHOLE = cst.ClassDef | cst.FunctionDef | cst.Match | cst.Try | cst.TryStar
@@ -115,13 +115,20 @@ class _Roots:
             harmless = (
                 {*self._helpers, *self._script.tools, "decide"} if called(call) else _IN_MEMORY
             )
-            if name not in harmless:
+            if name not in harmless and not _is_a_peek(call):
                 return True
         targets = [it.target for it in getattr(line, "targets", ())] or [
             getattr(line, "value", line)
         ]
         sets = isinstance(line, cst.Assign | cst.Expr) and not isinstance(targets[0], cst.Name)
         return sets and next(find(targets[0], cst.Name), cst.Name("_")).value in self._modules
+
+
+def _is_a_peek(call: cst.Call) -> bool:
+    """What is left of `print(open("notes.txt").read())`. No input bears on whether it fails."""
+    modes = [it.value for it in call.args[1:] if not it.keyword or it.keyword.value == "mode"]
+    is_fixed = all(value_of(it.value) is not NOT_A_LITERAL for it in call.args)
+    return called(call) == "open" and is_fixed and all(value_of(it) in ("r", "rb") for it in modes)
 
 
 class _Remover(cst.CSTTransformer):

@@ -53,6 +53,7 @@ class Conversation:
         self._sources: set[str] = set()
         self._least_amiss: tuple[int, int] | None = None
         self._is_over, self._cut_short = False, ""
+        self._last_fault = "the model sent no whole script"
         self.best: Written | None = None
         if earlier:
             self._messages.append(prompt.said("assistant", prompt.fenced(earlier.source, "python")))
@@ -63,7 +64,7 @@ class Conversation:
     def note(self) -> str | None:
         if self._cut_short:
             return f"Drafting was cut short. {self._cut_short}"
-        return None if self.best else "A draft by the model was of no use, and is not kept."
+        return None if self.best else f"A draft by the model is not kept: {self._last_fault}."
 
     def go_on(self) -> None:
         """One round: the model replies, and is told what is amiss if anything is."""
@@ -100,11 +101,13 @@ class Conversation:
         evidence = self._judge.evidence
         flaw = faults.quotation(source, evidence, self._veil) or faults.undefined(source, evidence)
         if flaw:
+            self._last_fault = "it holds one run's data, or uses a name that is not defined"
             return flaw
         entry = entry_of(source, self._judge)
         first = {it.run.name: it.outcome for it in entry.verdicts if it.run.name not in self._seen}
         self._unseen = first | self._unseen
         amiss = faults.among(entry)
+        self._last_fault = str(amiss[0]).removesuffix(".") if amiss else "it repeats no trace"
         score = (sum(one.outcome != "unknown" for one in amiss), -len(entry.repeated))
         is_sound = entry.repeated and not entry.verdicts[-1].hangs
         if is_sound and score <= (self._least_amiss or score):
