@@ -8,19 +8,19 @@ from .tools import Tools
 
 
 def ask_for_email(state: State, tools: Tools) -> Update:
-    """Ask the user for the email, and wait for the reply."""
+    """Ask the user for their email, and wait for the reply."""
     reply = tools.ask_user("Which email address did you book with?")
     return {"reply": reply}
 
 
 def find_email(state: State, tools: Tools) -> Update:
-    """Ask the model for the email."""
+    """Ask the model "Which email address does the guest give?\""""
     email = decisions.find_email(reply=state.reply).email
     return {"email": email}
 
 
 def look_up_booking(state: State, tools: Tools) -> Update:
-    """Look up the booking, work out the refund, and answer if that settles it."""
+    """Look up the booking, work out the refund, and answer if the case is settled."""
     booking = tools.get_booking(state.booking_id)
     if state.email.lower() != booking["email"].lower():
         return {"output": "not verified", "answered": True}
@@ -32,7 +32,7 @@ def look_up_booking(state: State, tools: Tools) -> Update:
 
 
 def ask_for_consent(state: State, tools: Tools) -> Update:
-    """Ask the user for the consent, and wait for the reply."""
+    """Ask the user for their consent, and wait for the reply."""
     reply = tools.ask_user(
         f"You would get {state.refund} back. Shall I cancel {state.booking_id}?"
     )
@@ -40,7 +40,7 @@ def ask_for_consent(state: State, tools: Tools) -> Update:
 
 
 def choose_consent(state: State, tools: Tools) -> Update:
-    """Ask the model for the consent, and answer if that settles it."""
+    """Ask the model "Does the guest agree to cancel?\""""
     consent = decisions.choose_consent(reply=state.reply).consent
     if consent == "only on a condition":
         raise GuardTripped("The guest sets a condition.")
@@ -51,7 +51,7 @@ def choose_consent(state: State, tools: Tools) -> Update:
 
 
 def cancel_booking(state: State, tools: Tools) -> Update:
-    """Cancel a booking and pay its refund, and give the answer."""
+    """Cancel a booking and pay its refund, then give the answer."""
     outcome = tools.cancel_booking(state.booking_id, state.refund)
     expect_reply(outcome, "cancelled")
     return {"output": "cancelled"}

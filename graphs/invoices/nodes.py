@@ -34,7 +34,7 @@ def look_up_document_and_delivery(state: State, tools: Tools) -> Update:
 
 
 def choose_treatment(state: State, tools: Tools) -> Update:
-    """Ask the model for the treatment."""
+    """Ask the model to choose the treatment."""
     treatment = decisions.choose_treatment(document=state.document).treatment
     return {"treatment": treatment}
 

@@ -1,6 +1,6 @@
 # A second opinion: another program that fits the recorded runs. A write is made, or an answer
-# given, only if the graph and this script both want it. It runs in the confined worker on the
-# graph's reads and judgements, and its own writes are never made.
+# given, only if the graph and this script both want it. It runs in the sandbox on the graph's
+# reads and judgements, and its own writes are never made.
 #
 # If you change what the graph does, change this too, or delete the file to do without it.
 #

@@ -377,7 +377,9 @@ def test_a_draft_that_did_as_well_is_told_why_it_lost(traces):
     assert lost == ["it does as well, and is longer", "", "it repeats no trace"]
 
 
-def test_a_look_up_that_is_put_back_hides_no_run_that_did_something_else():
+def test_a_look_up_that_is_put_back_hides_no_run_that_did_something_else(monkeypatch):
+    monkeypatch.setattr("freeze_compiler.propose.induce.drafts", lambda *_: [])
+
     def run(to, code):
         given, world = {"payer": f"P{to}"}, Bank(payees=[to])
         return explore("Pay for {payer}.", world, given, f"{FIRST}{code}final_answer('ok')")

@@ -18,6 +18,7 @@ from freeze_review import workflow
 
 _OPTIONS = re.compile(r" (as|at|in|into|on|to|under|with) [\w ]+(, [\w ]+)+,? or \w")
 _STATE = re.compile(r"missing|remaining|outstanding|available|(over)?due|left|[a-z]+[^e]ed")
+_ORDER = re.compile(r"(Choose|Classify|Draft|Extract|Find|Give|List|Name|Pick|Read|Write) ")
 _LONGEST_QUESTION = 56
 _ONE_LINE = 76  # characters of a docstring
 
@@ -55,18 +56,19 @@ def as_edited(node: workflow.Node) -> NodeSummary:
 
 
 def _sentence(plan: Blueprint, step: Step) -> str:
-    """As many of its clauses as fit a line."""
+    """As many of its clauses as fit a line, not counting a question."""
     first, *others = _clauses(plan, step) or ["stop if the run is unlike the recorded ones"]
     last = "then" if plan.script.acts(*step.body) else "and"
     fuller = (
         f"{', '.join([first, *others[: n - 1]])}, {last} {others[n - 1]}"
         for n in range(len(others), 0, -1)
     )
-    text = next((one for one in fuller if len(one) <= _ONE_LINE), first)
+    room = _ONE_LINE + _LONGEST_QUESTION * bool(plan.names.decided_in(step))
+    text = next((one for one in fuller if len(one) <= room), first)
     if plan.script.acts(*step.body) and (nouns := looked_up(plan.script, step)):
         reading = f"look up {_the(nouns)}, then {text}"
         text = reading if len(reading) <= _ONE_LINE else text
-    return text[0].upper() + text[1:] + "." * (not text.endswith(('?"', '."')))
+    return text[0].upper() + text[1:] + "." * (not text.endswith("?'"))
 
 
 def _clauses(plan: Blueprint, step: Step) -> list[str]:
@@ -95,7 +97,7 @@ def _clauses(plan: Blueprint, step: Step) -> list[str]:
     if script.may_call(step.body, "final_answer"):
         is_bare = len(step.body) == 1 or writes or decisions
         answering = "give the answer" if is_bare else "work out the answer"
-        clauses.append("answer if the case is settled" if step.then else answering)
+        clauses.append("answer if that settles it" if step.then else answering)
     if flags := [plan.names.fields[name] for name in step.hands_on if name in plan.graph.flags]:
         clauses.append(f"see whether to {spoken(flags[0].removeprefix('should_'))}")
     if not clauses and isinstance(lone(step.body[-1]), cst.Raise):
@@ -111,8 +113,11 @@ def _is_read(plan: Blueprint, name: str) -> bool:
 def _asked(plan: Blueprint, decision: Decision) -> str:
     """In its author's words, if those are few."""
     question, (first, *_) = decision.question, decision.fields
-    if isinstance(question, str) and len(question) < _LONGEST_QUESTION and "\n" not in question:
-        return f'"{question}"'
+    if isinstance(question, str) and len(question) < _LONGEST_QUESTION:
+        if question.endswith("?"):
+            return f"'{question}'"
+        if _ORDER.match(question):
+            return f"to {question[0].lower()}{question[1:].removesuffix('.')}"
     verb = plan.names.decisions[decision].partition("_")[0]
     names = [snake(one.name) for one in decision.fields if not one.only_if]
     if verb == "judge":
@@ -160,7 +165,7 @@ def _told_apart(script: Script, calls: list[cst.Call]) -> str:
     for value in (it.value for it in calls[0].args) if others and not calls[1:] else ():
         label, fed = value_of(value), script.parameter_given(value)
         if fed and isinstance(label, str) and len(label) < 20 and code(value) not in shared:
-            return f' with the {spoken(fed[1])} "{label}"'
+            return f" with the {spoken(fed[1])} {label!r}"
     return ""
 
 

@@ -154,6 +154,8 @@ def _show_draft(draft: "DraftSummary") -> None:
         console.say(f"{number:>4}  {line}")
     for trace, verdict in draft.verdicts.items():
         console.say(f"  {trace}  {verdict}")
+    if draft.lost:
+        console.say(f"  It lost because {draft.lost}.")
     console.say()
 
 
