@@ -14,13 +14,13 @@ def ask_for_email(state: State, tools: Tools) -> Update:
 
 
 def find_email(state: State, tools: Tools) -> Update:
-    """Ask the model "Which email address does the guest give?\""""
+    """Ask the model 'Which email address does the guest give?'"""
     email = decisions.find_email(reply=state.reply).email
     return {"email": email}
 
 
 def look_up_booking(state: State, tools: Tools) -> Update:
-    """Look up the booking, work out the refund, and answer if the case is settled."""
+    """Look up the booking, work out the refund, and answer if that settles it."""
     booking = tools.get_booking(state.booking_id)
     if state.email.lower() != booking["email"].lower():
         return {"output": "not verified", "answered": True}
@@ -40,7 +40,9 @@ def ask_for_consent(state: State, tools: Tools) -> Update:
 
 
 def choose_consent(state: State, tools: Tools) -> Update:
-    """Ask the model "Does the guest agree to cancel?\""""
+    """Ask the model 'Does the guest agree to cancel?', then answer if that settles
+    it.
+    """
     consent = decisions.choose_consent(reply=state.reply).consent
     if consent == "only on a condition":
         raise GuardTripped("The guest sets a condition.")

@@ -17,7 +17,7 @@ def look_up_ticket_and_order_and_refunds(state: State, tools: Tools) -> Update:
 
 
 def choose_action(state: State, tools: Tools) -> Update:
-    """Ask the model "Choose what to do: close_ticket or refund.\""""
+    """Ask the model to choose what to do: close_ticket or refund."""
     action = decisions.choose_action(
         order=state.order, refunds=state.earlier, ticket=state.ticket
     ).action
@@ -25,7 +25,7 @@ def choose_action(state: State, tools: Tools) -> Update:
 
 
 def close_ticket_declined(state: State, tools: Tools) -> Update:
-    """Close a ticket with the outcome "declined", then give the answer."""
+    """Close a ticket with the outcome 'declined', then give the answer."""
     reply = tools.close_ticket(ticket_id=state.ticket_id, outcome="declined")
     expect_reply(reply, "closed")
     return {"output": 0}
@@ -40,7 +40,7 @@ def refund(state: State, tools: Tools) -> Update:
 
 
 def close_ticket_refunded(state: State, tools: Tools) -> Update:
-    """Close a ticket with the outcome "refunded", then give the answer."""
+    """Close a ticket with the outcome 'refunded', then give the answer."""
     reply = tools.close_ticket(ticket_id=state.ticket_id, outcome="refunded")
     expect_reply(reply, "closed")
     return {"output": state.amount_due}

@@ -71,7 +71,7 @@ def _facts(about: Data) -> dict[str, list[str]]:
     nothing = "None, and it runs in the sandbox." if about["confined"] else "None."
     return {
         "Author": [about["author"]],
-        "Fence": [f"It stops where {case}." for case in about["fence"]] or ["No guards."],
+        "Guards": [f"It stops where {case}." for case in about["fence"]] or ["No guards."],
         "Doubts": about["doubts"] or ["None."],
         "Grants": about["grants"] or [nothing],
     }
