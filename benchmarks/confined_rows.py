@@ -3,13 +3,9 @@
 The peer is the same function called directly, plus a run of a plain graph that makes the same tool
 calls and needs no worker. Each way runs its rows one after another on a store of its own, as a
 batch does. The first rows start the worker, and are not timed.
-
-The last figure is the floor under these: what the function takes in a bare fork, with no freeze.
 """
 
 import argparse
-import json
-import subprocess
 import sys
 import tempfile
 import time
@@ -39,24 +35,6 @@ best = str(revenue.sort_values(ascending=False).index[0])
 feature(region, best)
 final_answer(best)"""
 PLAIN = "{read}feature(region, region.title())\nfinal_answer(region.title())"
-
-FORKED = """
-import json, os, sys, time
-code = compile(sys.argv[1], "<work>", "exec")
-def work():
-    exec(code, {"region": "north", "feature": max, "final_answer": str})
-def forked():
-    if not (child := os.fork()):
-        work()
-        os._exit(0)
-    os.waitpid(child, 0)
-def timed(way):
-    began = time.perf_counter()
-    way()
-    return 1000 * (time.perf_counter() - began)
-work()
-print(json.dumps([[timed(forked), min(timed(work) for _ in range(3))] for _ in range(30)]))
-"""
 
 
 def table(rows: int) -> pd.DataFrame:
@@ -113,8 +91,9 @@ def milliseconds(*runs: Callable[[str], Any]) -> float:
     return 1000 * (time.perf_counter() - began) / BATCH
 
 
-def compared(what: str, rows: int, rounds: int) -> Ratio:
-    sales = table(rows)
+def compared(what: str, sizes: list[int], rounds: int) -> Iterator[Ratio]:
+    """Compiling is slow, so the graphs of the smallest table serve for all."""
+    sales = table(min(sizes))
 
     def list_sales() -> pd.DataFrame:
         """This month's sales."""
@@ -131,35 +110,28 @@ def compared(what: str, rows: int, rounds: int) -> Ratio:
         code, plain = WORK.format(source="list_sales()"), PLAIN.format(read="list_sales()\n")
     ours = frozen(code, tools, **grants)
     theirs = direct(code, feature=feature, list_sales=list_sales), frozen(plain, tools)
-    if list(map(ours, REGIONS)) != list(map(theirs[0], REGIONS)):
-        sys.exit("The graph and the function give different answers.")
     ways = partial(milliseconds, ours), partial(milliseconds, *theirs)
-    in_turns(2, *ways)  # to warm up
-    name = f"ms a row with a {what} of {rows:,} lines, confined to direct plus plain"
-    return Ratio(name, *in_turns(rounds, *ways), 1.5)
-
-
-def floor(rows: int) -> Ratio:
-    table(rows).to_csv("sales.csv", index=False)
-    code = WORK.format(source='pd.read_csv("sales.csv")')
-    pairs = json.loads(subprocess.check_output([sys.executable, "-c", FORKED, code]))
-    name = f"ms for the function on {rows:,} lines, in a bare fork to direct"
-    return Ratio(name, *zip(*pairs, strict=True))
+    for rows in sizes:
+        sales = table(rows)
+        if what == "file":
+            sales.to_csv("data/sales.csv", index=False)
+        if list(map(ours, REGIONS)) != list(map(theirs[0], REGIONS)):
+            sys.exit("The graph and the function give different answers.")
+        in_turns(1, *ways)  # to warm up
+        name = f"ms a row with a {what} of {rows:,} lines, confined to direct plus plain"
+        yield Ratio(name, *in_turns(rounds, *ways), 1.5)
 
 
 def ratios(sizes: list[int], rounds: int) -> Iterator[Ratio]:
     for what in ("file", "frame"):
-        for rows in sizes:
-            with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-                yield compared(what, rows, rounds)
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        yield floor(min(sizes))
+        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+            yield from compared(what, sizes, rounds)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lines", type=int, nargs="+", default=[200, 5000])
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
     return report(ratios(options.lines, options.rounds))
 

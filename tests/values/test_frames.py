@@ -18,7 +18,7 @@ from freeze.runtime.declarations.shapes import as_declared, misfit
 from freeze.runtime.folder.inputs import typed
 from freeze.testing.tape import Tape, same
 from freeze.trace import Call
-from freeze.values import as_rows, decode, encode, plain
+from freeze.values import as_rows, decode, encode, for_code, for_worker, plain
 
 DAYS = pd.to_datetime(["2025-03-30 01:30", None, "2025-10-26 12:00"])
 MIXED = pd.DataFrame(
@@ -78,6 +78,16 @@ def test_a_table_comes_back_as_it_was(table):
     same = pd.testing.assert_frame_equal if table.ndim == 2 else pd.testing.assert_series_equal
     same(back, table, check_exact=True)
     assert repr(back) == repr(table)
+
+
+@pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
+def test_a_long_table_reaches_code_as_a_short_one_does(table):
+    long = pd.concat([table] * 16)
+    data = carried(long)
+    sent = json.loads(json.dumps(for_worker(data), allow_nan=False))
+    same = pd.testing.assert_frame_equal if table.ndim == 2 else pd.testing.assert_series_equal
+    same(for_code(sent, pandas=True), data.to_pandas(), check_exact=True)
+    assert repr(for_code(sent, pandas=False)) == repr(as_rows(data))
 
 
 def test_its_data_is_rows_with_the_index_in_front():

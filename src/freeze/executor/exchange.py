@@ -13,7 +13,7 @@ from freeze.executor.channel import Channel
 from freeze.executor.protocol import PRINT_LIMIT, Message
 from freeze.tools import is_built_in
 from freeze.trace import Call, Place
-from freeze.values import decode, encode
+from freeze.values import decode, for_worker
 
 # The clock stops while a tool runs, so an endless loop of slow calls needs a limit of its own.
 CALL_LIMIT = 10_000
@@ -102,7 +102,7 @@ class Exchange:
                 if not (self._keep or isinstance(error, KeyboardInterrupt)):
                     self._abort(channel)
                 raise
-            reply = {"value": encode(call.result), "error": call.error}
+            reply = {"value": for_worker(call.result), "error": call.error}
             if self._keep:
                 self._served.append((request | {"seq": None}, reply))
             return reply

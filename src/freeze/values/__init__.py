@@ -9,7 +9,7 @@ from freeze.values.decoding import decode
 from freeze.values.encoding import as_content, digest, encode, is_flat
 from freeze.values.frames import Frame, Series
 from freeze.values.kinds import Record
-from freeze.values.walking import as_rows, carried, for_code, leaves, plain
+from freeze.values.walking import as_rows, carried, for_code, for_worker, leaves, plain
 
 __all__ = [
     "Frame",
@@ -22,6 +22,7 @@ __all__ = [
     "digest",
     "encode",
     "for_code",
+    "for_worker",
     "is_flat",
     "leaves",
     "plain",

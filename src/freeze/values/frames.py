@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from freeze.errors import CodecError
 
-__all__ = ["Frame", "Series", "from_pandas"]
+__all__ = ["Frame", "Series", "from_columns", "from_pandas"]
 
 
 class _Table:
@@ -61,18 +61,16 @@ class Frame(_Table, list[dict[Any, Any]]):
 
     def rows(self, numbered: bool = True) -> list[dict[Any, Any]]:
         """For code that sees nothing else: row numbers other than 0, 1, 2... are a field too."""
-        if not (numbered and (numbers := self._numbers)):
+        if not (numbered and (numbers := _numbers(self.layout, len(self)))):
             return [dict(row) for row in self]
         key = _unused("index", self[0])
         return [{key: number} | row for number, row in zip(numbers, self, strict=True)]
 
     def to_pandas(self) -> Any:
         """The DataFrame itself; or the Series, if this holds one whose labels repeat."""
-        pandas = import_module("pandas")
-        try:
-            return self._built(pandas)
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise CodecError(f"These rows do not fit their frame's dtypes: {error}") from None
+        keys = dict.fromkeys(chain.from_iterable(self)) if self else self.layout.get("dtypes", ())
+        columns = {key: [row.get(key) for row in self] for key in keys}
+        return from_columns(columns, len(self), self.layout)
 
     def changed(self, change: Callable[[Any], Any]) -> Self:
         """After a change that walks plain data, such as a renaming. The layout gets it too."""
@@ -93,37 +91,6 @@ class Frame(_Table, list[dict[Any, Any]]):
         rest = {it: change(self.layout[it]) for it in ("numbers", "series") if it in self.layout}
         new_layout = {"dtypes": dtypes, "index": index, **rest}
         return type(self)(rows, {it: new_layout.get(it, old) for it, old in self.layout.items()})
-
-    @property
-    def _numbers(self) -> list[int] | None:
-        numbers = self.layout.get("numbers")
-        return numbers if isinstance(numbers, list) and len(numbers) == len(self) else None
-
-    def _built(self, pandas: Any) -> Any:
-        keys = dict.fromkeys(chain.from_iterable(self))
-        dtypes = keys | self.layout.get("dtypes", {})
-        keys = keys if self else dtypes
-        columns = {key: _column([row.get(key) for row in self], dtypes[key]) for key in keys}
-        levels = []
-        for key, name, frequency in self.layout.get("index", ()):
-            levels.append(pandas.Index(columns.pop(key)).rename(name))
-            if frequency:
-                with suppress(ValueError):  # the rows are no longer evenly spaced
-                    levels[-1].freq = frequency
-        frame = pandas.DataFrame(dict(enumerate(columns.values())), index=range(len(self)))
-        if levels or self._numbers:
-            frame.index = _axis(levels or [pandas.Index(self._numbers)])
-        if "series" in self.layout:
-            return frame[0].rename(*self.layout["series"])
-        kinds = self.layout.get("columns", [[None, None]])
-        labels = [key if len(kinds) > 1 else (key,) for key in columns]
-        frame.columns = _axis(
-            [
-                pandas.Index(_column([label[level] for label in labels], dtype)).rename(name)
-                for level, (name, dtype) in enumerate(kinds)
-            ]
-        )
-        return frame
 
 
 class Series(_Table, dict[Any, Any]):
@@ -147,6 +114,45 @@ class Series(_Table, dict[Any, Any]):
             for label, value in self.items()
         )
         return Frame(rows, layout)
+
+
+def from_columns(columns: dict[Any, list[Any]], length: int, layout: Mapping[str, Any]) -> Any:
+    """What a Frame of these cells gives pandas."""
+    pandas = import_module("pandas")
+    try:
+        return _built(pandas, columns, length, layout)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise CodecError(f"These rows do not fit their frame's dtypes: {error}") from None
+
+
+def _built(pandas: Any, cells: dict[Any, list[Any]], length: int, layout: Mapping[str, Any]) -> Any:
+    dtypes = layout.get("dtypes", {})
+    columns = {key: _column(it, dtypes.get(key)) for key, it in cells.items()}
+    levels = []
+    for key, name, frequency in layout.get("index", ()):
+        levels.append(pandas.Index(columns.pop(key)).rename(name))
+        if frequency:
+            with suppress(ValueError):  # the rows are no longer evenly spaced
+                levels[-1].freq = frequency
+    frame = pandas.DataFrame(dict(enumerate(columns.values())), index=range(length))
+    if levels or _numbers(layout, length):
+        frame.index = _axis(levels or [pandas.Index(layout["numbers"])])
+    if "series" in layout:
+        return frame[0].rename(*layout["series"])
+    kinds = layout.get("columns", [[None, None]])
+    labels = [key if len(kinds) > 1 else (key,) for key in columns]
+    frame.columns = _axis(
+        [
+            pandas.Index(_column([label[level] for label in labels], dtype)).rename(name)
+            for level, (name, dtype) in enumerate(kinds)
+        ]
+    )
+    return frame
+
+
+def _numbers(layout: Mapping[str, Any], length: int) -> list[int] | None:
+    numbers = layout.get("numbers")
+    return numbers if isinstance(numbers, list) and len(numbers) == length else None
 
 
 def from_pandas(value: Any) -> Any:
@@ -218,7 +224,11 @@ def _cells(column: Any) -> list[Any]:
         "interval": lambda cell: (cell.left, cell.right),
     }
     spell = spellings.get(str(dtype).partition("[")[0])
-    pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
+    cells: list[Any] = column.tolist()
+    gaps = column.isna().tolist()
+    if not (spell or any(gaps)):
+        return cells
+    pairs = zip(cells, gaps, strict=True)
     return [None if missing else spell(cell) if spell else cell for cell, missing in pairs]
 
 

@@ -1,13 +1,15 @@
 """Copies of a value, and what lies at its ends."""
 
 from collections.abc import Callable, Iterator
-from operator import methodcaller
+from operator import itemgetter, methodcaller
 from typing import Any
 
 from freeze.values.decoding import decode
 from freeze.values.encoding import encode, is_flat
-from freeze.values.frames import Frame, Series
-from freeze.values.kinds import ATOMS, Record, flat_copy
+from freeze.values.frames import Frame, Series, from_columns
+from freeze.values.kinds import ATOMS, Record, are_rows, flat_copy
+
+_COLUMNS = "$columns"  # a tag that is never stored
 
 
 def carried(value: Any) -> Any:
@@ -30,8 +32,22 @@ def as_rows(value: Any, *, numbered: bool = True, record: type[dict[str, Any]] =
     return _copied(value, record, methodcaller("rows", numbered))
 
 
+def for_worker(value: Any) -> Any:
+    """As `encode`, for `for_code` alone. A frame goes by the column, which is far quicker."""
+    if type(value) is not Frame or not are_rows(value) or len(set(map(tuple, value))) > 1:
+        return encode(value)
+    columns = {key: list(map(itemgetter(key), value)) for key in value[0]}
+    return {_COLUMNS: [encode(columns), len(value), encode(value.layout)]}
+
+
 def for_code(data: Any, *, pandas: bool) -> Any:
     """Encoded data as an agent's code gets it: with pandas' own tables, or else with rows."""
+    if type(data) is dict and data.keys() == {_COLUMNS}:
+        columns, length, layout = for_code(data[_COLUMNS], pandas=pandas)
+        if pandas:
+            return from_columns(columns, length, layout)
+        rows = zip(*columns.values(), strict=True)
+        return Frame((dict(zip(columns, row, strict=True)) for row in rows), layout).rows()
     return _copied(decode(data), Record, methodcaller("to_pandas" if pandas else "rows"))
 
 

@@ -5,8 +5,10 @@ process that is no longer needed stays until the next spare is made, and nobody 
 """
 
 import _thread
+import mmap
 import os
 import select
+import struct
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -14,6 +16,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 _TAKE_OVER, _DISMISSED = b"take over", b"dismissed\n"
+_OWED = struct.Struct("qd")  # the number of a message, and when the time to answer it runs out
 _MOST_UNREAPED = 4  # they count towards the limit on processes
 _now = time.monotonic  # the real one
 
@@ -25,12 +28,14 @@ class Spare:
         self._report_death = report_death
         self._notes: int | None = None  # this end of the pipe to the other process
         self._children: list[int] = []
+        self._owed = mmap.mmap(-1, _OWED.size)  # shared, since a note would wake the copy each time
 
     def make(self) -> None:
         """Returns at once in this process, and again in the copy if it takes over."""
         random = sys.modules.get("random")
         state = random.getstate() if random else None
         while True:  # a copy that takes over needs a spare of its own
+            self.owe(0, 0)
             reading, writing = os.pipe()
             child = os.fork()
             if self._notes is not None:
@@ -47,7 +52,7 @@ class Spare:
 
     def owe(self, seq: int, seconds: float) -> None:
         """Should this process die, the copy tells the host, and whether its time had run out."""
-        self._note(b"%d %f\n" % (seq, _now() + seconds))
+        _OWED.pack_into(self._owed, 0, seq, _now() + seconds)
 
     def take_over(self, modules: Iterable[str] = ()) -> NoReturn:
         """End this process, whose step is over and reported. The copy imports these modules."""
@@ -76,19 +81,17 @@ class Spare:
             os.write(self._notes, note)
 
     def _stand_by(self, notes: int) -> None:
-        last = b""
         with open(notes, "rb", closefd=False) as pipe:
-            for last in pipe:
-                if last.startswith(_TAKE_OVER):
-                    for name in last.removeprefix(_TAKE_OVER).split():
-                        with suppress(Exception):
-                            __import__(name.decode())
-                    return
-        if last == _DISMISSED:
-            os._exit(0)
-        if last:
-            seq, expiry = last.split()
-            self._report_death(int(seq), _now() >= float(expiry))
+            note = pipe.readline()
+            if note == _DISMISSED:
+                pipe.read()
+                os._exit(0)
+        for name in note.removeprefix(_TAKE_OVER).split():
+            with suppress(Exception):
+                __import__(name.decode())
+        seq, expiry = _OWED.unpack(self._owed)
+        if seq and not note:
+            self._report_death(seq, _now() >= expiry)
 
 
 def _reaped(child: int) -> bool:

@@ -26,13 +26,12 @@ class Files:
     """Holds each path to the grants, whatever the worker says."""
 
     _base: Path
-    _read: tuple[Path, ...]
-    _write: tuple[Path, ...]
+    _read: tuple[str, ...]
+    _write: tuple[str, ...]
 
     @classmethod
     def of(cls, grants: Grants, base: Path) -> Self:
-        read, write = (tuple(base / folder for folder in it) for it in (grants.read, grants.write))
-        return cls(base, read + write, write)
+        return cls(base, (*grants.read, *grants.write), tuple(grants.write))
 
     def read(self, path: str) -> dict[str, Any]:
         """Read a granted file. A large one is known by its hash alone."""
@@ -89,11 +88,15 @@ class Files:
         """Make a folder, and those above it."""
         self._granted(path, self._write).mkdir(parents=True, exist_ok=True)
 
-    def _granted(self, path: str | Path, folders: Iterable[Path]) -> Path:
-        found = (self._base / path).resolve()
-        if not any(found.is_relative_to(folder.resolve()) for folder in folders):
+    def _granted(self, path: str | Path, folders: Iterable[str]) -> Path:
+        found = self._resolved(path)
+        if not found.startswith(tuple(map(self._resolved, folders))):
             raise PermissionError("This is outside the granted folders")
-        return found
+        return Path(found)
+
+    def _resolved(self, path: str | Path) -> str:
+        """With a slash at its end, so that what lies in a folder starts as the folder does."""
+        return os.path.realpath(self._base / path).rstrip("/") + "/"
 
 
 FOLDER = {"kind": "folder", "size": 0}
