@@ -97,6 +97,14 @@ def test_a_graph_that_names_a_setting_has_a_process_for_each_node():
         assert after(graph, "mark") == after(graph, "look") == ("done", False)
 
 
+def test_a_temporary_file_goes_with_its_node():
+    mark = "os.mkdir(f'{TMP}/a'); open(f'{TMP}/a/b', 'w').close(); open(f'{TMP}/c', 'w').close()"
+    cases = {"mark": mark, "crash": f"{mark}; os._exit(1)"}
+    with graph_of("TMP = os.environ['TMPDIR']", "os.listdir(TMP)", **cases) as graph:
+        assert after(graph, "mark") == ("done", False)
+        assert after(graph, "crash") == ("failed", False)
+
+
 def test_a_file_is_read_anew_by_each_row():
     with graph_of("", "open('in/rain.csv').read()") as graph:
         process, _ = graph.run({"station": "look"}).output

@@ -22,6 +22,7 @@ class Outside:
         self.readings = Recorded(ask)
         self._files: Any = None
         self._copies: Any = None
+        self._scratch: str | None = None
         readings.install(self.readings)
         os.register_at_fork(after_in_child=self.end)  # only one process may speak to the host
 
@@ -30,7 +31,7 @@ class Outside:
             os.chdir(base)
         if scratch:
             os.mkdir(scratch, 0o700)
-            os.environ["TMPDIR"] = scratch
+            os.environ["TMPDIR"] = self._scratch = scratch
         patches: dict[str, Patch] = {"mimetypes": without_system_types}
         if recorded:
             self.readings.replaying = recorded["replaying"]
@@ -75,6 +76,21 @@ class Outside:
     def discard(self) -> list[str]:
         """The files that a failed step had staged."""
         return self._copies.discard() if self._copies else []
+
+    def temporary_files(self) -> set[str]:
+        with suppress(OSError):
+            if self._scratch:
+                return {f"{self._scratch}/{name}" for name in os.listdir(self._scratch)}
+        return set()
+
+    def remove_temporary_files(self, but: set[str]) -> None:
+        for path in self.temporary_files() - but:
+            try:
+                os.unlink(path)
+            except OSError:
+                import shutil
+
+                shutil.rmtree(path, ignore_errors=True)
 
     def reset(self) -> bool:
         """Forget a step that has ended. False if something of it would last."""

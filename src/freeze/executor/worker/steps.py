@@ -142,6 +142,7 @@ class Worker:
         self._printer.begin()
         sys.stdout = sys.stderr = self._printer
         self._keep = step["keep"]
+        self._files_before = set() if self._keep else self._outside.temporary_files()
         self._allow(step["timeout"])
         self._outside.begin(step)
         self._variables.update(self._decode(step["variables"]))
@@ -157,7 +158,12 @@ class Worker:
         """A warm worker keeps what a step imported, so that later ones need not load it again."""
         # Only the last names are looked at, since each page that a fork touches is copied.
         count = 0 if self._keep else max(0, len(sys.modules) - self._loaded)
-        self._spare.take_over(list(islice(reversed(sys.modules), count))[::-1])
+        modules = list(islice(reversed(sys.modules), count))[::-1]
+        try:
+            if not self._keep:
+                self._outside.remove_temporary_files(but=self._files_before)
+        finally:
+            self._spare.take_over(modules)
 
     def _succeed(self, **fields: Any) -> None:
         # This catches what compiling cannot see, such as `from math import *`.

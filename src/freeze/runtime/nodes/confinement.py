@@ -40,6 +40,8 @@ def confined(name: str) -> Node[Any]:
                 keep=False,
                 reset="nodes.reset()",
             )
+            if outcome.error is not None:  # a process that died has not removed its files
+                worker.__exit__()
         if outcome.printed and turn.bindings.real_data:
             print(outcome.printed, end="")
         if outcome.error is not None:
