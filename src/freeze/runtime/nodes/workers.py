@@ -44,7 +44,7 @@ def borrowed(folder: Folder, bindings: Bindings, *, second: bool = False) -> Ite
     with _lock:
         found = next((it for it in reversed(_idle) if it[0] == key), None)
         found = found if found and _taken(found) else None
-    worker = found[1] if found else (_started_second if second else _started)(folder, bindings)
+    worker = found[1] if found else _started(folder, bindings, second=second)
     try:
         yield worker
     finally:
@@ -93,17 +93,26 @@ def _key(folder: Folder, bindings: Bindings) -> _Key:
     return folder.path, folder.version, *where
 
 
-def _started(folder: Folder, bindings: Bindings) -> Executor:
+def _started(folder: Folder, bindings: Bindings, *, second: bool) -> Executor:
+    """That of a `second` opinion has the graph's libraries, and reaches no real file."""
     grants = folder.manifest.grants or Grants()
+    if second:
+        tools, functions, module = [*by_name(bindings.task.tools)], ["__ask__"], "drafts"
+        named = (it for it in grants.imports if it.encode() in folder.sources[SECOND_OPINION])
+        code, given = "\n".join([*(f"__import__({it!r})" for it in named), _WARM_UP_SECOND]), {}
+    else:
+        tools, module = ["__tool__"], "graphs"
+        functions = ["__ahead__", "__decide__", "__raised__", "__turn__", "__unkept__"]
+        code, given = _WARM_UP, {"sources": dict(folder.sources)}
     worker = Executor(
-        ["__tool__"],
+        tools,
         {},
-        [*grants.imports, *OWN_IMPORTS, "freeze.executor.worker.graphs"],
-        functions=("__ahead__", "__decide__", "__raised__", "__turn__", "__unkept__"),
+        [*grants.imports, *OWN_IMPORTS, f"freeze.executor.worker.{module}"],
+        functions=functions,
         backend=bindings.backend,
         grants=grants,
         base=bindings.base,
-        replaying=not bindings.real_data,
+        replaying=second or not bindings.real_data,
         limited=False,
     )
 
@@ -115,39 +124,9 @@ def _started(folder: Folder, bindings: Bindings) -> Executor:
 
     try:
         worker.__enter__()
-        given = {"sources": dict(folder.sources)}
-        if error := worker.run(_WARM_UP, refuse, timeout=_WARM_UP_SECONDS, variables=given).error:
-            raise ExecutorError(f"The nodes of {folder.path} cannot be loaded: {error}")
-    except BaseException:
-        worker.__exit__()
-        raise
-    return worker
-
-
-def _started_second(folder: Folder, bindings: Bindings) -> Executor:
-    """It has the graph's libraries, and reaches no real file."""
-    grants = folder.manifest.grants or Grants()
-    worker = Executor(
-        by_name(bindings.task.tools),
-        {},
-        [*grants.imports, *OWN_IMPORTS, "freeze.executor.worker.drafts"],
-        functions=("__ask__",),
-        backend=bindings.backend,
-        grants=grants,
-        base=bindings.base,
-        replaying=True,
-        limited=False,
-    )
-
-    def refuse(name: str, *_: object) -> Call:
-        return Call(name, {}, error="RuntimeError: no run is under way")
-
-    try:
-        worker.__enter__()
-        named = (it for it in grants.imports if it.encode() in folder.sources[SECOND_OPINION])
-        code = "\n".join([*(f"__import__({it!r})" for it in named), _WARM_UP_SECOND])
-        if error := worker.run(code, refuse, timeout=_WARM_UP_SECONDS).error:
-            raise ExecutorError(f"The second opinion of {folder.path} cannot be loaded: {error}")
+        if error := worker.run(code, refuse, timeout=_WARM_UP_SECONDS, variables=given).error:
+            what = "second opinion" if second else "nodes"
+            raise ExecutorError(f"The {what} of {folder.path} cannot be loaded: {error}")
     except BaseException:
         worker.__exit__()
         raise
