@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from datetime import date
 from decimal import Decimal
 
 import httpx
@@ -332,3 +333,17 @@ def test_an_agents_call_is_approved_and_then_taken_back(store, start_server):
         assert "Take back its writes" in api.get(address).text
         api.post(address, data={"card": f"{run.id}-ended", "do": "cancel", "undo": ""})
         assert api.look(vars(run), wait=30)["status"] == "undone" and not booked
+
+
+def test_a_hand_offs_call_says_that_the_agent_took_over_and_why(store, start_server):
+    def pay(claim: str, amount: Decimal, day: date) -> str:
+        """Pay a claim."""
+        raise freeze.Refused("The account is closed.")
+
+    tool = freeze.tool(pay, approve=lambda amount: amount > 100)
+    model = freeze.ScriptedModel(["```python\npay('other', 500, day)\n```"])
+    api = start_server(freeze.load(CLAIMS, [tool], model=model, store=store))
+    assert api.start("mine", 5)["status"] == "waiting"
+    page = " ".join(api.get("/").text.split())
+    assert "An agent makes this call" in page
+    assert "The account is closed." in page.partition("Why the agent took over")[2][:400]
