@@ -47,6 +47,25 @@ def test_the_same_rows_in_any_form_run_once(load, paid):
     assert paid == [("a", 2, DAY), ("b", 2, DAY)]
 
 
+@pytest.mark.parametrize("day", ["07.06.2025", "7/6/25", "13-06-2025 14:05"])
+def test_a_day_that_code_may_misread_is_respelt_in_a_batch_and_refused_alone(load, paid, day):
+    graph, inputs = load(as_text=True), {"claim": "07.06.2025", "amount": "2.00", "day": day}
+    with pytest.raises(InputError, match=r"'day' is .* YYYY-MM-DD"):
+        graph.run(inputs)
+    assert paid == []
+    [run] = graph.map([inputs], day_first=True)
+    assert (run.inputs["claim"], run.inputs["day"][:8]) == ("07.06.2025", "2025-06-")
+
+
+def test_a_run_that_began_with_such_a_day_is_still_found(load, paid):
+    graph, inputs = load(as_text=True), {"claim": "a", "amount": "2.00", "day": "07.06.2025"}
+    Path("claims/recordings/z.json").unlink()
+    Path("claims/recordings/y.json").write_text('{"inputs": {"day": "09.01.2025"}, "calls": []}')
+    begun = graph.start(inputs, key="a")
+    Path("claims/recordings/y.json").unlink()
+    assert load(as_text=True).map([inputs], key="claim", day_first=True)[0].id == begun.id
+
+
 def test_rows_with_no_key_are_not_run_again_on_a_guess(load, paid):
     graph = load()
     graph.map(rows("a", "a"))

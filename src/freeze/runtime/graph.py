@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from freeze.batch import Mappable, Target
+from freeze.errors import InputError
 from freeze.journal.gate import Gate, Manner
 from freeze.journal.gate.caller import Caller
 from freeze.journal.history import History, Visit
@@ -15,7 +16,7 @@ from freeze.journal.records import Offer, Run, Terms
 from freeze.journal.store import IN_MEMORY, Store
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder, versions
-from freeze.runtime.folder.inputs import checked, intake_of
+from freeze.runtime.folder.inputs import checked, intake_of, misspelt_day
 from freeze.runtime.folder.manifest import SECOND_OPINION, Manifest
 from freeze.runtime.folder.promotion import NotPromoted
 from freeze.runtime.folder.recordings import recorded_results
@@ -113,6 +114,9 @@ class Graph(Invocable, Mappable):
     def _storing(self, inputs: Mapping[str, Any], key: str | int | None) -> Callable[[], Run]:
         inputs = self.check_inputs(inputs)
         self._check_key(key)
+        fault = misspelt_day(self._folder, self._bindings.task, inputs)
+        if fault and (key is None or not self._keyed(str(key))):  # a stored run is still found
+            raise InputError(fault)
         versions.keep(self._folder, self._store)
         return partial(
             self._store.runs.start,

@@ -1,8 +1,10 @@
 """Checks a run's inputs against its graph's `Inputs`."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from datetime import date, datetime
 from functools import partial
 from typing import Any
 
@@ -15,6 +17,8 @@ from freeze.runtime.folder import Folder
 from freeze.tools import Task, check_inputs, slots
 from freeze.values import Frame, carried, decode, plain
 
+_LOCAL_DAY = re.compile(r"\s*[0-3]?[0-9]([-/.])[0-3]?[0-9]\1([0-9]{2}){1,2}(\s.*)?")
+
 
 def intake_of(folder: Folder, task: Task) -> Intake:
     fields = folder.inputs.model_fields
@@ -26,6 +30,18 @@ def intake_of(folder: Folder, task: Task) -> Intake:
         partial(checked, folder, secrets=task.secrets),
         optional=[name for name, field in fields.items() if not field.is_required()],
     )
+
+
+def misspelt_day(folder: Folder, task: Task, inputs: Mapping[str, Any]) -> str | None:
+    """What is amiss if code that has met only 2025-03-04 gets 04.03.2025, which it may misread."""
+    for name, value in inputs.items():
+        looks_local = isinstance(value, str) and _LOCAL_DAY.fullmatch(value)
+        if looks_local and intake_of(folder, task).expected[name].stands_for in (date, datetime):
+            return (
+                f"The input {name!r} is {value!r}, and this graph may misread that. "
+                "Write the day as YYYY-MM-DD."
+            )
+    return None
 
 
 def _recorded_inputs(folder: Folder) -> Iterator[dict[str, Any]]:
