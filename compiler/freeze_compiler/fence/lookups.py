@@ -60,11 +60,12 @@ def _unmade(survey: Survey, verdict: Verdict) -> list[Event]:
 
 def _spellings(survey: Survey, point: Point, read: Event) -> Iterator[Arguments]:
     """Ways to give a read its arguments, some of which must be at hand."""
-    ways = []
+    ways, are_several = [], len({one.run for one in point.sights}) > 1
     for value in read.arguments.values():
         texts = [t for t, it in point.values.items() if same(it[0], value) and not counted(t)]
         texts.sort(key=lambda text: (text not in survey.arguments, len(text)))
-        ways.append([*texts, *[repr(value)] * survey.may_quote([value])])
+        may_be_fixed = are_several or str(value) in survey.evidence.brief  # and no run's own data
+        ways.append([*texts, *[repr(value)] * (may_be_fixed and survey.may_quote([value]))])
     for texts in islice(product(*ways), _MOST_SPELLINGS):
         if any(text in point.values for text in texts):
             yield dict(zip(read.arguments, texts, strict=True))
