@@ -145,7 +145,7 @@ def test_a_pinned_version_is_not_replaced_and_a_rolled_back_one_does_not_return(
     world.odd, world.draft = set(range(10, 40, 2)), None
     runs = world.stream(learner, range(10, 24))
     assert standings(learner) == ["trusted", "shadow"]
-    assert "needs version 1 to be unpinned" in learner.status().next_step
+    assert "waits for version 1 to be unpinned" in learner.status().next_step
     learner.pin(None)
     assert learner.run({"number": 24}).graph == "task_v2"
     learner.roll_back()
