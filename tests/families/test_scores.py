@@ -9,7 +9,7 @@ from tests.families.score import score
 
 FLOORS = tomllib.loads((HERE / "floors.toml").read_text())
 # All of them take minutes, so they are for `.ci/run --all`.
-NAMES = list(paths())[:: 1 if os.environ.get("SWEEP") else 10]
+NAMES = list(paths())[:: 1 if os.environ.get("SWEEP") else 9]
 
 
 @pytest.mark.parametrize("name", NAMES)

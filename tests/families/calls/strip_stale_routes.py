@@ -1,4 +1,4 @@
-"""list[dict[str, Any]] older than some time, with two writes for each."""
+"""Rows older than some time, with two writes for each."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""list[dict[str, Any]] older than some time, read by pages, with an exception for valuables."""
+"""Rows older than some time, read by pages, with an exception for valuables."""
 
 # ruff: noqa: E501
 from typing import Any
