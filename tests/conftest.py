@@ -38,7 +38,8 @@ def browser():
         from playwright.sync_api import sync_playwright
     except ImportError:
         lacking("Playwright")
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The first has no windows of its own to draw, and is much the quickest.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None) or lacking("Chromium")
     shutil.which("dot") or lacking("Graphviz")
     quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]

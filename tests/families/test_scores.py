@@ -8,8 +8,8 @@ from tests.families.family import HERE, load, paths
 from tests.families.score import score
 
 FLOORS = tomllib.loads((HERE / "floors.toml").read_text())
-# All of them take minutes, so they are for `.ci/run --all`.
-NAMES = list(paths())[:: 1 if os.environ.get("SWEEP") else 9]
+# All of them take minutes, so they are for `.ci/run --all`. The sample has some of each suite.
+NAMES = list(paths()) if os.environ.get("SWEEP") else list(paths())[8::9]
 
 
 @pytest.mark.parametrize("name", NAMES)
