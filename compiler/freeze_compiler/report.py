@@ -16,6 +16,7 @@ class NodeSummary:
     summary: str
     reads: tuple[str, ...]
     writes: tuple[str, ...]
+    asks_user: bool  # which is no write
     guards: int
 
 

@@ -23,8 +23,11 @@ def talks():
 
 
 @pytest.fixture(scope="session")
-def closing(talks, tmp_path_factory):
+def report(talks, tmp_path_factory):
+    return freeze.compile(talks, out=tmp_path_factory.mktemp("graphs") / "closing")
+
+
+@pytest.fixture(scope="session")
+def closing(report):
     """Their graph's folder."""
-    folder = tmp_path_factory.mktemp("graphs") / "closing"
-    freeze.compile(talks, out=folder)
-    return folder
+    return report.folder

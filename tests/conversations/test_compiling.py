@@ -109,7 +109,9 @@ def test_a_graphs_tests_see_what_it_tells_the_user(closing, tmp_path):
     assert replay(folder, recorded).calls != recorded.calls
 
 
-def test_review_tells_a_message_from_a_write(closing, talks):
+def test_review_tells_a_message_from_a_write(closing, report, talks):
+    assert [it for node in report.nodes for it in node.writes] == ["close_account"]
+    assert sum(node.asks_user for node in report.nodes) == 1
     page = folder_page(closing)
     assert "<span>1 write</span><span>1 message</span>" in page
     changes, asks = page.split('id="writes"')[1].split("</section>")[:2]

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import libcst as cst
 
-from freeze.tools import ToolSpec
+from freeze.tools import ASK_USER, ToolSpec
 from freeze_compiler.backend.blueprint import Blueprint
 from freeze_compiler.backend.cut import Step
 from freeze_compiler.backend.judgements import Decision
@@ -26,12 +26,14 @@ _ONE_LINE = 76  # characters of a docstring
 def summarise(plan: Blueprint, step: Step) -> NodeSummary:
     script = plan.script
     reached = dict.fromkeys(script.walk(script.reach(step.body)))
+    writes = script.calls(step.body, "write")
     return NodeSummary(
         name=plan.names.steps[step],
         kind="decision" if plan.names.decided_in(step) else "frozen",
         summary=_sentence(plan, step),
         reads=tuple(script.calls(step.body, "read")),
-        writes=tuple(script.calls(step.body, "write")),
+        writes=tuple(one for one in writes if one != ASK_USER),
+        asks_user=ASK_USER in writes,
         guards=sum(
             isinstance(one, cst.Raise | cst.Assert)
             or (
@@ -45,12 +47,14 @@ def summarise(plan: Blueprint, step: Step) -> NodeSummary:
 
 def as_edited(node: workflow.Node) -> NodeSummary:
     """The same, of a node that was read from its code."""
+    writes = dict.fromkeys(call.tool for call in node.writes)
     return NodeSummary(
         name=node.name,
         kind="decision" if node.decisions else "frozen",
         summary=node.summary,
         reads=tuple(dict.fromkeys(call.tool for call in node.reads)),
-        writes=tuple(dict.fromkeys(call.tool for call in node.writes)),
+        writes=tuple(one for one in writes if one != ASK_USER),
+        asks_user=ASK_USER in writes,
         guards=len(node.guards),
     )
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from freeze.text.wording import counted
-from freeze.tools import ASK_USER
 from freeze_compiler.backend.blueprint import Blueprint
 from freeze_compiler.backend.writing.module import Module
 from freeze_compiler.findings import Finding
@@ -61,8 +60,7 @@ def _sections(plan: Blueprint, report: Report) -> Iterator[str]:
 
 def _step(node: NodeSummary) -> tuple[str, ...]:
     summary = markdown.text(node.summary)
-    writes = tuple(it for it in node.writes if it != ASK_USER)
-    return f"`{node.name}`", summary, _code(node.reads), _code(writes), str(node.guards)
+    return f"`{node.name}`", summary, _code(node.reads), _code(node.writes), str(node.guards)
 
 
 def _finding(finding: Finding) -> str:

@@ -107,7 +107,7 @@ def compile_task(
     called = {
         tool
         for node in report.nodes
-        for tool in (*node.reads, *node.writes)
+        for tool in (*node.reads, *node.writes, *[ASK_USER] * node.asks_user)
         if not is_built_in(tool)
     }
     if missing := sorted(called - {tool.name for tool in found.task.tools}):
@@ -202,8 +202,7 @@ def summary(report: "Report") -> dict[str, Any]:
 
 
 def _described(node: "NodeSummary") -> str:
-    writes = [it for it in node.writes if it != ASK_USER]
-    return f"{node.summary}\nWrites: {', '.join(writes)}" if writes else node.summary
+    return f"{node.summary}\nWrites: {', '.join(node.writes)}" if node.writes else node.summary
 
 
 def _explained(finding: "Finding") -> str:
