@@ -66,9 +66,9 @@ def _spellings(survey: Survey, point: Point, read: Event) -> Iterator[Arguments]
         texts.sort(key=lambda text: (text not in survey.arguments, len(text)))
         may_be_fixed = are_several or str(value) in survey.evidence.brief  # and no run's own data
         ways.append([*texts, *[repr(value)] * (may_be_fixed and survey.may_quote([value]))])
-    for texts in islice(product(*ways), _MOST_SPELLINGS):
-        if any(text in point.values for text in texts):
-            yield dict(zip(read.arguments, texts, strict=True))
+    for spelling in islice(product(*ways), _MOST_SPELLINGS):
+        if any(text in point.values for text in spelling):
+            yield dict(zip(read.arguments, spelling, strict=True))
 
 
 def _made_before(
