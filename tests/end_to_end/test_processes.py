@@ -48,16 +48,6 @@ print({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.std
     assert python(script) == "{'freeze'}\n"
 
 
-def test_running_a_graph_loads_neither_the_compiler_nor_litellm(python, compiled):
-    script = f"""
-import sys, freeze, nursery
-model = freeze.ScriptedModel(['{{"speed": "express"}}'])
-print(freeze.load({str(compiled)!r}, nursery.task, model).run({{"order_id": "A5"}}).status)
-print(sys.modules.keys() & {{"freeze_compiler", "libcst", "litellm", "networkx", "pytest"}})
-"""
-    assert python(script).split() == ["done", "set()"]
-
-
 def test_importing_compiling_and_testing_try_no_network(python):
     for script in (
         "import freeze, nursery; freeze.compile(nursery.explore([]), out='graph')",

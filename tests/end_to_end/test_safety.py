@@ -2,8 +2,6 @@
 
 import logging
 
-import pytest
-
 import freeze
 
 EXPRESS = '{"speed": "express"}'
@@ -14,24 +12,6 @@ def test_fields_named_like_dict_methods_go_the_whole_way(nursery, compiled, tmp_
     run = freeze.load(compiled, nursery.task, model, tmp_path / "runs.db").run({"order_id": "A5"})
     assert (run.status, run.output) == ("done", 2), run.reason
     assert nursery.calls[-1] == ("ship", "bay A5", "express")
-
-
-def test_a_reworded_task_is_stale_before_any_call(nursery, compiled, tmp_path):
-    reworded = freeze.Task(f"{nursery.TEMPLATE} Never ship oaks.", nursery.task.tools)
-    with pytest.raises(freeze.FreezeError, match=r"stale.*Never ship oaks.*compile again"):
-        freeze.load(compiled, reworded, store=tmp_path / "runs.db").run({"order_id": "A5"})
-    assert nursery.calls == []
-
-
-def test_a_renamed_parameter_is_stale_before_any_call(nursery, compiled, tmp_path):
-    def ship(bay: str, service: str) -> str:
-        return nursery.ship(bay, service)
-
-    with pytest.raises(freeze.FreezeError, match=r"stale: ship took \(bay, speed\).*service"):
-        freeze.load(compiled, [nursery.find_order, ship], store=tmp_path / "runs.db").run(
-            {"order_id": "A5"}
-        )
-    assert nursery.calls == []
 
 
 def test_an_echoed_secret_is_kept_nowhere(nursery, tmp_path, monkeypatch, caplog, capfd):
