@@ -1,4 +1,4 @@
-"""Explore, compile, load and run, on a task that changes or leaks."""
+"""Explore, compile, load and run, on a task that has awkward fields, or leaks."""
 
 import logging
 
