@@ -33,7 +33,7 @@ def test_a_task_is_learned_promoted_on_its_shadow_and_steered(command, office, c
     ran = command(f"{line} --agreements 24", code=WAITING)
     assert "Version 1 is in shadow." in ran.stderr
     waiting = status("status claims.py")
-    assert waiting["stopped_runs"] == 2
+    assert waiting["unfinished_runs"] == 2
     assert "agree with the agent on 1 more run, each with a new input." in waiting["next_step"]
     for run in json.loads(ran.stdout)["runs"]:
         if run["status"] == "waiting":

@@ -62,7 +62,7 @@ class Status:
     agreements_needed: int
     bound: float
     runs: int
-    stopped_runs: int
+    unfinished_runs: int
     by_graph: int
     share_by_graph: float
     share_by_graph_lately: float
@@ -96,7 +96,7 @@ class Status:
             agreements_needed=state.rules.agreements,
             bound=_bound(foremost) if foremost else 1.0,
             runs=tally.runs,
-            stopped_runs=memory.store.learning.stopped(memory.id),
+            unfinished_runs=memory.store.learning.stopped(memory.id),
             by_graph=tally.by_graph,
             share_by_graph=tally.by_graph / max(1, tally.runs),
             share_by_graph_lately=lately.by_graph / max(1, lately.runs),
@@ -115,9 +115,9 @@ class Status:
     def facts(self) -> dict[str, str]:
         """What a person is told first."""
         facts = {"stage": f"{self.stage}. {self.next_step}"}
-        if self.stopped_runs:
-            facts["stopped"] = (
-                f"{counted(self.stopped_runs, 'run')}, which will count only once ended. "
+        if self.unfinished_runs:
+            facts["unfinished"] = (
+                f"{counted(self.unfinished_runs, 'run')}, which will count only once ended. "
                 "`freeze runs` says what each waits for."
             )
         if self.agreements:
