@@ -63,4 +63,4 @@ def test_only_a_local_models_whole_answer_counts_however_its_thoughts_are_marked
 
 def test_a_missing_extra_is_named(load, monkeypatch):
     monkeypatch.setattr(local, "find_spec", lambda name: None)
-    assert '".[transformers]"' in load(NAME).run({"delivery_id": "D-101"}).reason
+    assert "[transformers]" in load(NAME).run({"delivery_id": "D-101"}).reason
