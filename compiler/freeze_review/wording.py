@@ -13,6 +13,7 @@ _SOURCES = {
     "input": "the input {}",
     "tool": "the result of {}",
     "decision": "a model's answer to {}",
+    "file": "the file {}",
     "library": "{}",
     "unknown": "{}",
 }
@@ -53,7 +54,11 @@ def source(one: Source) -> str:
 
 
 def sources(origin: Origin) -> str:
-    return listed(map(source, sorted(origin.sources))) or "a constant"
+    libraries = {one for one in origin.sources if one.kind == "library"}
+    data, means = (
+        listed(map(source, sorted(it))) for it in (origin.sources - libraries, libraries)
+    )
+    return f"{data}, by way of {means}" if data and means else data or means or "a constant"
 
 
 def grants(given: Grants | None) -> list[str]:
@@ -89,13 +94,18 @@ def step(name: str) -> str:
     return {START: "start", END: "end"}.get(name, name)
 
 
+def test(condition: Condition) -> str:
+    """Its code, but for the flag with which a graph ends early, which no author wrote."""
+    return "the run has no answer yet" if condition.code == "not answered" else condition.code
+
+
 def when(node: Node, within: Iterable[Condition] = ()) -> str:
     """When a node runs, or something under these conditions within it."""
     route = [] if node.always else list(node.when)
     words, tested = ["on some routes"] * (not node.always and not route), False
     tests = {(one.code, one.is_loop): one for one in (*route, *within)}  # a flag may come twice
     for one in tests.values():
-        words.append(f"{'for each' if one.is_loop else 'and' if tested else 'if'} {one.code}")
+        words.append(f"{'for each' if one.is_loop else 'and' if tested else 'if'} {test(one)}")
         tested = not one.is_loop
     return " ".join(words) or "always"
 

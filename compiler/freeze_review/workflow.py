@@ -16,9 +16,9 @@ START, END = "__start__", "__end__"
 
 
 class Source(NamedTuple):
-    """An input, a tool's result or a model's answer. `unknown` is code that was not followed."""
+    """Where a value comes from. `unknown` is code that was not followed."""
 
-    kind: Literal["input", "tool", "decision", "library", "unknown"]
+    kind: Literal["input", "tool", "decision", "file", "library", "unknown"]
     name: str
 
 

@@ -158,13 +158,27 @@ def test_outside_text_in_a_query_is_a_risk(sample, query, ending):
     assert all("the input parcel_id" in one and one.endswith(ending) for one in found)
 
 
+def test_a_value_is_traced_to_its_file_by_whole_statements(sample):
+    sample.append("nodes.py", "import pandas as pd\nDUES = 'in/a.csv'")
+    reading = "rows = pd.read_csv(DUES, dtype={'due': float})"
+    paying(sample, f"{reading}; reply = tools.refund(open('in/b.txt').read(), rows.due[0], DUES)")
+    writes = explanation.explain(explanation.supported(confine(sample).read()))["writes"]
+    [shown] = (one["arguments"] for one in writes if one["tool"] == "refund")
+    assert [one["from"] for one in shown] == [
+        "the file in/b.txt",
+        "the file in/a.csv, by way of pandas",
+        "a constant",
+    ]
+    assert not any(one["code"].startswith('"due"') for one in shown[1]["lines"])
+
+
 def test_confined_code_is_no_outside_code_and_its_grants_are_shown(sample, original):
     sample.append("nodes.py", "import pandas as pd")
     paying(sample, "reply = tools.refund('', pd.read_csv('in/a.csv').due.sum() - state.fee, '')")
     assert len(risks(sample, "outside-code")) == 1
     workflow = confine(sample).read()
     assert workflow.outside == workflow.unread == ()
-    assert sources(workflow, "refund")["amount"] == {"fee", "pandas"}
+    assert sources(workflow, "refund")["amount"] == {"fee", "in/a.csv", "pandas"}
     html = graph_page(explanation.supported(workflow))
     assert "import pandas 2.2" in html and "read and write files in out" in html
     said = [(one.text, one.after) for one in diff(original.read(), workflow)]

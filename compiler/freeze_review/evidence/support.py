@@ -146,7 +146,7 @@ class Support:
         for edge in self.untaken_edges:
             if edge.source == node.name and edge.conditions:
                 way = f"from {node.name} to {wording.step(edge.target)}"
-                tests = (one.code for one in edge.conditions)
+                tests = map(wording.test, edge.conditions)
                 yield Untaken(
                     node.name, f"No run went {way}, as when {edge.label}.", (*here, *tests)
                 )
@@ -169,7 +169,8 @@ class Support:
 def needs(node: Node, call: ToolCall | None = None) -> tuple[str, ...]:
     """What must hold for a run to reach a node, or a call in it."""
     tests = (*(() if node.always else node.when), *(call.conditions if call else ()))
-    return tuple(f"there is some {one.code}" if one.is_loop else one.code for one in tests)
+    words = (f"there is some {one.code}" if one.is_loop else wording.test(one) for one in tests)
+    return tuple(dict.fromkeys(words))
 
 
 def why_open(workflow: Workflow, node: Node, decision: Decision) -> Finding:

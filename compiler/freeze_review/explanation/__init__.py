@@ -18,7 +18,7 @@ from freeze_review.promotion.shadow import shadow_in_words, shadow_of
 from freeze_review.promotion.standing import Standing, enough_runs, standing
 from freeze_review.promotion.verdicts import Verdict
 from freeze_review.reading.runs import read_runs
-from freeze_review.workflow import Argument, Decision, Node, Workflow
+from freeze_review.workflow import Argument, Decision, Line, Node, Workflow
 
 Data = dict[str, Any]
 
@@ -176,8 +176,18 @@ def _argument(argument: Argument) -> Data:
         "code": argument.code,
         "from": wording.sources(origin),
         "sources": [one._asdict() for one in sorted(origin.sources)],
-        "lines": [{"place": one.place, "code": one.code} for one in sorted(origin.lines)],
+        "lines": [{"place": one.place, "code": one.code} for one in _outermost(origin.lines)],
     }
+
+
+def _outermost(lines: frozenset[Line]) -> list[Line]:
+    """An entry of a dict needs no line of its own beside the statement that holds it."""
+
+    def holds(outer: Line, inner: Line) -> bool:
+        spans = outer.file == inner.file and outer.number <= inner.number <= outer.last
+        return spans and outer.code != inner.code and inner.code in outer.code
+
+    return sorted(one for one in lines if not any(holds(other, one) for other in lines))
 
 
 def _guards(support: Support) -> Iterator[Data]:

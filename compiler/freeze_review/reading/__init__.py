@@ -63,7 +63,9 @@ def _read(folder: Path, manifest: Manifest, found: list[Module], texts: dict[str
     }
     try:
         types = dict(_types(modules))
-        routes = Routes(Package(modules, tools, parameters), read_wiring(modules["graph"]), types)
+        folders = (*manifest.grants.read, *manifest.grants.write) if manifest.grants else ()
+        package = Package(modules, tools, parameters, folders)
+        routes = Routes(package, read_wiring(modules["graph"]), types)
         definitions = [
             d for m in modules.values() for d in (*m.definitions.values(), m.loose_code())
         ]

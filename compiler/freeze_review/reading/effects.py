@@ -12,11 +12,12 @@ from freeze_review.workflow import Act, Definition, Line, Origin, Tool
 
 @dataclass(frozen=True)
 class Package:
-    """`parameters` names those of each tool, in order."""
+    """`parameters` names those of each tool, in order. `folders` are the granted ones."""
 
     modules: Mapping[str, Module]
     tools: Mapping[str, Tool]
     parameters: Mapping[str, list[str]]
+    folders: tuple[str, ...]
 
 
 @dataclass

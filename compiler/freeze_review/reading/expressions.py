@@ -12,7 +12,7 @@ from freeze_review.reading import classes, syntax
 from freeze_review.reading.effects import Effects, Package, examples
 from freeze_review.reading.expectations import expectation, is_guard, only_checks
 from freeze_review.reading.modules import Module
-from freeze_review.reading.outside import outer_source
+from freeze_review.reading.outside import file_named, outer_source, with_files
 from freeze_review.reading.values import (
     UNKNOWN,
     Data,
@@ -69,6 +69,8 @@ class Expressions(ABC):
         match node:
             case ast.Constant(str(text)) if _QUERY.match(text):
                 return Data(holding(_QUERY, made(text)))
+            case ast.Constant(str(text)) if file := file_named(text, self.package.folders):
+                return Data(holding(file, made(text)))
             case ast.Yield(inner) | ast.YieldFrom(inner) if inner:
                 self.yielded += [self.origin(inner), *(one.origin for one in self.conditions)]
                 return Data(made(None))
@@ -330,7 +332,7 @@ class Expressions(ABC):
             *unnamed,
             *(x.origin for x in fields.values()),
         ]
-        result = made(list(fields), *parts)
+        result = with_files(made(list(fields), *parts), parts[0])
         if member in ("format", "format_map", "replace", "substitute"):
             self.note_joined(parts, call)
         if isinstance(function, Global) and is_guard(function.name):

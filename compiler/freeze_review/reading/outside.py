@@ -2,8 +2,10 @@
 
 import builtins
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 
-from freeze_review.workflow import Source
+from freeze_review.workflow import Origin, Source
 
 _CONTAINED = re.compile(  # modules that only compute
     r"""(__future__|abc|bisect|calendar|collections|contextlib|copy|csv|dataclasses|datetime
@@ -13,6 +15,7 @@ _CONTAINED = re.compile(  # modules that only compute
     re.VERBOSE,
 )
 _UNCONTAINED = frozenset({"__import__", "eval", "exec", "open"})
+_SOME_FILE = Source("library", "a file")
 _CLOCK = re.compile(r"datetime\.date(time)?\.(now|today|utcnow)|time\.(?!sleep|strptime)\w+")
 
 
@@ -31,5 +34,20 @@ def outer_source(name: str, is_confined: bool) -> Source | None:
     is_builtin = hasattr(builtins, name.partition(".")[0])
     is_outside = is_outside_builtin(name) if is_builtin else is_outside_module(name)
     if is_outside and is_confined:
-        return Source("library", "a file" if name == "open" else name.partition(".")[0])
+        return _SOME_FILE if name == "open" else Source("library", name.partition(".")[0])
     return Source("unknown", name) if is_outside else None
+
+
+def file_named(text: str, folders: Iterable[str]) -> Source | None:
+    """For a whole path in a granted folder, and not the start of one that is put together."""
+    is_granted = text.removeprefix("./").startswith(tuple(f"{one}/" for one in folders))
+    return Source("file", text) if is_granted and re.fullmatch(r".+\.\w+", text) else None
+
+
+def with_files(result: Origin, function: Origin) -> Origin:
+    """What `open` or a library makes of a file's path comes from that file."""
+    files = {one for one in result.holds if isinstance(one, Source)}
+    if not files or all(one.kind != "library" for one in function.sources):
+        return result
+    sources = (result.sources - (function.sources & {_SOME_FILE})) | files
+    return replace(result, sources=sources, holds=result.holds - files)
