@@ -57,6 +57,12 @@ def test_a_day_that_code_may_misread_is_respelt_in_a_batch_and_refused_alone(loa
     assert (run.inputs["claim"], run.inputs["day"][:8]) == ("07.06.2025", "2025-06-")
 
 
+@pytest.mark.parametrize("day", ["07.06.2025", "7. 6. 2025", "07.06.2025, 14:05", "07/06/2025T14"])
+def test_checking_inputs_refuses_such_a_day_as_a_run_does(load, day):
+    with pytest.raises(InputError, match="YYYY-MM-DD"):
+        load(as_text=True).check_inputs({"claim": "a", "amount": "2.00", "day": day})
+
+
 def test_a_run_that_began_with_such_a_day_is_still_found(load, paid):
     graph, inputs = load(as_text=True), {"claim": "a", "amount": "2.00", "day": "07.06.2025"}
     Path("claims/recordings/z.json").unlink()

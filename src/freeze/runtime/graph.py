@@ -66,7 +66,7 @@ class Graph(Invocable, Mappable):
 
     def check_inputs(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """The inputs as a run would get them. Raises InputError, and starts nothing."""
-        return checked(self._folder, inputs, self._bindings.task.secrets)
+        return self._checked(inputs, None)
 
     def start(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
         """Store a run, or find the one with this key, and call nothing. `resume` carries it on."""
@@ -111,12 +111,16 @@ class Graph(Invocable, Mappable):
         task = (manifest.task, manifest.task_reference)
         return Target(self.run, intake, *task, self._store, bindings.dry_run)
 
-    def _storing(self, inputs: Mapping[str, Any], key: str | int | None) -> Callable[[], Run]:
-        inputs = self.check_inputs(inputs)
+    def _checked(self, inputs: Mapping[str, Any], key: str | int | None) -> dict[str, Any]:
+        inputs = checked(self._folder, inputs, self._bindings.task.secrets)
         self._check_key(key)
-        fault = misspelt_day(self._folder, self._bindings.task, inputs)
+        fault = misspelt_day(inputs, lambda: self._target.intake)
         if fault and (key is None or not self._keyed(str(key))):  # a stored run is still found
             raise InputError(fault)
+        return inputs
+
+    def _storing(self, inputs: Mapping[str, Any], key: str | int | None) -> Callable[[], Run]:
+        inputs = self._checked(inputs, key)
         versions.keep(self._folder, self._store)
         return partial(
             self._store.runs.start,

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from functools import partial
@@ -17,7 +17,7 @@ from freeze.runtime.folder import Folder
 from freeze.tools import Task, check_inputs, slots
 from freeze.values import Frame, carried, decode, plain
 
-_LOCAL_DAY = re.compile(r"\s*[0-3]?[0-9]([-/.])[0-3]?[0-9]\1([0-9]{2}){1,2}(\s.*)?")
+_LOCAL_DAY = re.compile(r"\s*[0-3]?[0-9]([-/.]) ?[0-3]?[0-9]\1 ?([0-9]{2}){1,2}(?![0-9])")
 
 
 def intake_of(folder: Folder, task: Task) -> Intake:
@@ -32,11 +32,11 @@ def intake_of(folder: Folder, task: Task) -> Intake:
     )
 
 
-def misspelt_day(folder: Folder, task: Task, inputs: Mapping[str, Any]) -> str | None:
+def misspelt_day(inputs: Mapping[str, Any], intake: Callable[[], Intake]) -> str | None:
     """What is amiss if code that has met only 2025-03-04 gets 04.03.2025, which it may misread."""
     for name, value in inputs.items():
-        looks_local = isinstance(value, str) and _LOCAL_DAY.fullmatch(value)
-        if looks_local and intake_of(folder, task).expected[name].stands_for in (date, datetime):
+        looks_local = isinstance(value, str) and _LOCAL_DAY.match(value)
+        if looks_local and intake().expected[name].stands_for in (date, datetime):
             return (
                 f"The input {name!r} is {value!r}, and this graph may misread that. "
                 "Write the day as YYYY-MM-DD."
