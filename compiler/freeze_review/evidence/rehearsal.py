@@ -1,4 +1,4 @@
-"""Replays the recorded runs on an edited graph, in the confined worker and with no live tool."""
+"""Replays the recorded runs on an edited graph, in the sandbox and with no live tool."""
 
 import re
 from collections.abc import Iterable, Iterator

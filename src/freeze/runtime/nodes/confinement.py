@@ -1,4 +1,4 @@
-"""Runs a node in the confined worker. Its tool calls and decisions come back to this process."""
+"""Runs a node in the sandbox. Its tool calls and decisions come back to this process."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
