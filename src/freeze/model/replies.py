@@ -17,13 +17,15 @@ _MARK = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # In code, or in a JSON string, a mark is just text.
+# The groups are atomic, since Python before 3.11.5 mismatches a possessive one.
 _MARK_OR_QUOTATION = re.compile(
     r"""
     (?P<quotation>
-        (?P<fence>`{3,}+)[^`\n]*+\n(?:(?!(?P=fence)\w*+[ \t]*+(?:[\r\n<]|\Z)).)*+(?P=fence)(?!\w)
-      | <code>(?:(?!</?code>).)*+</code>
+        (?P<fence>`{3,}+)[^`\n]*+\n
+        (?>(?:(?!(?P=fence)\w*+[ \t]*+(?:[\r\n<]|\Z)).)*)(?P=fence)(?!\w)
+      | <code>(?>(?:(?!</?code>).)*)</code>
       | (?<!`)`[^`\s]++`(?!`)
-      | [\[{:,]\s*+"(?:[^"\\\n]|\\.)*+"(?=\s*+[\]}:,]) )
+      | [\[{:,]\s*+"(?>(?:[^"\\\n]|\\.)*)"(?=\s*+[\]}:,]) )
     |"""
     + _MARK.pattern,
     _MARK.flags | re.DOTALL,

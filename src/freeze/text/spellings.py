@@ -240,7 +240,7 @@ def _repacked(token: str, change: Callable[[bytes], bytes]) -> str:
 @lru_cache
 def _packed_from(length: int) -> re.Pattern[str]:
     digit = r"[\w+/-]"
-    lines = rf"(?:{digit}{{60,}}+\r?\n)++{digit}*+"  # as a mail wraps it
+    lines = rf"(?>(?:{digit}{{60,}}+\r?\n)+){digit}*+"  # as a mail wraps it
     return re.compile(rf"(?:{lines}|{digit}{{{max(length * 4 // 3, 4)},}}+)={{0,2}}", re.ASCII)
 
 
