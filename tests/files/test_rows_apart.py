@@ -6,6 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from tests.executor.test_backends import container
 from tests.files.test_confined import TASK, posted, write_graph
 
 import freeze
@@ -16,12 +17,12 @@ from freeze.tools import Grants
 GRANTS = Grants(("os", "pandas"), ("in",), ("out",))
 
 
-def graph_of(top, look, **cases):
+def graph_of(top, look, executor=None, grants=GRANTS, **cases):
     """A row does its station's case. It answers with its process, and what it sees at `look`."""
     lines = [f"if state.station == {name!r}:\n        {code}" for name, code in cases.items()]
     first = "\n    ".join([*lines, f"return {{'kept': [os.getpid(), [{look}]]}}"])
-    folder = write_graph(first, top=f"import os\n{top}", grants=GRANTS)
-    return freeze.load(folder, TASK, executor=Local(memory_mb=1024))
+    folder = write_graph(first, top=f"import os\n{top}", grants=grants)
+    return freeze.load(folder, TASK, executor=executor or Local(memory_mb=1024))
 
 
 def after(graph, station):
@@ -51,7 +52,8 @@ def later(tools):
         tools.post("late")
 """
 LOOK = """SEEN, count(), list(RAIN), Notes.every, hasattr(decisions.Warning, "mark"),
-        hasattr(pd.Series, "mark"), json.dumps([1]), open("in/rain.csv").read()"""
+        hasattr(pd.Series, "mark"), json.dumps([1]), open("in/rain.csv").read(),
+        os.path.exists(os.path.expandvars("$TMPDIR/a"))"""
 SHARING = {
     "variables": "SEEN.append(1); count(); Notes.every.append(1); RAIN.columns = ['inches']",
     "generator": "HELD.append(later(tools)); next(HELD[0])",
@@ -64,6 +66,7 @@ ENDING = {
     "text": ("RAIN.eval('@RAIN.mm.sum()')", "done"),
     "chance": ("RAIN.sample(1)", "done"),
     "file": ("HELD.append(open('out/open', 'w'))", "done"),
+    "temporary": ("RAIN.to_csv(os.path.expandvars('$TMPDIR/a'))", "done"),
     "memory": ("HELD.append(b'x' * 50_000_000)", "done"),
     "limit": ("HELD.append(b'x' * 2_000_000_000)", "failed"),
     "guard": ("SEEN.append(1); open('out/half', 'w').write('x'); expect(0, 'x')", "needs_model"),
@@ -100,9 +103,17 @@ def test_a_graph_that_names_a_setting_has_a_process_for_each_node():
 def test_a_temporary_file_goes_with_its_node():
     mark = "os.mkdir(f'{TMP}/a'); open(f'{TMP}/a/b', 'w').close(); open(f'{TMP}/c', 'w').close()"
     cases = {"mark": mark, "crash": f"{mark}; os._exit(1)"}
-    with graph_of("TMP = os.environ['TMPDIR']", "os.listdir(TMP)", **cases) as graph:
+    top = "TMP = os.environ['TMPDIR'] + '/work'; os.makedirs(TMP, exist_ok=True)"
+    with graph_of(top, "os.listdir(TMP)", **cases) as graph:
         assert after(graph, "mark") == ("done", False)
         assert after(graph, "crash") == ("failed", False)
+
+
+def test_a_file_in_a_containers_tmp_goes_with_its_node():
+    mark, look = "open('/tmp/total.csv', 'a').write('1')", "os.path.exists('/tmp/total.csv')"
+    with graph_of("", look, container(), Grants(("os",), ("in",)), mark=mark) as graph:
+        assert after(graph, "look") == ("done", True)
+        assert after(graph, "mark") == ("done", False)
 
 
 def test_a_file_is_read_anew_by_each_row():
@@ -119,6 +130,7 @@ def test_a_file_is_read_anew_by_each_row():
         ("from datetime import date as day; day.today(); type(x).__name__", True),
         ("pd.api.types.is_numeric_dtype(x); np.divide(x, x, out=x, where=x)", True),
         ("np.divide(x, x, where=x)", False),
+        ("np.divide(x, x, where=x, out=None)", False),
         ("np.empty(3)", False),
         ("np.random.seed(1)", False),
         ("pd.options.mode.chained_assignment", False),

@@ -1,5 +1,8 @@
 """Which commits wait for the disk. A sync also saves every commit before it."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+
 from freeze.journal.databases.sqlite import SQLite
 
 FULL = 2
@@ -30,3 +33,22 @@ def test_nothing_is_written_or_reported_on_a_commit_that_a_power_cut_could_lose(
     events.clear()
     graph.start({"delivery_id": "D-101"})
     assert events == ["synced"]
+
+
+def test_a_tools_thread_does_not_commit_its_runs_changes_unsynced(tmp_path):
+    """As when a read, made early, starts another graph while its own run is about to write."""
+    database = SQLite(tmp_path / "runs.db")
+    database.query("CREATE TABLE levels (level)")
+
+    def commit_unsynced():
+        with database.unsynced():
+            database.commit()
+
+    with database.lock("run"), ThreadPoolExecutor() as threads:
+        for commit in (
+            commit_unsynced,
+            lambda: threads.submit(copy_context().run, commit_unsynced).result(),
+        ):
+            database.defer(("INSERT INTO levels SELECT * FROM pragma_synchronous", ()))
+            commit()
+    assert database.query("SELECT level = ? FROM levels", FULL) == [(False,), (True,)]

@@ -77,7 +77,8 @@ class Backend(ABC):
         """What the worker is to allow itself."""
         files = bool(self.readable or self.writable)
         scratch = files or bool(third_party(imports))  # a library may need temporary files
-        return {"files": files, "scratch": scratch, "path": [], "modules": {}, "confine": None}
+        nothing: Message = {"path": [], "modules": {}, "confine": None, "temporary": None}
+        return nothing | {"files": files, "scratch": scratch}
 
     def admit(self, *, unconfined: str | None) -> None:  # noqa: B027
         """Raise ExecutorError if a worker that is unconfined, for this reason, may not be used."""

@@ -12,6 +12,7 @@ from freeze.errors import DefinitionError, ExecutorError
 from freeze.executor.backends import boot
 from freeze.executor.backends.base import PYTHON_IMAGE, OnThisMachine, Transport
 from freeze.executor.backends.pipes import Pipes
+from freeze.executor.protocol import Message
 
 ENGINES = ("podman", "docker")
 _ISOLATION = (
@@ -51,6 +52,9 @@ class Container(OnThisMachine):
             )
         engine = str(Path(engine).absolute())
         return _Running(engine, self._image_id(engine), self._flags(engine), self.memory_mb)
+
+    def grants(self, imports: Sequence[str]) -> Message:
+        return super().grants(imports) | {"temporary": "/tmp"}  # the container's own
 
     def _image_id(self, engine: str) -> str:
         found = _ask(engine, "image", "inspect", "--format={{.Id}}", "--", self.image)

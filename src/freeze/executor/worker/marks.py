@@ -120,7 +120,8 @@ def leaves_no_mark(source: bytes, package: str) -> bool:
             case ast.Attribute(attr=name):
                 return not _INSIDES.fullmatch(name)
             case ast.Call(keywords=keywords):  # numpy would leave old memory in the other cells
-                return {it.arg for it in keywords} & {"where", "out"} != {"where"}
+                given = {it.arg for it in keywords if not _is_none(it.value)}
+                return given & {"where", "out"} != {"where"}
         return True
 
     return all(value is not _UNKNOWN for _, value in imported) and all(map(is_harmless, parents))
@@ -148,6 +149,10 @@ def _member(module: ModuleType | None, name: str, package: str) -> Any:
     listed = _LISTED.get(_OTHER_NAMES.get(module.__name__, module.__name__), "")
     names = vars(module).get("__all__", vars(module)) if listed == _ALL else listed.split()
     return value if name in names and not name.startswith("_") else _UNKNOWN
+
+
+def _is_none(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
 
 
 def _plain_query(node: ast.AST) -> ast.AST | None:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -22,16 +22,20 @@ class Outside:
         self.readings = Recorded(ask)
         self._files: Any = None
         self._copies: Any = None
-        self._scratch: str | None = None
+        self._temporary: str | None = None
         readings.install(self.readings)
         os.register_at_fork(after_in_child=self.end)  # only one process may speak to the host
 
-    def set_up(self, base: str, scratch: str | None, recorded: Message | None) -> None:
+    def set_up(
+        self, base: str, scratch: str | None, temporary: str | None, recorded: Message | None
+    ) -> None:
+        """`temporary` is the system's folder for such files, if this worker alone has it."""
+        self._temporary = temporary or scratch
         with suppress(OSError):  # on another machine
             os.chdir(base)
         if scratch:
             os.mkdir(scratch, 0o700)
-            os.environ["TMPDIR"] = self._scratch = scratch
+            os.environ["TMPDIR"] = scratch
         patches: dict[str, Patch] = {"mimetypes": without_system_types}
         if recorded:
             self.readings.replaying = recorded["replaying"]
@@ -78,10 +82,7 @@ class Outside:
         return self._copies.discard() if self._copies else []
 
     def temporary_files(self) -> set[str]:
-        with suppress(OSError):
-            if self._scratch:
-                return {f"{self._scratch}/{name}" for name in os.listdir(self._scratch)}
-        return set()
+        return set(_paths_in(self._temporary)) if self._temporary else set()
 
     def remove_temporary_files(self, but: set[str]) -> None:
         for path in self.temporary_files() - but:
@@ -100,3 +101,12 @@ class Outside:
         self.readings.on = False
         if self._files:
             self._files.on = False
+
+
+def _paths_in(folder: str) -> Iterator[str]:
+    """At any depth, but not in a mount, which is somebody else's."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            yield entry.path
+            if entry.is_dir(follow_symlinks=False) and not os.path.ismount(entry.path):
+                yield from _paths_in(entry.path)

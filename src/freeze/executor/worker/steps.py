@@ -46,7 +46,8 @@ class Worker:
         sys.path += grants["path"]
         sys.meta_path.append(packages.GrantedModules(grants["modules"]))
         own = [scratch] * grants["scratch"]
-        self._outside.set_up(start["base"], scratch if own else None, start["recorded"])
+        folders = start["base"], scratch if own else None, grants["temporary"]
+        self._outside.set_up(*folders, start["recorded"])
         for name in start["imports"]:
             if name.startswith("freeze."):  # whose files are out of reach once it is confined
                 __import__(name)
@@ -94,6 +95,7 @@ class Worker:
             self._spare.dismiss()
 
     def _run(self, step: Message) -> None:
+        self._files_before = set() if step["keep"] else self._outside.temporary_files()
         try:
             self._succeed(shown=_shown(self._value_of(step)))
         except BaseException as error:
@@ -106,6 +108,7 @@ class Worker:
         """
         gc.freeze()  # so that collecting looks only at what these steps make
         most_memory = _peak_memory() + _MOST_GROWTH
+        self._files_before = self._outside.temporary_files()
         while step.get("reset"):
             try:
                 answer = encode(self._value_of(step))
@@ -132,7 +135,7 @@ class Worker:
         except BaseException:
             return False
         self._outside.end()
-        return self._outside.reset()
+        return self._outside.reset() and self._outside.temporary_files() == self._files_before
 
     def _value_of(self, step: Message) -> Any:
         self._steps += not step["reset"]
@@ -142,7 +145,6 @@ class Worker:
         self._printer.begin()
         sys.stdout = sys.stderr = self._printer
         self._keep = step["keep"]
-        self._files_before = set() if self._keep else self._outside.temporary_files()
         self._allow(step["timeout"])
         self._outside.begin(step)
         self._variables.update(self._decode(step["variables"]))
