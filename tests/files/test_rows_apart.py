@@ -11,6 +11,7 @@ from tests.files.test_confined import TASK, posted, write_graph
 
 import freeze
 from freeze.executor import Local
+from freeze.executor.backends.pipes import Pipes
 from freeze.executor.worker.marks import leaves_no_mark
 from freeze.tools import Grants
 
@@ -91,6 +92,23 @@ def test_a_row_after_its_process_was_killed_runs_in_another():
         process, _ = graph.run({"station": "mark"}).output
         os.kill(process, signal.SIGKILL)
         assert after(graph, "mark") == ("done", True)
+
+
+@pytest.mark.parametrize("is_lost", [True, False])
+@pytest.mark.parametrize("ending", ["", "; expect(0, 'x')"])
+def test_a_node_runs_once_if_its_process_dies_as_it_is_sent(monkeypatch, is_lost, ending):
+    def write(pipes, data, deadline):
+        monkeypatch.setattr(Pipes, "write", real)
+        os.kill(process, signal.SIGKILL)
+        real(pipes, data[len(data) // 2 * is_lost :], deadline)
+
+    real = Pipes.write
+    with graph_of("", "", mark=f"pass{ending}", post="tools.post('a')") as graph:
+        process, _ = graph.run({"station": "look"}).output
+        monkeypatch.setattr(Pipes, "write", write)
+        assert graph.run({"station": "mark"}).status == ("needs_model" if ending else "done")
+        assert after(graph, "post") == ("done", True)
+    assert posted == ["a"]
 
 
 def test_a_graph_that_names_a_setting_has_a_process_for_each_node():

@@ -17,10 +17,11 @@ class Channel:
         self._seq = 0
         self._lines: deque[bytearray] = deque()
         self._partial = bytearray()
+        self._last = b""  # until it has been sent twice
 
     def send(self, op: str, **fields: Any) -> None:
         self._seq += 1
-        data = pack(op, self._seq, **fields)
+        data = self._last = pack(op, self._seq, **fields)
         if self._seq == 1:
             data = self.transport.greeting + data
         self.transport.write(data, time.monotonic() + TRANSFER_SECONDS)
@@ -32,6 +33,8 @@ class Channel:
                 message = unpack(self._lines.popleft())
                 if message and message["seq"] == self._seq:
                     return message
+                if message and message["op"] == "died":
+                    self._send_again()
             if time.monotonic() > deadline or len(self._partial) > _LONGEST_LINE:
                 raise WorkerLost
             chunk = self.transport.read(deadline)
@@ -39,3 +42,10 @@ class Channel:
             if b"\n" in chunk:
                 *lines, self._partial = self._partial.split(b"\n")
                 self._lines.extend(filter(None, lines))
+
+    def _send_again(self) -> None:
+        """A process that died before it began on a message may have taken it from the pipe."""
+        data, self._last = self._last, b""
+        if not data:  # so it may be what kills them
+            raise WorkerLost
+        self.transport.write(data, time.monotonic() + TRANSFER_SECONDS)

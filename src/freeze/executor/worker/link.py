@@ -34,7 +34,7 @@ class Link:
 
     def receive(self) -> Message:
         for line in self._from_host:
-            if message := unpack(line):
+            if (message := unpack(line)) and message["seq"] > self.seq:  # one may come twice
                 self.seq = message["seq"]
                 return message
         os.killpg(0, 9)  # the host is gone, and a spare must not take over

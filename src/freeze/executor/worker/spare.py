@@ -24,8 +24,9 @@ _now = time.monotonic  # the real one
 class Spare:
     """A paused copy of this process, which wakes when it is told to or when this process ends."""
 
-    def __init__(self, report_death: Callable[[int, bool], None]) -> None:
-        self._report_death = report_death
+    def __init__(self, woken: Callable[[int, bool, bool], None]) -> None:
+        """`woken` is told what was owed, whether this process died, and whether it was late."""
+        self._woken = woken
         self._notes: int | None = None  # this end of the pipe to the other process
         self._children: list[int] = []
         self._owed = mmap.mmap(-1, _OWED.size)  # shared, since a note would wake the copy each time
@@ -90,8 +91,7 @@ class Spare:
             with suppress(Exception):
                 __import__(name.decode())
         seq, expiry = _OWED.unpack(self._owed)
-        if seq and not note:
-            self._report_death(seq, _now() >= expiry)
+        self._woken(seq, not note, _now() >= expiry)
 
 
 def _reaped(child: int) -> bool:

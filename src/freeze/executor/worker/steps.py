@@ -33,7 +33,7 @@ class Worker:
     def __init__(self, scratch: str) -> None:
         self._link = Link()
         self._printer = Printer(lambda text: self._link.send("print", text=text))
-        self._spare = Spare(self._report_death)
+        self._spare = Spare(self._woken)
         self._outside = Outside(self._ask, self._here)
         self._calling = _thread.RLock()  # the code's threads take turns at calling tools
         self._steps = 0
@@ -266,9 +266,10 @@ class Worker:
         if new := self._outside.readings.take_new():
             self._link.send("readings", new=new)
 
-    def _report_death(self, seq: int, late: bool) -> None:
-        self._link.seq = seq
-        self._link.send("died", late=late)
+    def _woken(self, seq: int, died: bool, late: bool) -> None:
+        self._link.seq = max(self._link.seq, seq)
+        if died:
+            self._link.send("died", late=late)
 
 
 def _shown(value: Any) -> str | None:
