@@ -243,6 +243,8 @@ def test_a_grant_that_does_not_work_is_named_at_the_start(
         ({"read": "."}, r"Write read=\['.'\]"),
         ({"write": [__file__]}, "not a folder"),
         ({"read": [""]}, "not a folder"),
+        ({"read": [Path(__file__).with_name("none")]}, "not a folder"),
+        ({"write": [Path(__file__, "out")]}, "Cannot make the folder"),
         ({"read": [Path(sys.prefix, "lib")], "write": [sys.prefix]}, "cannot be read-only"),
         ({"memory_mb": 0}, "whole megabytes"),
         ({"memory_mb": "1G"}, "whole megabytes"),

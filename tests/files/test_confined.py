@@ -236,3 +236,23 @@ def test_a_replay_writes_nowhere():
     played = replay(write_graph(*REPORT), Recording({"station": "north"}, [write], [], "3 mm"))
     assert (played.output, played.writes) == ("3 mm", [write])
     assert not list(Path("out").iterdir())
+
+
+@pytest.mark.parametrize(("tool", "is_made"), [("files.write", True), ("files.read", False)])
+def test_a_missing_folder_is_made_only_if_no_run_read_from_it(tool, is_made):
+    folder = write_graph("open('out/a', 'w').write('a'); return {'kept': 1}")
+    calls = [{"tool": tool, "arguments": {"path": "out/a"}}]
+    (folder / "recordings").mkdir()
+    (folder / "recordings/one.json").write_text(json.dumps({"inputs": {}, "calls": calls}))
+    Path("out").rmdir()
+    if is_made:
+        assert (run(folder).status, Path("out/a").read_text()) == ("done", "a")
+    else:
+        with pytest.raises(GraphError, match="granted the folder out, and there is no"):
+            run(folder)
+        assert not Path("out").exists()
+
+
+def test_a_folder_that_an_agent_may_write_is_made():
+    assert Local(write=["reports/2025"]).writable == (str(Path("reports/2025").resolve()),)
+    assert Path("reports/2025").is_dir()

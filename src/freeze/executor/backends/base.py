@@ -107,6 +107,13 @@ class OnThisMachine(Backend):
                     f"{folder} cannot be read-only, since all of {outer} may be written. "
                     "Grant folders that lie apart."
                 )
+        for folder in self.writable:
+            try:
+                Path(folder).mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise DefinitionError(
+                    f"Cannot make the folder {folder} for the agent's code: {error.strerror}."
+                ) from None
 
     @property
     def readable(self) -> tuple[str, ...]:
@@ -126,7 +133,8 @@ def _resolved(setting: str, folders: Folders | os.PathLike[str]) -> tuple[str, .
     paths = []
     for folder in folders:
         path = Path(folder).expanduser().resolve()
-        if folder == "" or not path.is_dir():
+        may_be_made = setting == "write" and not path.exists()
+        if folder == "" or not (may_be_made or path.is_dir()):
             raise DefinitionError(
                 f"Cannot grant {str(folder)!r} to the agent's code: it is not a folder. "
                 "Name one that exists."

@@ -5,7 +5,7 @@ import builtins
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,9 @@ from freeze.guards import GuardTripped
 from freeze.runtime.bindings import Bindings
 from freeze.runtime.folder import Folder
 from freeze.runtime.folder.manifest import SECOND_OPINION, GraphError
+from freeze.runtime.folder.recordings import recorded_calls
 from freeze.tools import Grants, by_name, is_built_in
+from freeze.tools.built_in.files import bearing_on
 from freeze.trace import Call
 
 OWN_IMPORTS = ("freeze.convert", "freeze.errors", "freeze.guards")  # any kept code may use these
@@ -27,6 +29,7 @@ from freeze.executor.worker.drafts import install
 install(__builtins__)
 del install"""
 _WARM_UP_SECONDS = 300
+_LOOKS = ("files.read", "files.stat", "files.list")
 _KEPT_FOR_OTHERS = 3  # so that graphs which nobody closes do not fill the machine
 
 _Key = tuple[Any, ...]
@@ -83,6 +86,8 @@ def _key(folder: Folder, bindings: Bindings) -> _Key:
     inodes = []
     grants = folder.manifest.grants or Grants()
     for name in (*grants.read, *grants.write) if bindings.real_data else ():
+        if name in grants.write and not (bindings.base / name).exists():
+            _make_if_only_written(folder, name, bindings.base)
         if not (bindings.base / name).is_dir():
             raise GraphError(
                 f"{folder.path} is granted the folder {name}, and there is no "
@@ -91,6 +96,15 @@ def _key(folder: Folder, bindings: Bindings) -> _Key:
         inodes.append((bindings.base / name).stat().st_ino)
     where = (repr(bindings.executor), bindings.base, bindings.real_data, *inodes)
     return folder.path, folder.version, *where
+
+
+def _make_if_only_written(folder: Folder, name: str, base: Path) -> None:
+    """Git keeps no empty folder. But one that the runs read from must not pass for empty."""
+    runs = recorded_calls(folder.path)
+    looks = [(it["tool"], it["arguments"]) for run in runs for it in run if it["tool"] in _LOOKS]
+    if runs and all(it == ("files.stat", {"path": name}) for it in bearing_on(name, looks)):
+        with suppress(OSError):  # the caller says that it is missing
+            (base / name).mkdir(parents=True, exist_ok=True)
 
 
 def _started(folder: Folder, bindings: Bindings, *, second: bool) -> Executor:
