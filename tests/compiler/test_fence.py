@@ -1,6 +1,8 @@
 """What held in every run, and the code does not look at, is guarded. The code is model-written."""
 
 from dataclasses import replace
+from datetime import date
+from decimal import Decimal
 
 import pytest
 from tests.compiler.workshop import Chosen, World, explore, read, write
@@ -359,6 +361,26 @@ def test_a_look_up_that_only_checks_by_raising_is_kept(how):
     assert chosen.run(world, payer="P9") == "stopped: no such account", chosen.source
     assert ("send", "A0", 3) not in world.written
     assert chosen.run(Bank(payees=["A9"]), payer="P9") == "ok"
+
+
+@pytest.mark.parametrize("fixed", ["date(2025, 3, 1)", "Decimal('1.50')", "['open', 'held']"])
+def test_a_look_up_is_kept_whatever_its_fixed_arguments_are(fixed):
+    class Vetting(Bank):
+        @read
+        def vet(self, account: str, terms: date | Decimal | list[str]) -> dict:
+            """Raises for an unknown account."""
+            return self.get_account(account)
+
+    imports = "from datetime import date\nfrom decimal import Decimal\n"
+    code = imports + IN_A_LOOP.format(f"vet(due['to'], {fixed})") + "final_answer('ok')"
+    worlds = {"P1": ["A2", "A3"], "P2": ["A4"], "P3": ["A5", "A6"]}
+    traces = [
+        explore("Pay for {payer}.", Vetting(payees=it), {"payer": who}, code)
+        for who, it in worlds.items()
+    ]
+    chosen = Chosen(traces, f"{IN_A_LOOP.format('pass')}final_answer('ok')")
+    assert chosen.run(Vetting(payees=["A0"]), payer="P9") == "stopped: no such account"
+    assert chosen.run(Vetting(payees=["A9"]), payer="P9") == "ok"
 
 
 def test_a_look_up_that_follows_its_write_is_not_moved_ahead_of_it():

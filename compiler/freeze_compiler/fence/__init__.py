@@ -40,6 +40,7 @@ from freeze_compiler.fence.usage import Usage
 from freeze_compiler.findings import Finding
 from freeze_compiler.judge.verdicts import Judge
 
+_CLASSES = {"datetime": {"date", "datetime"}, "decimal": {"Decimal"}}  # of fixed arguments
 _FUTURE = re.compile(r"(?m)^from __future__ import [\w, ]+.*\n")  # which must come first
 
 Kind = Callable[[Survey], Iterable[Change | Finding]]
@@ -166,8 +167,13 @@ def _with_imports(before: cst.Module, source: str) -> str:
     def names(module: cst.Module) -> set[str]:
         return {one.value for one in find(module, cst.Name)}
 
-    new = (names(cst.parse_module(source)) - names(before)) & set(freeze.guards.__all__)
-    if not new:
+    after = cst.parse_module(source)
+    new = names(after) - names(before)
+    used = {one.func.value for one in find(after, cst.Call) if isinstance(one.func, cst.Name)}
+    wanted = {home: new & used & offered for home, offered in _CLASSES.items()}
+    wanted["freeze.guards"] = new & set(freeze.guards.__all__)
+    lines = [f"from {home} import {', '.join(sorted(it))}\n" for home, it in wanted.items() if it]
+    if not lines:
         return source
-    imports = [*_FUTURE.findall(source), f"from freeze.guards import {', '.join(sorted(new))}\n"]
+    imports = [*_FUTURE.findall(source), *lines]
     return "".join([*imports, _FUTURE.sub("", source)])

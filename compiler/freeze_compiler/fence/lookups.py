@@ -5,7 +5,10 @@ have raised for an unknown id. So the call is put back, and is then guarded like
 """
 
 from collections.abc import Iterator, Mapping
+from datetime import date
+from decimal import Decimal
 from itertools import islice, product
+from typing import Any
 
 from freeze.tools import is_built_in
 from freeze_compiler.drafts.changes import Change, Insert
@@ -65,10 +68,19 @@ def _spellings(survey: Survey, point: Point, read: Event) -> Iterator[Arguments]
         texts = [t for t, it in point.values.items() if same(it[0], value) and not counted(t)]
         texts.sort(key=lambda text: (text not in survey.arguments, len(text)))
         may_be_fixed = are_several or str(value) in survey.evidence.brief  # and no run's own data
-        ways.append([*texts, *[repr(value)] * (may_be_fixed and survey.may_quote([value]))])
+        ways.append([*texts, *[_literal(value)] * (may_be_fixed and _may_write(survey, value))])
     for spelling in islice(product(*ways), _MOST_SPELLINGS):
         if any(text in point.values for text in spelling):
             yield dict(zip(read.arguments, spelling, strict=True))
+
+
+def _may_write(survey: Survey, value: Any) -> bool:
+    parts = value if isinstance(value, list | tuple) else [value]
+    return survey.may_quote(parts, also=(date, Decimal))
+
+
+def _literal(value: Any) -> str:
+    return repr(value).removeprefix("datetime.") if isinstance(value, date) else repr(value)
 
 
 def _made_before(
@@ -80,7 +92,7 @@ def _made_before(
         return all(
             same(sight.values[text], call.arguments.get(name))
             if text in sight.values
-            else repr(call.arguments.get(name)) == text
+            else _literal(call.arguments.get(name)) == text
             for name, text in texts.items()
         )
 

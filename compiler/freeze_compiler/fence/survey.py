@@ -221,10 +221,14 @@ class Survey:
         dotted = re.sub(r"""\[['"](\w+)['"]\]""", r".\1", text)
         return ".".join(path) if path else self.arguments.get(text, dotted)
 
-    def may_quote(self, values: Sequence[Any], longest: int = 200) -> bool:
-        """Whether these can stand in the graph's code."""
+    def may_quote(
+        self, values: Sequence[Any], longest: int = 200, also: tuple[type, ...] = ()
+    ) -> bool:
+        """Whether these can stand in the graph's code. `also` are kinds that need an import."""
         values = [it for it in values if it not in ([], {})]
-        simple = all(isinstance(it, str | int | float | None) and it == it for it in values)
+        simple = all(
+            isinstance(it, (str | int | float | None, *also)) and it == it for it in values
+        )
         return simple and len(repr(values)) < longest and self._secrets.isdisjoint(values)
 
     @cached_property
