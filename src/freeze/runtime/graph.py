@@ -70,14 +70,17 @@ class Graph(Invocable, Mappable):
 
     def start(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
         """Store a run, or find the one with this key, and call nothing. `resume` carries it on."""
-        return self._storing(inputs, key)()
-
-    def run(self, inputs: Mapping[str, Any], key: str | int | None = None) -> Run:
-        """Start a run. The same `key` again continues or returns that same run."""
-        store = self._storing(inputs, key)
-        with self._store.unsynced():  # nobody hears of it until it writes or stops
-            run = store()
-        return self.resume(run)
+        inputs = self._checked(inputs, key)
+        versions.keep(self._folder, self._store)
+        return self._store.runs.start(
+            inputs,
+            key=None if key is None else str(key),
+            template=self.manifest.task,
+            task=self.manifest.task_reference,
+            graph=self._folder.path.name,
+            version=self._folder.version,
+            terms=self._terms,
+        )
 
     def as_node(self, *, key: nesting.Key, output: str = "output") -> Callable[..., Any]:
         """A node for a LangGraph graph of your own, which needs a checkpointer.
@@ -118,20 +121,6 @@ class Graph(Invocable, Mappable):
         if fault and (key is None or not self._keyed(str(key))):  # a stored run is still found
             raise InputError(fault)
         return inputs
-
-    def _storing(self, inputs: Mapping[str, Any], key: str | int | None) -> Callable[[], Run]:
-        inputs = self._checked(inputs, key)
-        versions.keep(self._folder, self._store)
-        return partial(
-            self._store.runs.start,
-            inputs,
-            key=None if key is None else str(key),
-            template=self.manifest.task,
-            task=self.manifest.task_reference,
-            graph=self._folder.path.name,
-            version=self._folder.version,
-            terms=self._terms,
-        )
 
     def _keyed(self, key: str) -> Run | None:
         return self._store.runs.keyed(key, self.manifest.task, self.manifest.task_reference)

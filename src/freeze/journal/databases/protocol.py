@@ -25,9 +25,6 @@ class Database(Protocol):
 
     def commit(self) -> None: ...
 
-    def unsynced(self) -> AbstractContextManager[object]:
-        """Commits in here outlive the process, but a power cut only once a later one is made."""
-
     def query(self, statement: str, *parameters: object) -> list[Any]:
         """Commit, then read."""
 

@@ -17,13 +17,6 @@ from freeze.journal.databases.protocol import MOST_DEFERRED, Change
 from freeze.system.private_files import make_private
 
 
-class _Deferred(list[Change]):
-    """Changes that wait for a commit. A run's are those of the thread that is its `holder`."""
-
-    def __init__(self, holder: int | None = None) -> None:
-        self.holder = holder
-
-
 class SQLite:
     """With no path it lives in memory."""
 
@@ -32,8 +25,8 @@ class SQLite:
         self.versions = Path(f"{path.resolve()}-versions") if path else None
         self._locks = Path(f"{path.resolve()}-locks") if path else None
         self._mutex = threading.RLock()
-        self._unheld = _Deferred()
-        self._held: ContextVar[_Deferred] = ContextVar("deferred")
+        self._unheld: list[Change] = []
+        self._held: ContextVar[list[Change]] = ContextVar("deferred")
         with self._explained():
             if path:
                 make_private(path.parent)
@@ -76,17 +69,6 @@ class SQLite:
                     self._connection.execute(statement, parameters)
             self._deferred.clear()
 
-    @contextmanager
-    def unsynced(self) -> Iterator[None]:
-        with self._mutex, self._explained():
-            if self._deferred.holder != threading.get_ident():  # another may rely on these
-                self.commit()
-            try:
-                self._connection.execute("PRAGMA synchronous = NORMAL")
-                yield
-            finally:
-                self._connection.execute("PRAGMA synchronous = FULL")
-
     def query(self, statement: str, *parameters: object) -> list[Any]:
         with self._mutex, self._explained():
             self.commit()
@@ -97,7 +79,7 @@ class SQLite:
         """What a holder cannot commit is dropped: later, it would overwrite the next one's work."""
         self.commit()  # the holder must see what came before
         with self._flock(self._locks / name, patience) if self._locks else nullcontext():
-            outer = self._held.set(_Deferred(threading.get_ident()))
+            outer = self._held.set([])
             try:
                 yield False  # a holder lets go only by ending or dying
             finally:
@@ -110,7 +92,7 @@ class SQLite:
         return []  # there is one writer at a time
 
     @property
-    def _deferred(self) -> _Deferred:
+    def _deferred(self) -> list[Change]:
         return self._held.get(self._unheld)
 
     @contextmanager

@@ -36,7 +36,6 @@ class Store:
         self.tokens = Tokens(tables)
         self.name = self._database.name
         self.versions = self._database.versions
-        self.unsynced = self._database.unsynced
 
     def commit(self) -> None:
         self._database.commit()

@@ -58,9 +58,7 @@ def decide(
     elif entry.state != "finished":
         judgement = _judgement(turn, question, form, evidence, examples)
         try:
-            values, by = _judged(turn, entry, judgement)
-            with turn.history.store.unsynced():  # it can be asked again, until a write rests on it
-                entry = _keep(turn, entry, values, by)
+            entry = _keep(turn, entry, *_judged(turn, entry, judgement))
         except Exception as error:  # even from a user's own model: no node may catch it and guess
             raised = f"The model raised {type(error).__name__}: {error}"
             reason = f'"{about}" {error if isinstance(error, ModelUnavailable) else raised}'

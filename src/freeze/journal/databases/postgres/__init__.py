@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -44,9 +44,6 @@ class Postgres:
     def commit(self) -> None:
         if lease := self._held.get():
             lease.commit()
-
-    def unsynced(self) -> AbstractContextManager[object]:
-        return nullcontext()  # a run outlives the server's crash, and must not lose rows by it
 
     def query(self, statement: str, *parameters: object) -> list[Any]:
         if lease := self._held.get():
