@@ -47,7 +47,7 @@ def test_the_same_rows_in_any_form_run_once(load, paid):
     assert paid == [("a", 2, DAY), ("b", 2, DAY)]
 
 
-@pytest.mark.parametrize("day", ["07.06.2025", "7/6/25", "13-06-2025 14:05"])
+@pytest.mark.parametrize("day", ["07.06.2025", "7/6/25", "13-06-2025 14:05", "7 June 2025"])
 def test_a_day_that_code_may_misread_is_respelt_in_a_batch_and_refused_alone(load, paid, day):
     graph, inputs = load(as_text=True), {"claim": "07.06.2025", "amount": "2.00", "day": day}
     with pytest.raises(InputError, match=r"'day' is .* YYYY-MM-DD"):
@@ -57,7 +57,9 @@ def test_a_day_that_code_may_misread_is_respelt_in_a_batch_and_refused_alone(loa
     assert (run.inputs["claim"], run.inputs["day"][:8]) == ("07.06.2025", "2025-06-")
 
 
-@pytest.mark.parametrize("day", ["07.06.2025", "7. 6. 2025", "07.06.2025, 14:05", "07/06/2025T14"])
+@pytest.mark.parametrize(
+    "day", ["7. 6. 2025", "07/06/2025T14", "2025/06/07", "2025-6-7", "20250607", " 2025-06-07"]
+)
 def test_checking_inputs_refuses_such_a_day_as_a_run_does(load, day):
     with pytest.raises(InputError, match="YYYY-MM-DD"):
         load(as_text=True).check_inputs({"claim": "a", "amount": "2.00", "day": day})

@@ -17,7 +17,8 @@ from freeze.runtime.folder import Folder
 from freeze.tools import Task, check_inputs, slots
 from freeze.values import Frame, carried, decode, plain
 
-_LOCAL_DAY = re.compile(r"\s*[0-3]?[0-9]([-/.]) ?[0-3]?[0-9]\1 ?([0-9]{2}){1,2}(?![0-9])")
+# It has a digit, as a day does however it is spelt, and yet does not begin like 2025-03-04.
+_NO_ISO_DAY = re.compile(r"(?![0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9]))\D*\d")
 
 
 def intake_of(folder: Folder, task: Task) -> Intake:
@@ -33,10 +34,10 @@ def intake_of(folder: Folder, task: Task) -> Intake:
 
 
 def misspelt_day(inputs: Mapping[str, Any], intake: Callable[[], Intake]) -> str | None:
-    """What is amiss if code that has met only 2025-03-04 gets 04.03.2025, which it may misread."""
+    """Code that has met only 2025-03-04 may misread another spelling, or compare it as text."""
     for name, value in inputs.items():
-        looks_local = isinstance(value, str) and _LOCAL_DAY.match(value)
-        if looks_local and intake().expected[name].stands_for in (date, datetime):
+        is_suspect = isinstance(value, str) and _NO_ISO_DAY.match(value)
+        if is_suspect and intake().expected[name].stands_for in (date, datetime):
             return (
                 f"The input {name!r} is {value!r}, and this graph may misread that. "
                 "Write the day as YYYY-MM-DD."
