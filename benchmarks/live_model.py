@@ -34,7 +34,7 @@ def main() -> int:
     for manifest in sorted(GRAPHS.glob("*/freeze.json")):
         if recorded := recorded_decisions(manifest.parent):
             began = time.perf_counter()
-            tally = Counter(put_to(model, each).outcome for each in recorded)
+            tally = Counter(put_to(model, each, recorded).outcome for each in recorded)
             seconds = (time.perf_counter() - began) / len(recorded)
             print(f"{manifest.parent.name}: {dict(tally)}, {seconds:.1f} s a decision", flush=True)
     if not options.suites:

@@ -16,15 +16,16 @@ def recorded():
     return recorded_decisions(REFUNDS)
 
 
-def test_each_decision_is_left_out_of_its_own_examples(recorded, judge):
+def test_a_like_case_takes_a_decisions_place_among_its_own_examples(recorded, judge):
     assert len(recorded) > 1
     for one in recorded:
         model = judge(one.answer)
-        assert put_to(model, one).outcome == "agrees"
+        assert put_to(model, one, recorded).outcome == "agrees"
         [(chat, _)] = model.asked
         message = json.dumps(one.judgement.evidence["ticket"]["message"])
         assert [said for said in chat if message in said["content"]] == chat[-1:]
-        assert sum(said["role"] == "assistant" for said in chat) >= len(one.judgement.examples) - 1
+        answers = [json.loads(said["content"]) for said in chat if said["role"] == "assistant"]
+        assert answers == [each.answer for each in one.judgement.examples]
 
 
 def test_other_answers_are_told_apart(recorded, judge):

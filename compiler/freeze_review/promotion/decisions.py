@@ -43,7 +43,7 @@ def fit_model(
         return Check.made("model", _NONE)
     if model is None:
         return Check("model", "skipped", f"{UNMEASURED} Give it with --model.")
-    asked = (put_to(model, one) for one in recorded if not one.is_guess)
+    asked = (put_to(model, one, recorded) for one in recorded if not one.is_guess)
     if not (verdicts := [one for one in asked if one.outcome != "own words"]):
         return Check("model", "skipped", f"{UNMEASURED} No run shows a choice that can be marked.")
     tally, fix = Counter(one.outcome for one in verdicts), None

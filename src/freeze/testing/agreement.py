@@ -1,7 +1,9 @@
 """Puts a graph's recorded decisions to a model, each without itself among the examples."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -52,11 +54,9 @@ def decisions_in(folder: Path, name: str) -> list[Recorded]:
     ]
 
 
-def put_to(model: Model, recorded: Recorded) -> Verdict:
+def put_to(model: Model, recorded: Recorded, among: Sequence[Recorded] = ()) -> Verdict:
     """Raises ModelUnavailable if the model is out of reach, rather than count that against it."""
-    judgement = recorded.judgement
-    itself = judging.spelt(judgement.evidence)
-    others = [each for each in judgement.examples if judging.spelt(each.evidence) != itself]
+    judgement, others = recorded.judgement, list(_examples_without(recorded, among))
     asking = partial(ask, model, seconds=DEADLINE)
     verdict = partial(Verdict, recorded.recording, judgement.form.name)
     try:
@@ -64,6 +64,22 @@ def put_to(model: Model, recorded: Recorded) -> Verdict:
     except judging.NoUsableAnswer as fault:
         return verdict("defers", recorded.answer, None, str(fault))
     return verdict(_outcome(judgement, recorded.answer, answer), recorded.answer, answer)
+
+
+def _examples_without(recorded: Recorded, among: Sequence[Recorded]) -> Iterator[judging.Example]:
+    """A like case takes its place. Else the examples would all lean to the other answers."""
+    judgement, form = recorded.judgement, recorded.judgement.form
+    itself = judging.spelt(judgement.evidence)
+    shown = {itself, *(judging.spelt(each.evidence) for each in judgement.examples)}
+    alike = (
+        judging.Example(one.judgement.evidence, one.answer)
+        for one in among
+        if one.judgement.form.name == form.name and not one.is_guess
+        if form.comparable(one.answer) == form.comparable(recorded.answer)
+        if judging.spelt(one.judgement.evidence) not in shown
+    )
+    for each in judgement.examples:
+        yield from islice(alike, 1) if judging.spelt(each.evidence) == itself else [each]
 
 
 def _outcome(judgement: Judgement, wanted: dict[str, Any], given: dict[str, Any]) -> Outcome:

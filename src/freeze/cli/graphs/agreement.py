@@ -25,7 +25,7 @@ def run_agreement(folder: Path, name: str) -> dict[str, Any]:
         return {"ok": True, "verdicts": []}
     model = named_model(name)
     with console.tracked(recorded, "Asking") as each:
-        verdicts = [put_to(model, one) for one in each]
+        verdicts = [put_to(model, one, recorded) for one in each]
     for one in (one for one in verdicts if one.outcome != "agrees"):
         console.say(f"{one.recording}, {one.decision}: {one.outcome}")
         console.say(f"  recorded: {console.named_values(one.recorded)}")
