@@ -81,8 +81,7 @@ def test_the_question_and_its_evidence_are_the_agents(traces, tmp_path):
         world, model = Surgery(note="Something new"), Model({"urgent": urgent})
         assert (graph.run(world, model, pet="Bo").status, world.written) == ("done", [written])
         [(messages, _)] = model.asked
-        assert "\nIs it urgent?\n" in messages[-1]["content"]
-        assert messages[-1]["content"].endswith(':\n{"note":"Something new"}')
+        assert messages[-1]["content"].endswith(':\n{"note":"Something new"}\nIs it urgent?')
 
 
 def test_an_answer_that_no_run_gave_takes_the_way_that_the_agent_wrote(traces, tmp_path):

@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from tests.compiler.workshop import Compiled, Model, World, explore, read, write
 
+from freeze.model.judging import evidence_in
+
 DONE = "final_answer('done')"
 
 
@@ -186,7 +188,7 @@ def test_a_result_stays_text_in_code_prompt_and_diagram(tmp_path, awkward):
     assert board.written == [("pin", board.note, "red")]
 
     ((messages, _),) = model.asked
-    shown = [json.loads(m["content"].rpartition("\n")[2]) for m in messages if m["role"] == "user"]
+    shown = [json.loads(evidence_in([m])) for m in messages if m["role"] == "user"]
     for note in (board.note, f"This is a real mess {awkward}"):
         assert any({"lines": note.splitlines()} in evidence.values() for evidence in shown)
     for diagram in graph.report.folder.glob("*.svg"):

@@ -160,7 +160,7 @@ class InTheHead(Returns):
     def complete(self, messages, *, schema=None):
         if not schema:
             return super().complete(messages)
-        is_gift = "gift" in messages[-1]["content"].splitlines()[-1]
+        is_gift = "gift" in messages[-1]["content"].splitlines()[-2]
         return freeze.Reply(json.dumps({"action": "send_voucher" if is_gift else "refund"}))
 
     def act(self, order):

@@ -30,7 +30,7 @@ def test_the_second_prompt_has_the_examples_but_not_the_first_answer(load, world
     assert list(schema["properties"]) == schema["required"] == ["reason", "next", "message"]
     assert first[2]["content"] in case["content"]
     assert REFUSE["message"] not in case["content"]
-    assert case["content"].splitlines()[-1] == first[-1]["content"].splitlines()[-1]
+    assert case["content"].splitlines()[-1] == first[-1]["content"].splitlines()[-2]
     assert "{" not in system["content"]
 
 

@@ -32,7 +32,8 @@ class Judgement:
         With `twice`, the answer stands only if the model gives it again, asked in another way.
         """
         case = judging.shown(self.evidence, self.inputs, self.form.changing_options)
-        parts = (self.task, self._explained, self.form.general_schema(), self.examples, case)
+        general = self.form.general_schema()
+        parts = (self.task, self.question, general, self.examples, case, self._glossary)
         chat, schema = judging.messages(*parts), self.form.schema()
         given = chat[0]["content"] + chat[-1]["content"]  # all but the examples
         answer = judging.until_usable(ask, chat, schema, partial(self._read, given=given))
@@ -49,11 +50,11 @@ class Judgement:
         return answer
 
     @property
-    def _explained(self) -> str:
-        """The question, with what each tool that it names is for."""
+    def _glossary(self) -> list[str]:
+        """What each tool that the question names is for."""
         words = set(re.findall(r"\w+", self.question))
         named = [it for it in self.tools if it.name in words and it.description]
-        return "\n".join([self.question, *(f"- {it.name}: {it.description}" for it in named)])
+        return [f"- {it.name}: {it.description}" for it in named]
 
     def _read(self, reply: str, given: str) -> dict[str, Any]:
         answer = self.form.read(reply)
