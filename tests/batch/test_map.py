@@ -65,6 +65,14 @@ def test_checking_inputs_refuses_such_a_day_as_a_run_does(load, day):
         load(as_text=True).check_inputs({"claim": "a", "amount": "2.00", "day": day})
 
 
+def test_a_day_that_cannot_be_respelt_stops_a_batch_before_any_row_runs(load, paid):
+    days = {"a": "2025-06-07", "b": "in 3 days"}
+    given = [{"claim": claim, "amount": "2.00", "day": day} for claim, day in days.items()]
+    with pytest.raises(InputError, match="YYYY-MM-DD"):
+        load(as_text=True).map(given)
+    assert paid == []
+
+
 def test_a_run_that_began_with_such_a_day_is_still_found(load, paid):
     graph, inputs = load(as_text=True), {"claim": "a", "amount": "2.00", "day": "07.06.2025"}
     Path("claims/recordings/z.json").unlink()

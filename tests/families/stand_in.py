@@ -37,7 +37,7 @@ class StandIn:
         return freeze.Reply(text=json.dumps(answer))
 
     def answers_about(self, messages):
-        """Evidence comes last in a prompt, so the last text shown is the one to judge."""
+        """Evidence follows the examples, so the last text shown is the one to judge."""
         prompt = squeezed(str(messages))
         shown = [text for text in self.judgements if squeezed(text) in prompt]
         last = max(shown, key=lambda text: prompt.rindex(squeezed(text)), default=None)

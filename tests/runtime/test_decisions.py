@@ -41,7 +41,8 @@ def test_plain_choices_are_sketched_and_only_examples_lose_their_layout():
     letter = {"letter": "Dear  Sir\n\n-----\n-\nPay   up"}
     example = judging.Example(letter, {"side": "theirs", "urgent": True})
     schema = Form(Verdict, {}).schema()
-    rules, shown, _, case = judging.messages("T", "Q", schema, [example], judging.shown(letter))
+    task = 'Mind the form.\nEvidence looks so:\n{"letter": 1}'
+    rules, shown, _, case = judging.messages(task, "Q", schema, [example], judging.shown(letter))
     form = r'{"side": "\"ours\"" | "theirs" | null, "urgent": true | false | null}'
     assert form in rules["content"]
     assert json.loads(judging.evidence_in([shown]))["letter"]["lines"] == [

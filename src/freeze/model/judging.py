@@ -1,7 +1,7 @@
 """The messages that put one decision to a model, and the asking again of one that misses the form.
 
-What never changes comes first, so that a server can cache it. What is particular to a run follows
-as data, so that no input stands among the instructions.
+The rules, examples and task come first, so that a server can cache them. What is particular to a
+run follows as data, so that no input stands among the instructions.
 """
 
 import json
@@ -132,8 +132,8 @@ def until_usable(
 
 def evidence_in(chat: Sequence[Message]) -> str | None:
     """What is to be judged, as `spelt` gives it, or None if the last answer was unusable."""
-    found = _EVIDENCE.search(chat[-1]["content"])
-    return found[1] if found else None
+    found: list[str] = _EVIDENCE.findall(chat[-1]["content"])
+    return found[-1] if found else None  # a task may have such lines too
 
 
 def shown(

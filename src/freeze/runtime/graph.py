@@ -117,7 +117,7 @@ class Graph(Invocable, Mappable):
     def _checked(self, inputs: Mapping[str, Any], key: str | int | None) -> dict[str, Any]:
         inputs = checked(self._folder, inputs, self._bindings.task.secrets)
         self._check_key(key)
-        fault = misspelt_day(inputs, lambda: self._target.intake)
+        fault = misspelt_day(inputs, lambda: self._target.intake.expected)
         if fault and (key is None or not self._keyed(str(key))):  # a stored run is still found
             raise InputError(fault)
         return inputs

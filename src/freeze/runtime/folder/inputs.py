@@ -5,19 +5,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
-from functools import partial
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from freeze.errors import InputError
-from freeze.inputs.intake import Intake, declared
+from freeze.inputs.intake import Expected, Intake, declared
 from freeze.runtime.declarations.shapes import as_declared, misfit, spell
 from freeze.runtime.folder import Folder
 from freeze.tools import Task, check_inputs, slots
 from freeze.values import Frame, carried, decode, plain
 
-# It has a digit, as a day does however it is spelt, and yet does not begin like 2025-03-04.
+# It has a digit, and yet does not begin like 2025-03-04. A word such as "all" may be meant.
 _NO_ISO_DAY = re.compile(r"(?![0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9]))\D*\d")
 
 
@@ -26,18 +25,23 @@ def intake_of(folder: Folder, task: Task) -> Intake:
     annotations: dict[str, Any] = dict.fromkeys(slots(folder.manifest.task), Any)
     annotations |= {name: field.annotation for name, field in fields.items()}
     runs, code = list(_recorded_inputs(folder)), b"".join(folder.sources.values())
-    return Intake(
-        {name: declared(name, it, task, runs, code) for name, it in annotations.items()},
-        partial(checked, folder, secrets=task.secrets),
-        optional=[name for name, field in fields.items() if not field.is_required()],
-    )
+    expected = {name: declared(name, it, task, runs, code) for name, it in annotations.items()}
+
+    def check(inputs: dict[str, Any]) -> None:
+        if fault := misspelt_day(checked(folder, inputs, task.secrets), lambda: expected):
+            raise InputError(fault)
+
+    optional = [name for name, field in fields.items() if not field.is_required()]
+    return Intake(expected, check, optional)
 
 
-def misspelt_day(inputs: Mapping[str, Any], intake: Callable[[], Intake]) -> str | None:
+def misspelt_day(
+    inputs: Mapping[str, Any], expected: Callable[[], Mapping[str, Expected]]
+) -> str | None:
     """Code that has met only 2025-03-04 may misread another spelling, or compare it as text."""
     for name, value in inputs.items():
         is_suspect = isinstance(value, str) and _NO_ISO_DAY.match(value)
-        if is_suspect and intake().expected[name].stands_for in (date, datetime):
+        if is_suspect and expected()[name].stands_for in (date, datetime):
             return (
                 f"The input {name!r} is {value!r}, and this graph may misread that. "
                 "Write the day as YYYY-MM-DD."
