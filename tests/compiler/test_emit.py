@@ -264,7 +264,7 @@ def test_each_kind_of_decision_is_one_call_and_gives_the_authors_own_value(graph
         ("send_notice", "M-3", "Sorry."),
     ]
     assert model.asked[0][1]["properties"]["loan_id"]["anyOf"][0]["enum"] == ["L-7", "L-8"]
-    assert "What do we tell Uma?" in model.asked[3][0][0]["content"]
+    assert "What do we tell Uma?" in model.asked[3][0][-1]["content"]
 
 
 def test_the_host_does_not_import_confined_code(graphs):
