@@ -65,21 +65,28 @@ def test_checking_inputs_refuses_such_a_day_as_a_run_does(load, day):
         load(as_text=True).check_inputs({"claim": "a", "amount": "2.00", "day": day})
 
 
-def test_a_day_that_cannot_be_respelt_stops_a_batch_before_any_row_runs(load, paid):
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_a_day_that_cannot_be_respelt_stops_a_batch_before_any_row_runs(load, paid, dry_run):
     days = {"a": "2025-06-07", "b": "in 3 days"}
     given = [{"claim": claim, "amount": "2.00", "day": day} for claim, day in days.items()]
-    with pytest.raises(InputError, match="YYYY-MM-DD"):
-        load(as_text=True).map(given)
+    graph = load(as_text=True, dry_run=dry_run)
+    with pytest.raises(InputError, match=r"position 1.*YYYY-MM-DD"):
+        graph.map(given)
     assert paid == []
+    given[1]["day"] = "2025-06-10"
+    graph.map(given)  # the refused rows do not count as an earlier batch
+    assert len(paid) == (0 if dry_run else 2)
 
 
-def test_a_run_that_began_with_such_a_day_is_still_found(load, paid):
-    graph, inputs = load(as_text=True), {"claim": "a", "amount": "2.00", "day": "07.06.2025"}
+@pytest.mark.parametrize("key", ["claim", None])
+@pytest.mark.parametrize("day", ["07.06.2025", "in 3 days"])
+def test_a_run_that_began_with_such_a_day_is_still_found(load, paid, day, key):
+    graph, inputs = load(as_text=True), {"claim": "a", "amount": "2.00", "day": day}
     Path("claims/recordings/z.json").unlink()
     Path("claims/recordings/y.json").write_text('{"inputs": {"day": "09.01.2025"}, "calls": []}')
-    begun = graph.start(inputs, key="a")
+    [begun] = graph.map([inputs], key)
     Path("claims/recordings/y.json").unlink()
-    assert load(as_text=True).map([inputs], key="claim", day_first=True)[0].id == begun.id
+    assert load(as_text=True).map([inputs], key, day_first=True)[0].id == begun.id
 
 
 def test_rows_with_no_key_are_not_run_again_on_a_guess(load, paid):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from freeze.batch.register import register_for
 from freeze.errors import InputError, KeyTaken
@@ -17,7 +18,8 @@ from freeze.values import digest
 class Target:
     """What the rows are given to. `run(inputs, key=)` is as a graph's.
 
-    `template` and `reference` are its task's, by which the store knows a key.
+    `template` and `reference` are its task's, by which the store knows a key. `admit` takes a
+    row's inputs and its key, and raises InputError if they may not start a run.
     """
 
     run: Callable[..., Run]
@@ -26,6 +28,7 @@ class Target:
     reference: str | None
     store: Store
     dry_run: bool = False
+    admit: Callable[[dict[str, Any], str | None], object] = lambda inputs, key: None
 
 
 @contextmanager
@@ -34,10 +37,12 @@ def keyed_jobs(
 ) -> Iterator[Iterable[Job]]:
     """The jobs with the keys that lead the same rows back to the same runs."""
     if target.dry_run or not jobs or (jobs.source is None and name is None):
+        _admit_all(target, jobs, jobs)
         yield jobs
         return
     with register_for(target.reference or target.template, target.store.name) as register:
         batch = register.batch_for(jobs, name)
+        _admit_all(target, register.keyed(jobs, batch), jobs)
         for job in register.keyed(jobs, batch) if batch.key_name else ():
             _refuse_taken_key(target, job, jobs)
         if batch.name and (earlier := register.last_given(batch)):
@@ -51,11 +56,23 @@ def keyed_jobs(
 
 def begun(begin: Callable[..., Run], job: Job, jobs: Jobs) -> Run:
     """The job's run, from a function that starts it or finds it by its key."""
-    try:
+    with _naming_row(job, jobs):
         try:
             return begin(job.inputs, key=job.key)
         except KeyTaken:  # the run may have begun with the text as it is written
             return begin(job.inputs | job.as_written, key=job.key)
+
+
+def _admit_all(target: Target, keyed: Iterable[Job], jobs: Jobs) -> None:
+    for job in keyed:
+        with _naming_row(job, jobs):
+            target.admit(job.inputs, job.key)
+
+
+@contextmanager
+def _naming_row(job: Job, jobs: Jobs) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         if jobs.source is None:
             raise

@@ -112,15 +112,18 @@ class Graph(Invocable, Mappable):
         manifest, bindings = self.manifest, self._bindings
         intake = intake_of(self._folder, bindings.task)
         task = (manifest.task, manifest.task_reference)
-        return Target(self.run, intake, *task, self._store, bindings.dry_run)
+        return Target(self.run, intake, *task, self._store, bindings.dry_run, self._admit)
 
     def _checked(self, inputs: Mapping[str, Any], key: str | int | None) -> dict[str, Any]:
         inputs = checked(self._folder, inputs, self._bindings.task.secrets)
         self._check_key(key)
-        fault = misspelt_day(inputs, lambda: self._target.intake.expected)
-        if fault and (key is None or not self._keyed(str(key))):  # a stored run is still found
-            raise InputError(fault)
+        self._admit(inputs, None if key is None else str(key))
         return inputs
+
+    def _admit(self, inputs: Mapping[str, Any], key: str | None) -> None:
+        fault = misspelt_day(inputs, lambda: self._target.intake.expected)
+        if fault and not (key and self._keyed(key)):  # a stored run is still found
+            raise InputError(fault)
 
     def _keyed(self, key: str) -> Run | None:
         return self._store.runs.keyed(key, self.manifest.task, self.manifest.task_reference)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from functools import partial
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
@@ -25,14 +26,11 @@ def intake_of(folder: Folder, task: Task) -> Intake:
     annotations: dict[str, Any] = dict.fromkeys(slots(folder.manifest.task), Any)
     annotations |= {name: field.annotation for name, field in fields.items()}
     runs, code = list(_recorded_inputs(folder)), b"".join(folder.sources.values())
-    expected = {name: declared(name, it, task, runs, code) for name, it in annotations.items()}
-
-    def check(inputs: dict[str, Any]) -> None:
-        if fault := misspelt_day(checked(folder, inputs, task.secrets), lambda: expected):
-            raise InputError(fault)
-
-    optional = [name for name, field in fields.items() if not field.is_required()]
-    return Intake(expected, check, optional)
+    return Intake(
+        {name: declared(name, it, task, runs, code) for name, it in annotations.items()},
+        partial(checked, folder, secrets=task.secrets),
+        optional=[name for name, field in fields.items() if not field.is_required()],
+    )
 
 
 def misspelt_day(
