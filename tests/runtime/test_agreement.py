@@ -30,18 +30,18 @@ def test_a_like_case_takes_a_decisions_place_among_its_own_examples(recorded, ju
 
 def test_other_answers_are_told_apart(recorded, judge):
     refund = next(one for one in recorded if one.answer == {"action": "refund"})
-    assert put_to(judge({"action": "close_ticket"}), refund).outcome == "differs"
-    assert put_to(judge({"action": None}), refund).outcome == "defers"
-    assert put_to(judge("Hm.", "Well.", "So."), refund).outcome == "defers"
-    assert put_to(judge("Hm.", refund.answer), refund).outcome == "agrees"
+    assert put_to(judge({"action": "close_ticket"}), refund, recorded).outcome == "differs"
+    assert put_to(judge({"action": None}), refund, recorded).outcome == "defers"
+    assert put_to(judge("Hm.", "Well.", "So."), refund, recorded).outcome == "defers"
+    assert put_to(judge("Hm.", refund.answer), refund, recorded).outcome == "agrees"
     with pytest.raises(freeze.ModelUnavailable):
-        put_to(judge("Hm."), refund)
+        put_to(judge("Hm."), refund, recorded)
 
 
 def test_a_model_that_is_asked_twice_defers_where_it_wavers(recorded, judge):
     one = next(one for one in recorded if one.answer == {"action": "refund"})
     wavering = judge({"action": "close_ticket"}, one.answer, ask_twice=True)
-    verdict = put_to(wavering, one)
+    verdict = put_to(wavering, one, recorded)
     assert verdict.outcome == "defers"
     assert '"close_ticket" and then "refund"' in verdict.fault
     message = json.dumps(one.judgement.evidence["ticket"]["message"])
@@ -49,8 +49,10 @@ def test_a_model_that_is_asked_twice_defers_where_it_wavers(recorded, judge):
 
 
 def test_a_free_text_is_not_marked(folder, judge):
-    [refusal] = [one for one in recorded_decisions(folder) if one.answer.get("message")]
-    assert put_to(judge(refusal.answer | {"message": "Take it back."}), refusal).outcome == "agrees"
+    recorded = recorded_decisions(folder)
+    [refusal] = [one for one in recorded if one.answer.get("message")]
+    reworded = judge(refusal.answer | {"message": "Take it back."})
+    assert put_to(reworded, refusal, recorded).outcome == "agrees"
 
 
 def test_the_command_counts_and_fails_on_a_difference(recorded, judge, monkeypatch):

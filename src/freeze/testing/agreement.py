@@ -54,7 +54,7 @@ def decisions_in(folder: Path, name: str) -> list[Recorded]:
     ]
 
 
-def put_to(model: Model, recorded: Recorded, among: Sequence[Recorded] = ()) -> Verdict:
+def put_to(model: Model, recorded: Recorded, among: Sequence[Recorded]) -> Verdict:
     """Raises ModelUnavailable if the model is out of reach, rather than count that against it."""
     judgement, others = recorded.judgement, list(_examples_without(recorded, among))
     asking = partial(ask, model, seconds=DEADLINE)
