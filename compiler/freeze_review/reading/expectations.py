@@ -23,6 +23,7 @@ _WORDS = {
     "expect_inert": "{0} to hold nothing that could change the query",
     "expect_one_match": "the text to have one reading, with no minus sign left out",
     "expect_keys": "the record from {of} to have these fields: {1}",
+    "expect_number": "{0} to be a number",
     "expect_plain": "its text to give {0} plainly, with no denial or correction",
     "expect_range": "the numbers {among}from {of} to be {bounds}",
     "expect_reply": "{of} {reply}",
@@ -52,6 +53,7 @@ _CASES = {
     "expect_found_or_complete": "{of} gives a full page of {limit} rows, and none matches",
     "expect_inert": "",
     "expect_keys": "{of} gives a record with other fields",
+    "expect_number": "there are no rows for {0}",
     "expect_one_match": "the text fits the pattern in several ways, or has a minus sign",
     "expect_plain": "the text denies or corrects {0}",
     "expect_range": "a number {among}from {of} is {beyond}",
@@ -106,8 +108,9 @@ def expectation(guard: str, call: ast.Call, tools: list[str]) -> tuple[str, str]
     }
     name, words = guard.rpartition(".")[2], words | named
     if name == "expect_range" and call.args and isinstance(record := call.args[0], ast.Dict):
-        what = " or ".join(_said(key) for key in record.keys if key)
-        return _WORDS[name].format(*given, **words), f"{what} is {words['beyond']}"
+        names = [_said(key) for key in record.keys if key]
+        both, what = " and ".join(names), " or ".join(names)
+        return f"{both} to be {words['bounds']}", f"{what} is {words['beyond']}"
     try:
         expects = _WORDS[name].format(*given, **words)
         return (expects, _CASES[name].format(*given, **words)) if name in _CASES else unmet(expects)

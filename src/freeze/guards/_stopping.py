@@ -1,6 +1,6 @@
 """How any guard stops a run."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -23,6 +23,11 @@ def agreed(value: T, *rivals: object, on: str) -> T:
     return value
 
 
+def native(value: Any) -> Any:
+    """One of numpy's numbers or flags as Python's, and anything else as it is."""
+    return value.item() if getattr(type(value), "ndim", None) and value.ndim == 0 else value
+
+
 def brief(value: object) -> str:
-    text = repr(value)
+    text = repr(native(value))
     return text if len(text) <= 120 else f"{text[:117]}..."

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from freeze.convert import parse_date
-from freeze.guards._stopping import GuardTripped, T, brief
+from freeze.guards._stopping import GuardTripped, T, brief, native
 
 _CLOCK = re.compile(r"\d\d?:\d\d")
 # In any convention, with or without a unit. Three digits after a mark are taken for thousands.
@@ -21,7 +21,8 @@ _AMOUNT = re.compile(
 
 def expect_among(value: T, seen: Sequence[Any], what: str) -> T:
     """A value that the code does not look at, if some recorded run had it."""
-    if not any(value == one and isinstance(value, bool) == isinstance(one, bool) for one in seen):
+    is_flag = isinstance(native(value), bool)
+    if not any(value == one and is_flag == isinstance(one, bool) for one in seen):
         raise _unlike(what, " or ".join(map(brief, seen)), value)
     return value
 
@@ -67,6 +68,13 @@ def expect_range(
         if number is not None and below is not None and not number < below:
             raise _unlike(name, f"below {below}", value)
     return record
+
+
+def expect_number(value: T) -> T:
+    """A mean or the like, unless it is NaN, as it is of no rows."""
+    if number_in(value) is None:
+        raise _unlike("a figure of some rows", "a number", value)
+    return value
 
 
 def expect_equal(value: object, other: object, what: str, other_what: str) -> None:
@@ -151,8 +159,9 @@ def number_in(value: object) -> float | None:
         if not (found := _AMOUNT.fullmatch(value)):
             return None
         return float(f"{re.sub(r'[^-0-9]', '', found['whole'])}.{found['part'] or 0}")
+    value = native(value)
     is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
-    return float(value) if is_number and value == value else None  # type: ignore[arg-type]
+    return float(value) if is_number and value == value else None
 
 
 def _unlike(what: str, wanted: str, value: object) -> GuardTripped:
