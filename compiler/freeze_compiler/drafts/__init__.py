@@ -22,3 +22,5 @@ class Draft:
     answers: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     seen: frozenset[str] | None = None  # the runs that its author was shown, if not all
+    # The source with the figures kept that its agent only looked at, in case a guard needs them.
+    with_figures: str = ""

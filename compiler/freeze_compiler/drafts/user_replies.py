@@ -36,7 +36,8 @@ def heeding(draft: Draft, tools: Mapping[str, ToolSpec], inputs: Collection[str]
     if not changes:
         return draft
     reasons = {**draft.reasons, **dict.fromkeys(reader.questions, _REASON)}
-    return replace(draft, source=changed(script.module, changes), reasons=reasons, answers={})
+    source = changed(script.module, changes)
+    return replace(draft, source=source, reasons=reasons, answers={}, with_figures="")
 
 
 class _Reader:

@@ -77,6 +77,7 @@ FOR_ONE_CASE: tuple[Kind, ...] = (
     amounts.signs,
     numbers.unused_inputs,
     numbers.unseen_rules,
+    numbers.idle_figures,
     numbers.unused_sides,
     numbers.twins,
     numbers.close_dates,
@@ -84,7 +85,7 @@ FOR_ONE_CASE: tuple[Kind, ...] = (
 KINDS: dict[str, tuple[Kind, ...]] = {
     "person": (replies.of_writes, *FOR_ALL),
     "model": (replies.of_writes, *FOR_ALL),
-    "lift": (replies.of_writes, *FOR_ALL, *FOR_ONE_CASE, constants.lookalikes),
+    "lift": (replies.of_writes, *FOR_ALL, *FOR_ONE_CASE, constants.lookalikes, empties.means),
     "induce": (
         partial(replies.of_writes, worded=False),
         *FOR_ALL,
@@ -97,7 +98,7 @@ KINDS: dict[str, tuple[Kind, ...]] = {
 
 def fenced(entry: Entry, judge: Judge, doubted: Sequence[Doubt] = ()) -> Entry:
     """The draft with its guards, judged again."""
-    fence = _Fence(entry, judge).with_lookups()
+    fence = _Fence(entry, judge).with_figures().with_lookups()
     survey, draft = fence.survey, entry.draft
     found = [one for kind in KINDS[draft.author] for one in kind(survey)]
     findings = dict.fromkeys(one for one in found if isinstance(one, Finding))
@@ -122,6 +123,15 @@ class _Fence:
         if script.module.code != draft.source:  # so that the verdicts' lines are the script's
             entry = Entry(draft := replace(draft, source=script.module.code), judge.verdicts(draft))
         self.entry, self.survey = entry, Survey(script, judge, entry.repeated)
+
+    def with_figures(self) -> "_Fence":
+        """Where a rule is missing, it likely turns on the numbers that the agent looked at."""
+        entry, judge = self.entry, self.survey.judge
+        if entry.draft.with_figures and (entry.contrary or numbers.lacks_a_rule(self.survey)):
+            draft = replace(entry.draft, source=entry.draft.with_figures)
+            if _loses_nothing(entry, fuller := Entry(draft, judge.verdicts(draft))):
+                return _Fence(fuller, judge)
+        return self
 
     def with_lookups(self) -> "_Fence":
         back = self.harmless(list(lookups.left_out(self.survey)))

@@ -15,11 +15,12 @@ from freeze_compiler.drafts.syntax import called
 from freeze_compiler.evidence.numbers import numbers_in, readings_in
 from freeze_compiler.evidence.values import columns_of
 from freeze_compiler.fence.quantities import IDS, numbers_of, quantities_at
-from freeze_compiler.fence.survey import Point, Survey
+from freeze_compiler.fence.survey import Point, Survey, seen_among
 from freeze_compiler.fence.usage import counted, path_in
 from freeze_compiler.findings import Finding
 
 Bounds = tuple[str, ...]
+Quantities = Mapping[tuple[str, str], list[float]]  # by name and code
 
 
 def unused_limits(survey: Survey) -> Iterator[Change | Finding]:
@@ -42,10 +43,26 @@ def _ranges(survey: Survey, limits: Sequence[float]) -> Iterator[Change]:
             grouped[_nearest(limits, numbers_of(name, column))].append(name)
         for bounds in filter(None, grouped):
             yield from survey.on_result(call, "expect_range", repr(grouped[bounds]), *bounds)
+    of_lengths = _for_lengths(survey, limits)
     for point in survey.points:
-        known = {text for earlier in point.earlier for text in earlier.values}
-        new = {key: it for key, it in quantities_at(survey, point).items() if key[1] not in known}
-        yield from _held(point, new, partial(_nearest, limits))
+        new = _new_at(survey, point).items()
+        for own, is_length in ((limits, False), (of_lengths, True)):
+            meant = {key: it for key, it in new if bool(counted(key[1])) is is_length}
+            yield from _held(point, meant, partial(_nearest, own))
+
+
+def _for_lengths(survey: Survey, limits: Sequence[float]) -> list[float]:
+    """No percentage is one. Nor is any, where the task names a figure that the agent looked at."""
+    task = survey.evidence.task
+    if not survey.figures.isdisjoint(re.findall(r"\w+", task.lower())):
+        return []
+    shares = {*numbers_in(task)} - {*numbers_in(re.sub(r"[\d.,]+\s?%", " ", task))}
+    return [it for it in limits if it not in shares]
+
+
+def _new_at(survey: Survey, point: Point) -> Quantities:
+    known = {text for earlier in point.earlier for text in earlier.values}
+    return {key: it for key, it in quantities_at(survey, point).items() if key[1] not in known}
 
 
 def unused_inputs(survey: Survey) -> Iterator[Change]:
@@ -59,16 +76,33 @@ def unused_inputs(survey: Survey) -> Iterator[Change]:
                 )
 
 
-def unseen_rules(survey: Survey) -> Iterator[Change]:
-    """An unused number or write tells of a rule that no run met, and its limit may be in words.
-
-    So the numbers that it may turn on keep near to what they were.
-    """
+def lacks_a_rule(survey: Survey) -> bool:
+    """An unused number or write tells of a rule that no run met."""
     writes = {name for name in survey.script.tools if survey.script.is_write(name)}
     idle = {it for it in writes - set(map(called, survey.script.calls)) if not is_built_in(it)}
-    limits, in_words = _unused(survey), not numbers_in(survey.evidence.task)
-    if not (limits or len(idle) == 1) or survey.asks:
+    return bool(_unused(survey) or len(idle) == 1) and not survey.asks
+
+
+def idle_figures(survey: Survey) -> Iterator[Change]:
+    """What the agent only looked at keeps near to what it was, unless a stated limit bounds it."""
+    limits = _unused(survey)
+    for point in survey.points:
+        figures = (it for it in _new_at(survey, point).items() if it[0][1] in survey.figures)
+        yield from _held(
+            point, {key: it for key, it in figures if not _nearest(limits, it)}, _around
+        )
+        for name in sorted(survey.figures & point.values.keys()):
+            seen = seen_among(point.values[name])
+            is_steady = seen in ([0], [1])  # as a flag is, or a count of exceptions
+            if is_steady and point.is_new(name, repr(seen)):
+                yield point.guard("expect_among", name, repr(seen), repr(name))
+
+
+def unseen_rules(survey: Survey) -> Iterator[Change]:
+    """A missing rule's limit may be in words, so the numbers that it may turn on keep near."""
+    if not lacks_a_rule(survey):
         return
+    in_words = not numbers_in(survey.evidence.task)
     for point in (one for one in survey.points[:1] if len(one.sights) > 2):
         near: dict[tuple[str, str], list[float]] = {}
         for (name, text), numbers in quantities_at(survey, point).items():
@@ -82,7 +116,8 @@ def _around(numbers: Sequence[float], slack: float = 0.25) -> Bounds:
     low, high = min(numbers), max(numbers)
     room = (high - low) * slack
     above = max(math.ceil(low - room) - 1, 0 if low > 0 else -math.inf)
-    return (f"above={above}", f"below={math.floor(high + room) + 1}") if room else ()
+    below = min(math.floor(high + room) + 1, 0 if high < 0 else math.inf)
+    return (f"above={above}", f"below={below}") if room else ()
 
 
 def close_dates(survey: Survey) -> Iterator[Change]:
@@ -142,9 +177,7 @@ def _sides(survey: Survey, limits: Sequence[float]) -> Iterator[Change]:
             yield from _held(point, own, partial(_nearest, [limit]))
 
 
-def _held(
-    point: Point, quantities: Mapping[tuple[str, str], list[float]], bound: Callable[..., Bounds]
-) -> Iterator[Change]:
+def _held(point: Point, quantities: Quantities, bound: Callable[..., Bounds]) -> Iterator[Change]:
     grouped: dict[Bounds, dict[str, str]] = defaultdict(dict)
     for (name, text), numbers in quantities.items():
         if (bounds := bound(numbers)) and point.is_new(text, bounds):
@@ -179,8 +212,10 @@ def _spelt(text: Any) -> list[float]:
 
 def _means(used: Any, stated: float) -> bool:
     """As a percentage, in another unit, or as a bound that does not itself count."""
-    forms = [stated * factor for factor in (1, 100, 0.01, 60, 3600, 1000, 1e6)]
-    forms += [1 + stated / 100, 1 - stated / 100, math.log10(stated) if stated >= 1000 else stated]
+    forms = [stated * factor for factor in (1, 100, 60, 3600, 1000, 1e6)]
+    forms += [math.log10(stated)] if stated >= 1000 else []
+    rates = (stated / 100, 1 + stated / 100, 1 - stated / 100)
+    forms += [it for it in rates if it not in (0, 1, 2)]  # which nearly all code has
     return any(math.isclose(float(used), one, abs_tol=1e-9 + (one >= 100)) for one in forms)
 
 

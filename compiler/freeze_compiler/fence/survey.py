@@ -151,6 +151,14 @@ class Survey:
         return {(name,) for name in (*script.inputs, *script.flow.of(*results).binds)}
 
     @cached_property
+    def figures(self) -> set[str]:
+        """The variables that the code works out, and then does nothing with."""
+        tops = (one.line for one in self.script.places if not one.within)
+        own = self.script.flow.of(*(it for it in tops if isinstance(it, cst.Assign))).binds
+        idle = (it for it in own if not self.usage.is_used((it,)))
+        return {it for it in idle if (it,) not in self.from_outside}
+
+    @cached_property
     def keys(self) -> set[str]:
         """The inputs that something is looked up by."""
         return {code(it.args[0].value) for it in self.reads() if it.args} & self.script.inputs

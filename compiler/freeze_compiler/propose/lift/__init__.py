@@ -2,48 +2,72 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import libcst as cst
 
 from freeze_compiler.drafts import Draft
-from freeze_compiler.drafts.changes import Insert, Swap
-from freeze_compiler.drafts.script import Script
-from freeze_compiler.drafts.syntax import NOT_A_LITERAL, called, code, find, value_of
 from freeze_compiler.evidence.runs import Run
-from freeze_compiler.judge.sights import sights
 from freeze_compiler.judge.verdicts import Judge, Verdict
-from freeze_compiler.propose.lift.forks import UNTAKEN
+from freeze_compiler.propose.lift.branches import branched
+from freeze_compiler.propose.lift.figures import worked_out
 from freeze_compiler.propose.lift.holes import Explain, filled
 from freeze_compiler.propose.lift.joining import Joined, joined
 from freeze_compiler.propose.lift.loops import rolled
-from freeze_compiler.propose.lift.origins import Literal, Origins
-from freeze_compiler.propose.lift.slicing import KEEP, sliced
-from freeze_compiler.propose.lift.trials import Trial
+from freeze_compiler.propose.lift.slicing import sliced
+from freeze_compiler.propose.lift.tracing import Traced, computes
 
 _MOST_RUNS = 8  # each is tried on all the others
-_MOST_FLIPS = 24
-_STOP = 'raise ValueError("No recorded run went this way.")'
+_MOST_WAYS = 4
 
 Wholes = Sequence[tuple[Run, Joined, str]]
 
 
 def drafts(judge: Judge, explain: Explain) -> list[Draft]:
-    """One for each different program that the runs have."""
+    """One for each different program that the runs have, and those that they make together."""
     wholes = list(_joined(judge))
-    traced = [_Traced(own, whole, judge) for own, whole in _programs(wholes, judge)]
+    traced = [Traced(own, whole, judge) for own, whole in _programs(wholes, judge)]
     if not any(one.trial.is_perfect for one in traced):
-        traced += [_Traced(own, whole, judge) for own, whole in _loops(wholes, judge)]
+        traced += [Traced(own, whole, judge) for own, whole in _loops(wholes, judge)]
         for one in traced:
             one.trial = filled(one.trial, explain)
+    general = [one for one in traced if one.trial.repeated and one.is_general()]
+    by_code = [one.trial.repeated for one in general if one.acts_by_code]
+    kept = [
+        one
+        for one in general
+        if one.acts_by_code or not any(one.trial.repeated <= it for it in by_code)
+    ]
     found: dict[str, Draft] = {}
-    for one in traced:
-        if one.trial.repeated and one.is_general():
-            trial = _with_stops(_with_reads(one.trial))
-            name = f"the code of run {one.run.name}"
-            name += ", as a loop" * any(it.name == name for it in found.values())
-            found.setdefault(trial.source, Draft(trial.source, "lift", name, trial.reasons))
+    for one in kept:
+        name = f"the code of run {one.run.name}"
+        name += ", as a loop" * any(it.name == name for it in found.values())
+        if draft := one.drafted(one.way.trial, name):
+            found.setdefault(draft.source, draft)
+    if not any(one.trial.is_perfect for one in kept):
+        found |= {draft.source: draft for draft in _branched(kept, traced, explain)}
     return list(found.values())
+
+
+def _branched(
+    kept: Sequence[Traced], traced: Sequence[Traced], explain: Explain
+) -> Iterator[Draft]:
+    """Two take the others in, since one may lack what is tested. Any run may lend its ending."""
+    ways = [one.way for one in _widest([*kept, *traced])]
+    for one in _widest(kept)[:2]:
+        trial = branched(one.way, ways, explain)
+        name = f"the code of run {one.run.name}, with other runs' branches"
+        if trial is not one.way.trial and (draft := one.drafted(trial, name)):
+            yield draft
+        if trial.is_perfect:
+            return
+
+
+def _widest(traced: Sequence[Traced]) -> list[Traced]:
+    """One for each set of runs that is repeated, the largest first."""
+    found: dict[frozenset[str], Traced] = {}
+    for one in (it for it in traced if it.whole.pauses and it.trial.repeated):
+        found.setdefault(frozenset(one.trial.repeated), one)
+    return sorted(found.values(), key=lambda one: -len(one.trial.repeated))[:_MOST_WAYS]
 
 
 def _joined(judge: Judge) -> Iterator[tuple[Run, Joined, str]]:
@@ -56,7 +80,10 @@ def _joined(judge: Judge) -> Iterator[tuple[Run, Joined, str]]:
 
 def _programs(wholes: Wholes, judge: Judge) -> Iterator[tuple[Verdict, Joined]]:
     """The runs with the most code worth keeping, each with its script's verdict on it."""
-    found = {it: (run, one) for run, one, it in reversed(wholes) if _computes(one.script.like(it))}
+    worthy = (
+        it for it in reversed(wholes) if computes(it[1].script.like(it[2])) or worked_out(it[1])
+    )
+    found = {source: (run, whole) for run, whole, source in worthy}
     kept = sorted(found, key=lambda source: -source.count("\n"))[:_MOST_RUNS]
     for run, whole in (found[source] for source in reversed(found) if source in kept):
         if not (own := judge.verdict(whole.script.module.code, run)).hangs:
@@ -64,104 +91,7 @@ def _programs(wholes: Wholes, judge: Judge) -> Iterator[tuple[Verdict, Joined]]:
 
 
 def _loops(wholes: Wholes, judge: Judge) -> Iterator[tuple[Verdict, Joined]]:
-    worthy = [one for one in wholes if one[0].writes[1:] and _computes(one[1].script)]
+    worthy = [one for one in wholes if one[0].writes[1:] and computes(one[1].script)]
     for run, whole, _ in worthy[:_MOST_RUNS]:
         for script in rolled(whole.script, run, judge):
-            yield judge.verdict(script.module.code, run), replace(whole, script=script)
-
-
-def _computes(script: Script) -> bool:
-    """Whether it is more than a list of calls, each with typed values."""
-    for place in script.places:
-        call = getattr(place.line, "value", None)
-        if isinstance(call, cst.Call) and call in (*script.calls, *script.acts):
-            given = (one.value for one in call.args if code(one.value) not in script.inputs)
-            if any(value_of(one) is NOT_A_LITERAL for one in given):
-                return True
-        else:
-            return True
-    return False
-
-
-class _Traced:
-    """A run's script, with the source for each literal that serves the runs best."""
-
-    def __init__(self, own: Verdict, whole: Joined, judge: Judge) -> None:
-        self.run, self._origins, script = own.run, Origins(own.run, judge.evidence), whole.script
-        tops = [one for one in script.places if not one.within]
-        more = dict.fromkeys(tops, whole.printed)
-        seen = sights(script, judge, [own], tops, more)
-        at_hand = {
-            it: seen[top][0].values for it in script.places if seen[top := (*it.within, it)[0]]
-        }
-        self._literals = self._origins.literals(script, at_hand)
-        self._picks = dict.fromkeys(self._literals, 0)
-        self.trial = Trial.of(script, judge, {it.node: _swap(it, 0) for it in self._literals}, {})
-        self.trial = _without_refusals(self.trial, self.run)
-        flips = [(it, pick) for it in self._literals for pick in range(1, len(it.sources))]
-        for literal, pick in flips[:_MOST_FLIPS]:
-            if self.trial.is_perfect:
-                break
-            if (other := self.trial.having({literal.node: _swap(literal, pick)})).beats(self.trial):
-                self.trial, self._picks[literal] = other, pick
-        for literal in [one for one, pick in self._picks.items() if pick]:
-            # A change that only seemed to help, while another was still wanting, is taken back.
-            if not self.trial.beats(other := self.trial.having({literal.node: _swap(literal, 0)})):
-                self.trial, self._picks[literal] = other, 0
-
-    def is_general(self) -> bool:
-        """Where other runs cannot tell, nothing may be guessed, and nothing of this run left."""
-        if not self.trial.judge.evidence.runs[1:]:
-            return not self._origins.has_typed_amount(self.trial.script.like(self.trial.source))
-        alone = len(self.trial.repeated) < 2
-        if not (alone or self.trial.has_unknowns):
-            return True
-        guessed = any(pick or not literal.is_sure for literal, pick in self._picks.items())
-        untied = not self._origins.leftovers(self.trial.source)
-        return untied and not (alone and guessed and self.trial.has_unknowns)
-
-
-def _swap(literal: Literal, pick: int) -> Swap | None:
-    return Swap(literal.node, text) if (text := literal.sources[pick]) else None
-
-
-def _without_refusals(trial: Trial, run: Run) -> Trial:
-    """A write that its run can do without is one that was refused."""
-    tools = {call.tool for call in run.refused}
-    for place in trial.script.places:
-        if not place.within and called(getattr(place.line, "value", place.line)) in tools:
-            other = trial.having({place.statement: Swap(place.statement, "pass")})
-            trial = other if other.repeated >= trial.repeated else trial
-    return trial
-
-
-def _with_reads(trial: Trial) -> Trial:
-    """A read that every run made before it wrote is a check, even if no code looks at it."""
-    script = trial.script
-    for place in (one for one in script.places if not one.within):
-        if any(script.is_write(name) for name in script.flow.of(place.statement).calls):
-            break
-        match place.line:
-            case cst.Assign([cst.AssignTarget(cst.Name(name))], call) if call in script.calls:
-                keeping = Insert(place.statement, f"{KEEP}({name})", after=True)
-                other = trial.having({place.line: keeping})
-                if other.repeated >= trial.repeated and _reads(other) > _reads(trial):
-                    trial = trial if other.has_unknowns else other
-    return trial
-
-
-def _reads(trial: Trial) -> int:
-    made = ({repr(it.call) for it in one.attempt.made} for one in trial.verdicts)
-    return sum(map(len, made))
-
-
-def _with_stops(trial: Trial) -> Trial:
-    for line in _untaken(trial.script):
-        other = trial.having({line: Swap(line, _STOP)})
-        trial = other if other.repeated >= trial.repeated else trial
-    return trial
-
-
-def _untaken(script: Script) -> Iterator[cst.CSTNode]:
-    marks = (one for one in find(script.module, cst.SimpleString) if one.value == UNTAKEN)
-    return (script.place_of[one].statement for one in marks)
+            yield judge.verdict(script.module.code, run), Joined(script, whole.printed)

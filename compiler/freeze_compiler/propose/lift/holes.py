@@ -10,14 +10,14 @@ import libcst as cst
 
 from freeze.trace.likeness import same
 from freeze_compiler.drafts.changes import Insert, Swap
-from freeze_compiler.drafts.script import Place, Script
+from freeze_compiler.drafts.script import Place
 from freeze_compiler.drafts.syntax import NOT_A_LITERAL, called, code, find, statements, value_of
 from freeze_compiler.evidence.labels import labels
 from freeze_compiler.evidence.prose import has_prose
 from freeze_compiler.evidence.runs import Evidence
 from freeze_compiler.findings import Finding
-from freeze_compiler.judge.sights import Sight, sights
-from freeze_compiler.propose.lift.trials import Changes, Trial
+from freeze_compiler.judge.sights import Sight
+from freeze_compiler.propose.lift.trials import Changes, Trial, typed_tables
 
 # From each run's wanted value and variables, a parameter and its tool, to code that gives it.
 Explain = Callable[
@@ -38,8 +38,9 @@ def filled(trial: Trial, explain: Explain) -> Trial:
     holes = list(_holes(trial))
     if not holes or len(holes) > 3:
         return trial
+    before = trial
     for hole in holes:
-        seen = _sights(trial, hole)
+        seen = trial.sights_at(hole.place)
         emptied: Changes = dict.fromkeys(find(hole.node, cst.CSTNode))
         evidence = trial.judge.evidence
         for changes, reasons in chain(
@@ -48,23 +49,7 @@ def filled(trial: Trial, explain: Explain) -> Trial:
             if (other := trial.having({**emptied, **changes}, reasons)).beats(trial):
                 trial = other
                 break
-    return trial
-
-
-def _sights(trial: Trial, hole: Hole) -> list[Sight]:
-    """With the variables kept that the agent only printed, unless other runs lack their reads."""
-    keeping = [*sorted(hole.place.bound - trial.script.inputs - typed_tables(trial.script))]
-    found: list[Sight] = []
-    for names in (keeping, []):
-        mark = Insert(hole.place.statement, f"__watch__(None, 0, [{', '.join(names)}] and 0)")
-        other = trial.having({hole.call: mark})
-        script = trial.script.like(other.source)
-        places = [one for one in script.places if code(one.line).startswith("__watch__(")]
-        seen = [
-            it for one in sights(script, trial.judge, other.verdicts, places).values() for it in one
-        ]
-        found = max(found, seen, key=lambda some: len({one.run for one in some}))
-    return found
+    return trial if trial.repeated > before.repeated or trial.has_unknowns else before
 
 
 def _rules(
@@ -102,16 +87,6 @@ def _holes(trial: Trial) -> Iterator[Hole]:
                 typed = value_of(node) is not NOT_A_LITERAL and (called(call), name) in amiss
                 if typed or script.flow.of(node).uses & tables:
                     yield Hole(call, name, node, script.parent_of[node], script.place_of[call])
-
-
-def typed_tables(script: Script) -> set[str]:
-    """The variables that hold a literal, and that nothing changes."""
-    literal = (
-        it for it in find(script.module, cst.Assign) if value_of(it.value) is not NOT_A_LITERAL
-    )
-    names = [code(one.targets[0].target) for one in literal]
-    changed = script.flow.of(*script.module.body).changes
-    return {name for name in names if names.count(name) == 1} - changed
 
 
 def _decisions(

@@ -1,11 +1,12 @@
 """A run's good steps as one script, without what the agent only did to look."""
 
+import ast
 import builtins
 import keyword
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import accumulate, chain, count
 
 import libcst as cst
 
@@ -23,9 +24,18 @@ _MAY_SKIP = cst.BaseComp | cst.BooleanOperation | cst.IfExp | cst.Lambda
 
 
 @dataclass(frozen=True)
+class Pause:
+    """Where a later step begins. The agent wrote it after reading what the one before `printed`."""
+
+    place: Place
+    printed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Joined:
     script: Script
     printed: tuple[str, ...]  # the expressions that the agent looked at, and may have typed back
+    pauses: tuple[Pause, ...] = ()
 
 
 def joined(run: Run, evidence: Evidence) -> Joined:
@@ -34,8 +44,15 @@ def joined(run: Run, evidence: Evidence) -> Joined:
     whole = Script("".join(f"{one.code.rstrip()}\n" for one in steps), evidence.tools, run.inputs)
     hush = _Hush(whole)
     parts = [hush.step(one, is_last=one is steps[-1]) for one in steps]
-    source = with_variables_passed("".join(parts), evidence.imports)
-    return Joined(whole.like(source), tuple(dict.fromkeys(hush.printed)))
+    script = whole.like(with_variables_passed("".join(parts), evidence.imports))
+    tops = [one for one in script.places if not one.within]
+    ends = accumulate(len(ast.parse(part).body) for part in parts)
+    pauses = (
+        Pause(tops[end], tuple(printed))
+        for end, printed in zip(ends, hush.printed, strict=True)
+        if 0 < end < len(tops)
+    )
+    return Joined(script, tuple(dict.fromkeys(chain(*hush.printed))), tuple(pauses))
 
 
 class _Hush:
@@ -43,10 +60,11 @@ class _Hush:
         self._whole = whole
         self._taken = {one.value for one in find(whole.module, cst.Name)} | whole.inputs
         self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
-        self.printed: list[str] = []
+        self.printed: list[list[str]] = []  # by step
 
     def step(self, step: Step, *, is_last: bool) -> str:
         script = self._whole.like(f"{step.code.rstrip()}\n")
+        self.printed.append([])
 
         def is_idle(place: Place) -> bool:
             shows = isinstance(place.line, cst.Expr) and self._only_shows(place.line.value)
@@ -97,7 +115,9 @@ class _Hush:
             parts = [value]
         else:
             return None
-        self.printed += [code(it) for it in parts if self._whole.is_pure(it) and not place.within]
+        pieces = () if place.within else (it for one in parts for it in _pieces(one))
+        texts = map(bracketed, filter(self._whole.is_pure, pieces))
+        self.printed[-1] += (f"({it})" if "\n" in it else it for it in texts)
         return [self._line(one, place) for part in parts for one in self._effects(part)]
 
     def _only_shows(self, node: cst.CSTNode) -> bool:
@@ -143,6 +163,14 @@ class _Hush:
         fixed = all(value_of(it.value) is not NOT_A_LITERAL for one in answers for it in one.args)
         writes = {name for name in script.tools if script.is_write(name) and not is_built_in(name)}
         return not fixed and writes <= set(map(called, self._whole.calls))
+
+
+def _pieces(shown: cst.BaseExpression) -> Iterator[cst.BaseExpression]:
+    """An expression, and those that it only puts side by side."""
+    yield shown
+    for part in (*getattr(shown, "parts", ()), *getattr(shown, "elements", ())):
+        if not isinstance(part, cst.FormattedStringText):
+            yield from _pieces(getattr(part, "expression", None) or part.value)
 
 
 def _looks(step: Step) -> bool:

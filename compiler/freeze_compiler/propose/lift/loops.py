@@ -11,7 +11,7 @@ from freeze_compiler.drafts.syntax import called
 from freeze_compiler.evidence.runs import Run
 from freeze_compiler.judge.sights import sights
 from freeze_compiler.judge.verdicts import Judge, Verdict
-from freeze_compiler.propose.lift.holes import typed_tables
+from freeze_compiler.propose.lift.trials import typed_tables
 
 _LOOPS = ("for {0} in {1}.items():", "for {0} in {1}:", 'for {0} in {1}.to_dict("records"):')
 

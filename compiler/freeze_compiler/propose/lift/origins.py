@@ -12,6 +12,7 @@ import libcst as cst
 from freeze.trace.likeness import is_number, same
 from freeze_compiler.drafts.script import Place, Script
 from freeze_compiler.drafts.syntax import NOT_A_LITERAL, called, children, code, find, value_of
+from freeze_compiler.evidence.numbers import numbers_in
 from freeze_compiler.evidence.prose import token
 from freeze_compiler.evidence.runs import Evidence, Run
 from freeze_compiler.evidence.values import atoms
@@ -149,6 +150,18 @@ class Origins:
         given = (value_of(it) for act in acts for it in script.arguments(act).values())
         return any(_is_amount(it) and self.is_own(it) for it in given)
 
+    def has_typed_values(self, script: Script) -> bool:
+        """Whether it has a text of this run's alone, or an amount that the task does not give."""
+        texts = [it.value for it in find(script.module, cst.FormattedStringText)]
+        texts += map(value_of, find(script.module, cst.SimpleString))
+        stated = numbers_in(self._brief)
+        rates = [it for one in stated for it in (one / 100, 1 + one / 100, 1 - one / 100)]
+        amounts = (
+            value_of(it) for it in find(script.module, cst.BaseNumber) if _counts(script, it)
+        )
+        given = {0, *stated, *(round(it, 9) for it in rates if it % 1)}
+        return any(map(self.is_own, texts)) or not given.issuperset(amounts)
+
     def _is_data(self, text: str) -> bool:
         seen = (str(call.result) for one in self._others for call in one.events)
         return self.is_own(text) and (
@@ -196,6 +209,17 @@ def _is_handed_on(script: Script, node: cst.CSTNode) -> bool:
     if isinstance(parent, cst.Arg):
         return called(script.parent_of[parent]) in (*script.tools, "final_answer")
     return isinstance(parent, cst.Assign)
+
+
+def _counts(script: Script, number: cst.CSTNode) -> bool:
+    """Unlike an index, the digits to round to, or the 1 and the 100 of a percentage."""
+    parent = script.parent_of[number]
+    if isinstance(parent, cst.BinaryOperation):
+        is_sum = isinstance(parent.operator, cst.Add | cst.Subtract)
+        return code(number) != ("1" if is_sum else "100")
+    if isinstance(parent, cst.Arg) and isinstance(call := script.parent_of[parent], cst.Call):
+        return not (code(call.func).endswith("round") and parent is call.args[-1])
+    return not isinstance(parent, cst.Index | cst.Slice)
 
 
 def _as(name: str, given: Any, value: Any) -> str:

@@ -19,7 +19,7 @@ AMOUNT = r"\d(?:[\d,.]*\d)?"
 
 def patterns(target: Target) -> Iterator[t.Term]:
     scope = target.scope
-    if not target.is_of(str) and not target.is_of(Number):
+    if target.is_of(bool) or not (target.is_of(str) or target.is_of(Number)):
         return
     given = (one for one in leaves.of_type(scope, str) if not isinstance(one, t.Text))
     for source in given:  # a text that the program made holds nothing new
