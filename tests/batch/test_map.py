@@ -8,6 +8,7 @@ import pytest
 
 from freeze.batch import Mappable, Target
 from freeze.errors import InputError
+from freeze.testing import Call, Recording, replay
 
 DAY = date(2025, 6, 7)
 
@@ -58,11 +59,28 @@ def test_a_day_that_code_may_misread_is_respelt_in_a_batch_and_refused_alone(loa
 
 
 @pytest.mark.parametrize(
-    "day", ["7. 6. 2025", "07/06/2025T14", "2025/06/07", "2025-6-7", "20250607", " 2025-06-07"]
+    "day",
+    ["7. 6. 2025", "07/06/2025T14", "2025/06/07", "2025-6-7", "20250607", " 2025-06-07", "today"],
 )
 def test_checking_inputs_refuses_such_a_day_as_a_run_does(load, day):
     with pytest.raises(InputError, match="YYYY-MM-DD"):
         load(as_text=True).check_inputs({"claim": "a", "amount": "2.00", "day": day})
+
+
+@pytest.mark.parametrize("month", ["2025-1", "Jan-25", "2025-01-01", "2025-13", "March"])
+def test_a_month_must_be_spelt_as_the_traces_had_it(load, month):
+    graph, inputs = load(as_text=True), {"claim": "a", "amount": "2.00", "day": "2025-11"}
+    Path("claims/recordings/z.json").write_text('{"inputs": {"day": "2024-03"}, "calls": []}')
+    assert graph.check_inputs(inputs) == inputs
+    with pytest.raises(InputError, match=r"month as YYYY-MM\."):
+        graph.check_inputs(inputs | {"day": month})
+
+
+def test_a_replay_may_vary_a_day_as_it_likes(load):
+    load(as_text=True)
+    inputs = {"claim": "a", "amount": "2.00", "day": "something else"}
+    recording = Recording(inputs, [Call("pay", inputs, "Paid.")], [], 0)
+    assert replay(Path("claims"), recording).status == "done"
 
 
 @pytest.mark.parametrize("dry_run", [False, True])

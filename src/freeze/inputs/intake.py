@@ -19,6 +19,7 @@ _PLAIN: dict[type, re.Pattern[str]] = {
     date: re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}"),
     datetime: re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9:]{5,8}"),
 }
+_MONTH = re.compile(r"(19|20)[0-9]{2}-(0[1-9]|1[0-2])")
 _CENTS = re.compile(r"-?[0-9]+\.[0-9]{1,2}")
 _READS_COMMAS = re.compile(rb'",", "\."|(decimal|decimal_mark)=","')
 _LIKE_A_CODE = re.compile(r"[0-9]+\.[0-9]{3}")
@@ -30,13 +31,15 @@ class Expected:
 
     What stays text may yet stand for a number or a day, which a tool or a line of code will read
     as Python does. `stands_for` is then Decimal, date or datetime; or `object`, if nothing tells.
-    With `keeps_commas`, the code may read 12,50 itself, and would then take 12.50 for 1250.
+    With `keeps_commas`, the code may read 12,50 itself, and would then take 12.50 for 1250. With
+    `is_month`, it has met only texts like 2025-03.
     """
 
     annotation: Any = Any
     preferred: type | None = None
     stands_for: type | None = None
     keeps_commas: bool = False
+    is_month: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ def declared(
     seen, taken = _seen(name, runs), _taken_as(name, task)
     has_read_a_point = any(_CENTS.fullmatch(str(value)) for value in seen)
     keeps_commas = not has_read_a_point and (taken is str or bool(_READS_COMMAS.search(code)))
-    return Expected(annotation, None, _stands_for(seen, taken), keeps_commas)
+    is_month = bool(seen) and all(_MONTH.fullmatch(str(value)) for value in seen)
+    return Expected(annotation, None, _stands_for(seen, taken), keeps_commas, is_month)
 
 
 def kinds_of(annotation: Any) -> tuple[Any, ...]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from functools import partial
@@ -17,8 +17,10 @@ from freeze.runtime.folder import Folder
 from freeze.tools import Task, check_inputs, slots
 from freeze.values import Frame, carried, decode, plain
 
-# It has a digit, and yet does not begin like 2025-03-04. A word such as "all" may be meant.
-_NO_ISO_DAY = re.compile(r"(?![0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9]))\D*\d")
+_SPELLINGS = {
+    "day": ("YYYY-MM-DD", r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9])"),
+    "month": ("YYYY-MM", r"[0-9]{4}-(0[1-9]|1[0-2])\Z"),
+}
 
 
 def intake_of(folder: Folder, task: Task) -> Intake:
@@ -33,16 +35,15 @@ def intake_of(folder: Folder, task: Task) -> Intake:
     )
 
 
-def misspelt_day(
-    inputs: Mapping[str, Any], expected: Callable[[], Mapping[str, Expected]]
-) -> str | None:
+def misspelt_date(inputs: Mapping[str, Any], expected: Mapping[str, Expected]) -> str | None:
     """Code that has met only 2025-03-04 may misread another spelling, or compare it as text."""
     for name, value in inputs.items():
-        is_suspect = isinstance(value, str) and _NO_ISO_DAY.match(value)
-        if is_suspect and expected()[name].stands_for in (date, datetime):
+        it = expected[name]
+        unit = "month" if it.is_month else "day" if it.stands_for in (date, datetime) else ""
+        if unit and value and isinstance(value, str) and not re.match(_SPELLINGS[unit][1], value):
             return (
                 f"The input {name!r} is {value!r}, and this graph may misread that. "
-                "Write the day as YYYY-MM-DD."
+                f"Write the {unit} as {_SPELLINGS[unit][0]}."
             )
     return None
 
